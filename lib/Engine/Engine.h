@@ -1,0 +1,77 @@
+// The pipeline, as the command line and the language server call it:
+// files, survey, parse, plan, edits. Nothing here writes or prints.
+
+#ifndef TEXMIGRATE_ENGINE_ENGINE_H
+#define TEXMIGRATE_ENGINE_ENGINE_H
+
+#include "Plan/Plan.h"
+
+namespace texmigrate {
+
+struct TextureReport {
+  std::string Name, Where;
+  Form Takes;
+  std::string Reason;
+  bool WithoutShim;
+};
+
+struct BlockerCount {
+  StringRef Topic, Advice;
+  unsigned Fixable = 0, Others = 0;
+  std::string FirstOther; ///< Where.
+};
+
+struct Conversion {
+  std::vector<FileChange> Changes; ///< By path, the shim's files included.
+  std::vector<TextureReport> Textures;
+  std::vector<Diagnostic> Diagnostics; ///< Placed in the text as it was before.
+  std::vector<BlockerCount> Blockers;
+  std::vector<std::string> Advice;
+  std::string ShimFolder;
+};
+
+enum class BlockerHandling { Ignore, Count, Fix };
+
+struct ConvertOptions : PlanOptions {
+  BlockerHandling Blockers = BlockerHandling::Ignore;
+};
+
+/// A project as it was when it was read.
+class Workspace {
+public:
+  static Expected<std::unique_ptr<Workspace>> open(Project Input);
+
+  const Project &project() const { return Input; }
+  Sources &sources() { return *All; }
+  const Survey &survey() const { return Found; }
+  const Grouping &grouping();
+
+  bool hasSourceFiles() const;
+
+  /// What `check` reports.
+  Expected<std::vector<Diagnostic>> findings();
+
+  /// Can be called again with other options; what was parsed is kept.
+  Expected<Conversion> convert(const ConvertOptions &Options);
+
+  /// Scans the converted text, and adds whatever is left in it to `Done`. This
+  /// is what backs the claim that a conversion is complete. It uses the workspace up.
+  static Error addLeftovers(std::unique_ptr<Workspace> Used, Conversion &Done);
+
+private:
+  explicit Workspace(Project Input) : Input(std::move(Input)) {}
+
+  Project Input;
+  std::unique_ptr<Tree> Files;
+  std::unique_ptr<Sources> All;
+  Survey Found;
+  std::optional<Grouping> Grouped;
+  std::unique_ptr<Units> Parsed;
+};
+
+/// Moves diagnostics from the text before `Changes` to the text after them, or back.
+void moveDiagnostics(std::vector<Diagnostic> &Diagnostics, ArrayRef<FileChange> Changes, bool Forward);
+
+} // namespace texmigrate
+
+#endif

@@ -1,0 +1,18 @@
+#include "Output/Diff.h"
+#include "clang/Tooling/ReplacementsYaml.h"
+
+namespace texmigrate {
+
+std::string exportFixes(ArrayRef<FileChange> Changes) {
+  clang::tooling::TranslationUnitReplacements Fixes;
+  for (const FileChange &Change : Changes)
+    for (const Edit &Next : Change.Edits)
+      Fixes.Replacements.emplace_back(Change.Path, Next.Offset, Next.Length, Next.Text);
+  std::string Text;
+  llvm::raw_string_ostream OS(Text);
+  llvm::yaml::Output Out(OS);
+  Out << Fixes;
+  return Text;
+}
+
+} // namespace texmigrate

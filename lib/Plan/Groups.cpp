@@ -1,0 +1,127 @@
+#include "Plan/Groups.h"
+#include "llvm/ADT/IntEqClasses.h"
+
+namespace texmigrate {
+namespace {
+
+class Grouper {
+public:
+  Grouper(Sources &All, const Survey &Found)
+      : All(All), Found(Found), Same(Found.Sites.size() + Found.Textures.size()), IsShared(Found.Sites.size(), true) {
+    for (const auto &[Index, Next] : llvm::enumerate(Found.Sites)) {
+      SiteAt[Next.At] = Index;
+      if (Next.Name && Next.Name->Kind == ApiKind::DriverCall)
+        DriverHosts.push_back(Next.At.File);
+    }
+    sortUnique(DriverHosts);
+  }
+
+  Grouping run() {
+    joinAliases();
+    for (const auto &[Index, Next] : llvm::enumerate(Found.Textures))
+      Result.Uses.push_back(joinUses(Found.Sites.size() + Index, Next));
+    joinShared();
+    Same.compress();
+    Result.Groups.resize(Same.getNumClasses());
+    for (const unsigned Index : llvm::seq(Found.Sites.size()))
+      Result.Groups[Same[Index]].Sites.push_back(Index);
+    for (const unsigned Index : llvm::seq(Found.Textures.size()))
+      Result.Groups[Same[Found.Sites.size() + Index]].Textures.push_back(Index);
+    return std::move(Result);
+  }
+
+private:
+  /// Ties a site to the one thing that it belongs to.
+  void own(unsigned Owner, Place At) {
+    if (const auto Known = SiteAt.find(At); Known != SiteAt.end()) {
+      Same.join(Owner, Known->second);
+      IsShared.reset(Known->second);
+    }
+  }
+
+  void joinAliases() {
+    for (const TypeUse &Use : Found.Types)
+      for (const unsigned Index : Use.Converted ? ArrayRef<unsigned>() : ArrayRef(Use.Aliases))
+        own(SiteAt.at(Use.At), Found.Types[Found.Aliases[Index].Type].At);
+  }
+
+  TextureUses joinUses(unsigned Node, const Texture &Of) {
+    TextureUses Uses;
+    for (const unsigned Index : Of.Declarations)
+      own(Node, Found.Types[Found.Declarations[Index].Type].At);
+    const std::vector<FileId> Within = filesSeeing(All, Found, Of);
+    Uses.Mentions = mentionsOf(All, Found, Of, Within);
+    Uses.Used = usageOf(All, Found, Of);
+    for (const Place At : Uses.Mentions) {
+      const Use Seen = classifyUse(All[At.File], At.Token);
+      Uses.Escapes |= Seen.Is == Use::Escape;
+      if (Seen.Is == Use::Call)
+        own(Node, {At.File, Seen.Callee});
+    }
+    Uses.Escapes = Uses.Escapes || Found.first(Of).InMacro ||
+                   PastesNear.try_emplace(Found.first(Of).File, All, Within).first->second.canMake(Of.Name);
+    Uses.NamedByDriverHost = !DriverHosts.empty() && llvm::any_of(All.filesMentioning(Of.Name), [&](FileId File) {
+      return isCFamily(All.Files[File].Kind) && !All.occurrences(File, "\"" + Of.Name + "\"").empty() &&
+             (llvm::binary_search(DriverHosts, File) || !llvm::binary_search(Within, File));
+    });
+    Uses.InModule = Uses.NamedByDriverHost || !Uses.Used.Bound ||
+                    llvm::none_of(Within, [&](FileId File) { return All.hasLaunches(File) || hasRuntimeCalls(File); });
+    return Uses;
+  }
+
+  bool hasRuntimeCalls(FileId File) const {
+    for (auto Next = SiteAt.lower_bound({File, 0}); Next != SiteAt.end() && Next->first.File == File; ++Next)
+      if (const Api *Name = Found.Sites[Next->second].Name; Name && Name->Kind == ApiKind::Call)
+        return true;
+    return false;
+  }
+
+  /// Which wrapper a texture escapes to is not known, so it is tied to all that it can see.
+  void joinShared() {
+    std::map<FileId, unsigned> InUnit;
+    std::optional<unsigned> Untyped, Driver;
+    bool LooksUpByAddress = false;
+    for (const unsigned Index : IsShared.set_bits()) {
+      const Site &Next = Found.Sites[Index];
+      const ApiKind Kind = Next.Name ? Next.Name->Kind : ApiKind::Template;
+      if (Kind == ApiKind::DriverCall)
+        Same.join(Driver ? *Driver : Driver.emplace(Index), Index);
+      if (Kind == ApiKind::DriverCall || Kind == ApiKind::Header)
+        continue;
+      // Untyped pointers cross between units that share no header.
+      if (Kind == ApiKind::Struct)
+        Same.join(Untyped ? *Untyped : Untyped.emplace(Index), Index);
+      LooksUpByAddress |= All.text(Next.At).starts_with("cudaGet") && All.text(Next.At).ends_with("Reference");
+      for (const FileId Main : All.Files.unitsOf(Next.At.File))
+        Same.join(InUnit.try_emplace(Main, Index).first->second, Index);
+    }
+    for (const auto &[Index, Uses] : llvm::enumerate(Result.Uses)) {
+      const unsigned Node = Found.Sites.size() + Index;
+      if (Driver && Uses.InModule)
+        Same.join(*Driver, Node);
+      if (!Uses.Escapes)
+        continue;
+      if (Untyped && LooksUpByAddress)
+        Same.join(*Untyped, Node);
+      for (const unsigned Declared : Found.Textures[Index].Declarations)
+        for (const FileId Main : All.Files.unitsOf(Found.Declarations[Declared].File))
+          if (const auto Known = InUnit.find(Main); Known != InUnit.end())
+            Same.join(Known->second, Node);
+    }
+  }
+
+  Sources &All;
+  const Survey &Found;
+  llvm::IntEqClasses Same; ///< Sites, then textures.
+  llvm::BitVector IsShared;
+  std::map<Place, unsigned> SiteAt;
+  std::map<FileId, Pastes> PastesNear;
+  std::vector<FileId> DriverHosts;
+  Grouping Result;
+};
+
+} // namespace
+
+Grouping groupSites(Sources &All, const Survey &Found) { return Grouper(All, Found).run(); }
+
+} // namespace texmigrate

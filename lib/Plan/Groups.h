@@ -1,0 +1,32 @@
+// Which textures and sites can only be converted together, because they share a
+// typedef, a macro or a wrapper. Code compiles with any set of groups converted.
+
+#ifndef TEXMIGRATE_PLAN_GROUPS_H
+#define TEXMIGRATE_PLAN_GROUPS_H
+
+#include "Scan/Uses.h"
+
+namespace texmigrate {
+
+struct TextureUses {
+  std::vector<Place> Mentions;
+  bool Escapes = false;
+  Usage Used;
+  /// Nothing binds it by the runtime API, or a driver API host names it.
+  bool InModule = false, NamedByDriverHost = false;
+};
+
+struct Group {
+  std::vector<unsigned> Textures, Sites;
+};
+
+struct Grouping {
+  std::vector<TextureUses> Uses; ///< For each texture.
+  std::vector<Group> Groups;
+};
+
+Grouping groupSites(Sources &All, const Survey &Found);
+
+} // namespace texmigrate
+
+#endif

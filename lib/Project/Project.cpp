@@ -1,0 +1,114 @@
+#include "Project/Project.h"
+#include "Support/Limits.h"
+#include "Support/Paths.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+namespace texmigrate {
+namespace fs = llvm::sys::fs;
+using llvm::sys::path::parent_path;
+
+bool Project::selects(StringRef Path) const {
+  for (; Path.size() >= Top.size(); Path = parent_path(Path))
+    if (namesFile(Path))
+      return true;
+  return false;
+}
+
+Flags Project::flagsFor(StringRef Path) const {
+  if (Database.empty())
+    return CommonFlags;
+  auto Entry = Database.lower_bound(Path);
+  auto Shared = [&](auto Other) { return commonDirectory(Path, Other->first).size(); };
+  if (Entry == Database.end() || (Entry != Database.begin() && Shared(std::prev(Entry)) > Shared(Entry)))
+    --Entry;
+  Flags Result = Entry->second;
+  Result.ForceCuda &= Entry->first == Path;
+  llvm::append_range(Result.IncludeDirs, CommonFlags.IncludeDirs);
+  llvm::append_range(Result.ForcedIncludes, CommonFlags.ForcedIncludes);
+  llvm::append_range(Result.Macros, CommonFlags.Macros);
+  if (!CommonFlags.Standard.empty())
+    Result.Standard = CommonFlags.Standard;
+  Result.Relocatable |= CommonFlags.Relocatable;
+  Result.ExtendedLambda |= CommonFlags.ExtendedLambda;
+  Result.RelaxedConstexpr |= CommonFlags.RelaxedConstexpr;
+  return Result;
+}
+
+std::shared_ptr<const IgnoreRules> withGitignore(std::shared_ptr<const IgnoreRules> Outer, StringRef Directory) {
+  const auto Text = llvm::expectedToOptional(readFile(joinPath(Directory, ".gitignore"), limits::SettingsBytes));
+  if (!Text)
+    return Outer;
+  auto Rules = std::make_shared<IgnoreRules>(std::move(Outer));
+  Rules->add(Directory, *Text);
+  return Rules;
+}
+
+std::shared_ptr<const IgnoreRules> Project::ignoresAbove(StringRef Directory) const {
+  if (Root.empty() || Directory.size() <= Root.size())
+    return std::make_shared<IgnoreRules>();
+  return withGitignore(ignoresAbove(parent_path(Directory)), parent_path(Directory));
+}
+
+static std::string findRoot(StringRef Directory) {
+  for (; !Directory.empty(); Directory = parent_path(Directory))
+    if (fs::exists(Directory + "/.git"))
+      return Directory.str();
+  return "";
+}
+
+static Error loadDatabase(Project &Result, const ProjectRequest &Request) {
+  constexpr llvm::StringLiteral Name = "compile_commands.json";
+  std::string Path;
+  if (!Request.BuildDirectory.empty())
+    Path = realPath(fs::is_directory(Request.BuildDirectory) ? joinPath(Request.BuildDirectory, Name)
+                                                             : Request.BuildDirectory);
+  for (const std::string &Directory : {Result.Top, Result.Top + "/build", Result.Root, Result.Root + "/build"})
+    if (Path.empty() && Directory != "/build" && !Directory.empty() && fs::exists(joinPath(Directory, Name)))
+      Path = joinPath(Directory, Name);
+  return Path.empty() ? Error::success() : readCompileDatabase(Path).moveInto(Result.Database);
+}
+
+Expected<Project> openProject(const ProjectRequest &Request) {
+  Project Result;
+  Result.Jobs = Request.Jobs;
+  Result.Converting = Request.Converting;
+  Result.Unsaved = Request.Unsaved;
+  for (const std::string &Given : Request.Paths.empty() ? std::vector<std::string>{"."} : Request.Paths) {
+    const std::string Path = realPath(Given);
+    fs::file_status Status;
+    if (const std::error_code Cause = fs::status(Given, Status); Cause && !Request.Unsaved.contains(Path))
+      return fileError("open", Given, Cause);
+    const StringRef Directory = fs::is_directory(Status) ? Path : parent_path(Path);
+    Result.Top = (Result.Top.empty() ? Directory : commonDirectory(Directory, Result.Top)).str();
+    Result.Paths.push_back(Path);
+  }
+  sortUnique(Result.Paths);
+  if (Error Failure = findConfig(Result.Top).moveInto(Result.Settings))
+    return Failure;
+
+  Result.Root = findRoot(Result.Top);
+  // A tree inside an ignored folder, such as a download under build/, is a project of its own.
+  if (Result.ignoresAbove(Result.Top)->covers(Result.Top, true))
+    Result.Root.clear();
+  if (Result.Root.empty())
+    Result.Root = Result.Settings.Directory;
+
+  const std::string Here = realPath(".");
+  auto Excludes = std::make_shared<IgnoreRules>();
+  for (const std::string &Pattern : Result.Settings.Exclude)
+    Excludes->add(Result.Settings.Directory, Pattern);
+  for (const std::string &Pattern : Request.Excludes)
+    for (const std::string &Directory : {Here, Result.Top})
+      Excludes->add(Directory, StringRef(Pattern).starts_with(Directory + "/") ? Pattern.substr(Directory.size()) : Pattern);
+  Result.Excludes = std::move(Excludes);
+
+  readFlags(Result.Settings.Flags, Result.Settings.Directory, Result.CommonFlags);
+  readFlags(Request.CompilerFlags, Here, Result.CommonFlags);
+  if (Request.Converting)
+    if (Error Failure = loadDatabase(Result, Request))
+      return Failure;
+  return Result;
+}
+
+} // namespace texmigrate

@@ -1,0 +1,51 @@
+// What a command works on: its paths, settings and flags.
+
+#ifndef TEXMIGRATE_PROJECT_PROJECT_H
+#define TEXMIGRATE_PROJECT_PROJECT_H
+
+#include "Project/Config.h"
+#include "Project/Flags.h"
+#include "Project/Ignore.h"
+
+namespace texmigrate {
+
+/// As the user gave it. Paths start at the working directory.
+struct ProjectRequest {
+  std::vector<std::string> Paths, Excludes, CompilerFlags;
+  std::string BuildDirectory;
+  /// Also read the compile database, and the code around the paths, which `check` can do without.
+  bool Converting = true;
+  unsigned Jobs = 0;
+  std::map<std::string, std::string, std::less<>> Unsaved; ///< An editor's text, by real path.
+};
+
+struct Project {
+  std::vector<std::string> Paths; ///< Only files within these are reported or changed.
+  std::string Top;                ///< The deepest directory that holds all paths.
+  std::string Root;               ///< Of the enclosing repository; empty if there is none.
+  Config Settings;
+  std::shared_ptr<const IgnoreRules> Excludes;
+  Flags CommonFlags;
+  FlagsByFile Database;
+  bool Converting = true;
+  unsigned Jobs = 0;
+  std::map<std::string, std::string, std::less<>> Unsaved;
+
+  bool selects(StringRef Path) const;
+  bool namesFile(StringRef Path) const { return llvm::binary_search(Paths, Path); }
+
+  /// A file that the database omits borrows the flags of its nearest neighbour there.
+  Flags flagsFor(StringRef Path) const;
+
+  /// The rules of the .gitignore files above `Directory`.
+  std::shared_ptr<const IgnoreRules> ignoresAbove(StringRef Directory) const;
+};
+
+Expected<Project> openProject(const ProjectRequest &Request);
+
+/// `Outer`, plus the .gitignore in `Directory` if there is one.
+std::shared_ptr<const IgnoreRules> withGitignore(std::shared_ptr<const IgnoreRules> Outer, StringRef Directory);
+
+} // namespace texmigrate
+
+#endif

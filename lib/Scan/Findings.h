@@ -1,0 +1,18 @@
+// A survey as diagnostics: what `check` reports.
+
+#ifndef TEXMIGRATE_SCAN_FINDINGS_H
+#define TEXMIGRATE_SCAN_FINDINGS_H
+
+#include "Scan/Survey.h"
+
+namespace texmigrate {
+
+/// The findings in selected files that no comment suppresses, in order.
+std::vector<Diagnostic> listFindings(Sources &All, const Survey &Found);
+
+/// Drops the diagnostics that a `texmigrate: ignore` comment or one of its kin covers.
+void applySuppressions(Tree &Files, std::vector<Diagnostic> &Diagnostics);
+
+} // namespace texmigrate
+
+#endif

@@ -1,0 +1,161 @@
+#include "Scan/LegacyApi.h"
+#include "clang/Basic/CharInfo.h"
+#include "llvm/ADT/StringMap.h"
+
+namespace texmigrate {
+
+static llvm::StringMap<Api> makeTable() {
+  llvm::StringMap<Api> Table = {
+      {"texture", {ApiKind::Template, "texshim::Texture"}},
+      {"surface", {ApiKind::Template, "texshim::Surface"}},
+      {"textureReference", {ApiKind::Struct, "texshim::TextureReference"}},
+      {"surfaceReference", {ApiKind::Struct, "texshim::SurfaceReference"}},
+      {"cudaBindTexture", {ApiKind::Call, "texshim::bindTexture", 1}},
+      {"cudaBindTexture2D", {ApiKind::Call, "texshim::bindTexture2D", 1}},
+      {"cudaBindTextureToArray", {ApiKind::Call, "texshim::bindTextureToArray"}},
+      {"cudaBindTextureToMipmappedArray", {ApiKind::Call, "texshim::bindTextureToMipmappedArray"}},
+      {"cudaBindSurfaceToArray", {ApiKind::Call, "texshim::bindSurfaceToArray"}},
+      {"cudaUnbindTexture", {ApiKind::Call, "texshim::unbindTexture"}},
+      {"cudaGetTextureAlignmentOffset", {ApiKind::Call, "texshim::getTextureAlignmentOffset", 1}},
+      {"cudaGetTextureReference", {ApiKind::Call, "texshim::getTextureReference", 1}},
+      {"cudaGetSurfaceReference", {ApiKind::Call, "texshim::getSurfaceReference", 1}},
+      {"cuda_texture_types", {ApiKind::Header, "cuda_runtime"}},
+      {"cuda_surface_types", {ApiKind::Header, "cuda_runtime"}},
+      {"texture_fetch_functions", {ApiKind::Header, "cuda_runtime"}},
+      {"surface_functions", {ApiKind::Header, "cuda_runtime"}},
+      {"get_texref", {ApiKind::ForeignLookup}},
+      {"get_surfref", {ApiKind::ForeignLookup}},
+      {"tex1Dfetch", {ApiKind::TextureFetch, "", 0, 2}},
+      {"tex2Dgather", {ApiKind::TextureFetch, "", 0, 3}},
+  };
+  const std::pair<std::string, unsigned> CoordinatesOfShape[] = {
+      {"1D", 1}, {"2D", 2}, {"3D", 3}, {"1DLayered", 2}, {"2DLayered", 3}, {"Cubemap", 3}, {"CubemapLayered", 4}};
+  for (const auto &[Shape, Coordinates] : CoordinatesOfShape) {
+    Table["tex" + Shape] = {ApiKind::TextureFetch, "", 0, Coordinates + 1};
+    Table["tex" + Shape + "Lod"] = {ApiKind::TextureFetch, "", 0, Coordinates + 2};
+    Table["tex" + Shape + "Grad"] = {ApiKind::TextureFetch, "", 0, Coordinates + 3};
+    Table["surf" + Shape + "read"] = {ApiKind::SurfaceAccess, "", 1};
+    Table["surf" + Shape + "write"] = {ApiKind::SurfaceAccess, "", 1};
+  }
+  auto AddDriverCall = [&](const std::string &Name) { Table["cu" + Name] = {ApiKind::DriverCall, "texshim" + Name}; };
+  for (const char *Name : {"ModuleGetTexRef", "ModuleGetSurfRef", "ParamSetTexRef", "TexRefCreate", "TexRefDestroy",
+                           "TexRefSetAddress2D", "SurfRefSetArray", "SurfRefGetArray"})
+    AddDriverCall(Name);
+  for (const std::string Property :
+       {"Address", "Array", "MipmappedArray", "Format", "AddressMode", "FilterMode", "MipmapFilterMode",
+        "MipmapLevelBias", "MipmapLevelClamp", "MaxAnisotropy", "BorderColor", "Flags"}) {
+    AddDriverCall("TexRefSet" + Property);
+    AddDriverCall("TexRefGet" + Property);
+  }
+  return Table;
+}
+
+const Api *findApi(StringRef Name) {
+  static const llvm::StringMap<Api> Table = makeTable();
+  const auto Found = Table.find(Name);
+  return Found == Table.end() ? nullptr : &Found->second;
+}
+
+bool isFieldName(StringRef Name) {
+  return isOneOf(Name, {"normalized", "filterMode", "addressMode", "channelDesc", "sRGB", "maxAnisotropy", "mipmapFilterMode",
+                        "mipmapLevelBias", "minMipmapLevelClamp", "maxMipmapLevelClamp", "disableTrilinearOptimization"});
+}
+
+/// Every name in the table holds one of: xtu, urf, xRe, xre, x1D, x2D, x3D, xCu.
+/// Written without branches, so that the compiler tests many bytes at once.
+static bool startsClue(const char *At) {
+  const unsigned char A = At[0], B = At[1], C = At[2];
+  const int AfterX = ((int(B == 't') | int(B == 'C')) & int(C == 'u')) | (int((B | 32) == 'r') & int(C == 'e')) |
+                     (int(B <= '3') & int(C == 'D'));
+  return (int(A == 'x') & AfterX) | (int(A == 'u') & int(B == 'r') & int(C == 'f'));
+}
+
+/// Looks at the word around `At`, and moves `At` to its end.
+static bool isMention(StringRef Text, size_t &At) {
+  size_t Start = At;
+  while (Start && clang::isAsciiIdentifierContinue(Text[Start - 1]))
+    --Start;
+  while (At < Text.size() && clang::isAsciiIdentifierContinue(Text[At]))
+    ++At;
+  const StringRef Word = Text.slice(Start, At), Before = Text.take_front(Start);
+  if (Before.ends_with("texshim::"))
+    return true;
+  // In a string, a word can follow an escape such as \n.
+  const Api *Found = findApi(Before.ends_with("\\") ? Word.drop_front() : Word);
+  if (!Found)
+    return false;
+  const StringRef After = Text.substr(At).ltrim();
+  if (Found->Kind == ApiKind::Template)
+    return After.starts_with("<") || After.starts_with("/*") || After.starts_with("\\");
+  return true;
+}
+
+bool mayMentionApi(StringRef Text) {
+  if (Text.take_front(4).contains('\0')) {
+    std::string Narrow = Text.str();
+    std::erase(Narrow, '\0');
+    return mayMentionApi(Narrow);
+  }
+  constexpr size_t Block = 64;
+  for (size_t At = 0; At + 2 < Text.size();) {
+    const size_t End = std::min(At + Block, Text.size() - 2);
+    unsigned char Any = End != At + Block;
+    if (!Any)
+      for (size_t I = 0; I < Block; ++I)
+        Any |= startsClue(Text.data() + At + I);
+    for (; Any && At < End; ++At)
+      if (startsClue(Text.data() + At) && isMention(Text, At))
+        return true;
+    At = std::max(At, End);
+  }
+  return false;
+}
+
+ArrayRef<Blocker> otherBlockers() {
+  using llvm::StringLiteral;
+  constexpr StringLiteral Thread = "cudaThread* call", Property = "removed cudaDeviceProp field",
+                          Warp = "shuffle or vote without _sync", Thrust = "removed Thrust name",
+                          Fft = "removed cuFFT name";
+  constexpr StringLiteral Rename = "call the cudaDevice* function of the same name",
+                          Attribute = "read it with cudaDeviceGetAttribute",
+                          Mask = "call the _sync variant, with the mask of the threads that take part",
+                          Typedefs = "drop the base class, and keep any of its typedefs that are used",
+                          Drop = "remove this use; cuFFT no longer has it";
+  static constexpr Blocker Table[] = {
+      {Blocker::Function, "cudaThreadSynchronize", Thread, Rename, "cudaDeviceSynchronize"},
+      {Blocker::Function, "cudaThreadExit", Thread, "call cudaDeviceReset", "cudaDeviceReset"},
+      {Blocker::Function, "cudaThreadSetLimit", Thread, Rename, "cudaDeviceSetLimit"},
+      {Blocker::Function, "cudaThreadGetLimit", Thread, Rename, "cudaDeviceGetLimit"},
+      {Blocker::Function, "cudaThreadSetCacheConfig", Thread, Rename, "cudaDeviceSetCacheConfig"},
+      {Blocker::Function, "cudaThreadGetCacheConfig", Thread, Rename, "cudaDeviceGetCacheConfig"},
+      {Blocker::DeviceProperty, "clockRate", Property, Attribute, "cudaDevAttrClockRate"},
+      {Blocker::DeviceProperty, "memoryClockRate", Property, Attribute, "cudaDevAttrMemoryClockRate"},
+      {Blocker::DeviceProperty, "computeMode", Property, Attribute, "cudaDevAttrComputeMode"},
+      {Blocker::DeviceProperty, "deviceOverlap", Property, Attribute, "cudaDevAttrGpuOverlap"},
+      {Blocker::DeviceProperty, "kernelExecTimeoutEnabled", Property, Attribute, "cudaDevAttrKernelExecTimeout"},
+      {Blocker::DeviceProperty, "maxTexture1DLinear", Property, Attribute, "cudaDevAttrMaxTexture1DLinearWidth"},
+      {Blocker::DeviceProperty, "singleToDoublePrecisionPerfRatio", Property, Attribute,
+       "cudaDevAttrSingleToDoublePrecisionPerfRatio"},
+      {Blocker::DeviceProperty, "cooperativeMultiDeviceLaunch", Property, "CUDA 13 has no multi-device launch"},
+      {Blocker::Keyword, "register", "'register'", "remove it; C++17 has no such storage class"},
+      {Blocker::Call, "__shfl", Warp, Mask},
+      {Blocker::Call, "__shfl_up", Warp, Mask},
+      {Blocker::Call, "__shfl_down", Warp, Mask},
+      {Blocker::Call, "__shfl_xor", Warp, Mask},
+      {Blocker::Call, "__any", Warp, Mask},
+      {Blocker::Call, "__all", Warp, Mask},
+      {Blocker::Call, "__ballot", Warp, Mask},
+      {Blocker::Word, "thrust::unary_function", Thrust, Typedefs},
+      {Blocker::Word, "thrust::binary_function", Thrust, Typedefs},
+      {Blocker::Word, "thrust::identity", Thrust, "use cuda::std::identity"},
+      {Blocker::Word, "CUFFT_INCOMPLETE_PARAMETER_LIST", Fft, Drop},
+      {Blocker::Word, "CUFFT_PARSE_ERROR", Fft, Drop},
+      {Blocker::Word, "CUFFT_LICENSE_ERROR", Fft, Drop},
+      {Blocker::Header, "nvToolsExt.h", "removed header", "include <nvtx3/nvToolsExt.h>"},
+      {Blocker::Architecture, "sm_", "GPU architecture below 7.5", "build for sm_75 or later"},
+      {Blocker::Architecture, "compute_", "GPU architecture below 7.5", "build for compute_75 or later"},
+  };
+  return Table;
+}
+
+} // namespace texmigrate

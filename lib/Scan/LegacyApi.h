@@ -1,0 +1,45 @@
+// The names that CUDA removed. These tables drive the scan, the rewrite and `verify`.
+
+#ifndef TEXMIGRATE_SCAN_LEGACYAPI_H
+#define TEXMIGRATE_SCAN_LEGACYAPI_H
+
+#include "Support/LLVM.h"
+
+namespace texmigrate {
+
+enum class ApiKind { Template, Struct, Call, DriverCall, Header, TextureFetch, SurfaceAccess, ForeignLookup };
+
+struct Api {
+  ApiKind Kind;
+  std::string Replacement; ///< Empty if the name stays.
+  unsigned Operand = 0;    ///< Which argument is the texture.
+  unsigned Arguments = 0;  ///< Of a texture fetch.
+
+  bool isFetch() const { return Kind == ApiKind::TextureFetch || Kind == ApiKind::SurfaceAccess; }
+};
+
+/// A header is looked up without its `.h`.
+const Api *findApi(StringRef Name);
+
+/// Whether `textureReference` had a member of this name.
+bool isFieldName(StringRef Name);
+
+/// False only if `Text` has no use of texture references of its own. It runs
+/// on every byte of a tree, and saves lexing nearly all files.
+bool mayMentionApi(StringRef Text);
+
+/// Something else that CUDA 12 or 13 rejects.
+struct Blocker {
+  enum Kind { Function, DeviceProperty, Keyword, Call, Word, Header, Architecture } Is;
+  llvm::StringLiteral Name;
+  llvm::StringLiteral Topic;
+  llvm::StringLiteral Advice;
+  /// The new name or the device attribute, if the fix is exact.
+  llvm::StringLiteral Replacement = "";
+};
+
+ArrayRef<Blocker> otherBlockers();
+
+} // namespace texmigrate
+
+#endif

@@ -1,0 +1,91 @@
+// Text to tokens and directives, by Clang's raw lexer.
+
+#include "Scan/Lexed.h"
+#include "clang/Basic/LangOptions.h"
+#include "clang/Lex/Lexer.h"
+#include "llvm/Support/JSON.h"
+
+namespace texmigrate {
+
+static clang::LangOptions languageOptions() {
+  clang::LangOptions Options;
+  Options.CPlusPlus = Options.CPlusPlus11 = Options.CPlusPlus14 = Options.CPlusPlus17 = true;
+  Options.LineComment = Options.RawStringLiterals = Options.CUDA = Options.DollarIdents = true;
+  return Options;
+}
+
+/// In Shift-JIS a character's second byte can be a backslash. At the end of a
+/// comment it would hide the next line, which its author's compiler does not.
+static std::string withoutFalseSplices(StringRef Source) {
+  std::string Copy;
+  for (size_t At = Source.find('\\', 1); At != StringRef::npos; At = Source.find('\\', At + 1)) {
+    const StringRef Rest = Source.substr(At + 1);
+    if (static_cast<unsigned char>(Source[At - 1]) < 0x81 || !(Rest.starts_with("\n") || Rest.starts_with("\r")))
+      continue;
+    if (Copy.empty() && llvm::json::isUTF8(Source))
+      break;
+    if (Copy.empty())
+      Copy = Source;
+    Copy[At] = ' ';
+  }
+  return Copy;
+}
+
+static Token::Kind kindOf(const clang::Token &Raw) {
+  if (Raw.is(clang::tok::raw_identifier))
+    return Token::Identifier;
+  if (clang::tok::isStringLiteral(Raw.getKind()))
+    return Token::String;
+  return Raw.isLiteral() ? Token::Number : Token::Punctuation;
+}
+
+void Lexed::tokenize() {
+  static const clang::LangOptions Options = languageOptions();
+  const std::string Mended = withoutFalseSplices(Source);
+  const StringRef Text = Mended.empty() ? Source : Mended;
+  clang::Lexer Lexer(clang::SourceLocation(), Options, Text.begin(), Text.begin(), Text.end());
+  Lexer.SetCommentRetentionState(true);
+  Tokens.reserve(Text.size() / 6);
+  bool InDirective = false, AtLineStart = false;
+  for (clang::Token Raw; Lexer.LexFromRawLexer(Raw), Raw.isNot(clang::tok::eof);) {
+    const unsigned End = Lexer.getBufferLocation() - Text.begin();
+    unsigned Offset = End - Raw.getLength();
+    AtLineStart |= Raw.isAtStartOfLine();
+    if (Raw.is(clang::tok::comment)) {
+      Comments.push_back(Source.slice(Offset, End));
+      continue;
+    }
+    // A token at the start of a continued line begins with the continuation.
+    while (Raw.needsCleaning() && Offset + 1 < End && StringRef("\\\r\n \t").contains(Text[Offset]))
+      ++Offset;
+    const TokenId Id = Tokens.size();
+    if (std::exchange(AtLineStart, false)) {
+      InDirective = Raw.is(clang::tok::hash);
+      if (InDirective)
+        Directives.push_back({"", {Id, Id}});
+    }
+    Token &Added = Tokens.emplace_back(Token{kindOf(Raw), Offset, End - Offset});
+    if (!InDirective)
+      continue;
+    Added.Directive = Directives.size() - 1;
+    Directive &Current = Directives.back();
+    Current.Tokens.Last = Id;
+    if (Id == Current.Tokens.First + 1)
+      Current.Keyword = text(Id);
+    else if (Id == Current.Tokens.First + 2)
+      Current.Argument = Id;
+  }
+}
+
+Lexed::Lexed(StringRef Source) : Source(Source) {
+  tokenize();
+  buildStructure();
+  if (!TooDeep)
+    return;
+  Tokens.resize(1);
+  Directives.resize(1);
+  Branches.resize(1);
+  Scopes.resize(1);
+}
+
+} // namespace texmigrate

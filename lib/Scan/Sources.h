@@ -1,0 +1,104 @@
+// The tokens of a tree's files, lexed when first needed and searchable by name.
+
+#ifndef TEXMIGRATE_SCAN_SOURCES_H
+#define TEXMIGRATE_SCAN_SOURCES_H
+
+#include "Project/Tree.h"
+#include "Scan/Conditions.h"
+#include "Support/Diagnostic.h"
+#include "llvm/ADT/BitVector.h"
+#include "llvm/ADT/DenseMap.h"
+
+namespace texmigrate {
+
+struct Place {
+  FileId File = 0;
+  TokenId Token = 0;
+
+  explicit operator bool() const { return Token; }
+  auto operator<=>(const Place &) const = default;
+};
+
+class Sources {
+public:
+  explicit Sources(Tree &Files) : Files(Files) {}
+
+  Tree &Files;
+
+  const Lexed &operator[](FileId File);
+  StringRef text(Place At) { return (*this)[At.File].text(At.Token); }
+  unsigned offset(Place At) { return (*this)[At.File][At.Token].Offset; }
+
+  /// Prepare for the calls below, in parallel.
+  void lex(ArrayRef<FileId> Wanted);
+  void index(ArrayRef<FileId> Wanted);
+
+  /// May be true for a word that is absent, or only in a comment. Needs no lexing.
+  bool mayMention(FileId File, StringRef Word);
+
+  bool hasPastes(FileId File);
+  bool hasLaunches(FileId File);
+
+  /// Of all sources and scripts in the tree.
+  std::vector<FileId> filesMentioning(StringRef Word);
+  ArrayRef<FileId> filesWithMangledNames();
+
+  /// Of an identifier, or of a string literal given with its quotes.
+  ArrayRef<TokenId> occurrences(FileId File, StringRef Name);
+  std::vector<Place> occurrences(ArrayRef<FileId> Within, StringRef Name);
+
+  /// Where `Name` is the name in a #define.
+  std::vector<Place> macrosNamed(ArrayRef<FileId> Within, StringRef Name);
+
+  ArrayRef<FileId> companions(FileId File);
+
+  /// The directives by which other files, or those in the sorted `Within`, include `File`.
+  std::vector<Place> inclusionsOf(FileId File, ArrayRef<FileId> Within = {});
+
+  bool isDead(Place At) { return texmigrate::isDead((*this)[At.File], (*this)[At.File][At.Token].Branch); }
+  /// Also true in a file that is only included under such a test.
+  bool isOnlyForOldCuda(Place At);
+
+  Diagnostic diagnose(FileId File, size_t Offset, size_t Length, StringRef Code, Severity Level, const Twine &Message);
+  Diagnostic diagnose(Place At, StringRef Code, Severity Level, const Twine &Message);
+
+  /// "file:line", for messages.
+  std::string describe(Place At);
+  std::string describe(FileId File) const;
+
+  /// Fails if a file that was needed is past a limit.
+  Error checkLimits() const;
+
+  /// Replaces a file's text. Places in it are void afterwards.
+  void replace(FileId File, std::string Text);
+
+private:
+  struct Entry {
+    std::unique_ptr<Lexed> Code;
+    llvm::BitVector Words; ///< By hash.
+    bool HasPastes = false, HasLaunches = false, HasMangledNames = false;
+    std::optional<llvm::DenseMap<StringRef, SmallVector<TokenId, 2>>> Names;
+    std::optional<LineTable> Lines;
+    std::optional<std::vector<FileId>> Companions;
+    std::optional<bool> OnlyForOldCuda;
+  };
+
+  using Hashes = SmallVector<uint64_t, 1>;
+  static Hashes hashWords(StringRef Text);
+  bool hasAll(FileId File, const Hashes &Wanted);
+  Entry &entry(FileId File);
+  const LineTable &lines(FileId File);
+
+  ArrayRef<FileId> allText();
+
+  std::deque<Entry> Entries;
+  std::optional<std::vector<FileId>> AllText;
+  std::vector<FileId> WithMangledNames;
+};
+
+/// Calls `Visit` with each run of identifier characters in `Text`.
+void forEachWord(StringRef Text, function_ref<void(StringRef)> Visit);
+
+} // namespace texmigrate
+
+#endif

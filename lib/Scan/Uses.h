@@ -1,0 +1,54 @@
+// How a texture's name is used, as far as the tokens around it tell.
+
+#ifndef TEXMIGRATE_SCAN_USES_H
+#define TEXMIGRATE_SCAN_USES_H
+
+#include "Scan/Survey.h"
+
+namespace texmigrate {
+
+struct Use {
+  enum Kind {
+    Fetch,
+    Call,   ///< The texture argument of a bind or query.
+    Field,  ///< `name.filterMode`
+    Escape, ///< Anything else, a mere namesake included.
+  } Is;
+  TokenId Callee = 0; ///< Of a fetch or call.
+};
+
+Use classifyUse(const Lexed &Code, TokenId Name);
+
+/// The argument of a fetch or call that is the texture.
+TokenRange operandOf(const Lexed &Code, TokenId Callee, const Api &Name);
+
+/// The sorted files that can see one of the texture's declarations.
+std::vector<FileId> filesSeeing(Sources &All, const Survey &Found, const Texture &Of);
+
+/// The tokens in `Within` that may name the texture, without its declarations.
+std::vector<Place> mentionsOf(Sources &All, const Survey &Found, const Texture &Of, ArrayRef<FileId> Within);
+
+/// The whole statement, if `Name` is that of a static member which is being defined.
+TokenRange memberDefinitionAt(const Lexed &Code, TokenId Name);
+
+bool isInDeviceCode(const Lexed &Code, TokenId T);
+
+struct Usage {
+  bool Bound = false, Read = false; ///< Or may be, by code that it escapes to.
+};
+
+Usage usageOf(Sources &All, const Survey &Found, const Texture &Of);
+
+/// Whether token pasting in `Within` could make a name that is spelled nowhere.
+class Pastes {
+public:
+  Pastes(Sources &All, ArrayRef<FileId> Within);
+  bool canMake(StringRef Name) const;
+
+private:
+  std::set<StringRef> Pieces;
+};
+
+} // namespace texmigrate
+
+#endif

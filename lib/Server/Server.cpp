@@ -1,0 +1,2 @@
+#include "Server/Server.h"
+bool texmigrate::serve(std::FILE*, raw_ostream&, bool){return false;}

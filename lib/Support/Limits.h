@@ -1,0 +1,21 @@
+// Bounds on input, far above real use. docs/limits.md states them for users.
+
+#ifndef TEXMIGRATE_SUPPORT_LIMITS_H
+#define TEXMIGRATE_SUPPORT_LIMITS_H
+
+#include <chrono>
+#include <cstddef>
+
+namespace texmigrate::limits {
+
+constexpr size_t SourceBytes = size_t(64) << 20;
+constexpr size_t SettingsBytes = size_t(1) << 20;
+constexpr size_t MessageBytes = size_t(128) << 20;
+constexpr unsigned Nesting = 1000;
+constexpr unsigned IncludeDepth = 200;
+constexpr unsigned MacroExpansions = 2'000'000;
+constexpr std::chrono::seconds ParseTime{10};
+
+} // namespace texmigrate::limits
+
+#endif

@@ -1,0 +1,18 @@
+// The commands. Each returns whether something remains for a person, or why it could not do its job.
+
+#ifndef TEXMIGRATE_TOOLS_COMMANDS_H
+#define TEXMIGRATE_TOOLS_COMMANDS_H
+
+#include "Arguments.h"
+
+namespace texmigrate {
+
+Expected<bool> runRewrite(const Arguments &Given);
+Expected<bool> runCheck(const Arguments &Given);
+Expected<bool> runVerify(const Arguments &Given);
+Expected<bool> runExplain(const Arguments &Given);
+Expected<bool> runLsp(const Arguments &Given);
+
+} // namespace texmigrate
+
+#endif
