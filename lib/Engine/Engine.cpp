@@ -14,7 +14,7 @@ Expected<std::unique_ptr<Workspace>> Workspace::open(Project Input) {
     return Files.takeError();
   Result->Files = std::make_unique<Tree>(std::move(*Files));
   Result->All = std::make_unique<Sources>(*Result->Files);
-  Result->Parsed = std::make_unique<Units>(*Result->All);
+  Result->Parsed = std::make_unique<Units>(*Result->All, Result->Found);
   Result->Found = surveyTree(*Result->All);
   if (Error Failure = Result->All->checkLimits())
     return Failure;

@@ -54,7 +54,8 @@ static std::vector<Block> blocksOf(const FileChange &Change, StringRef Old, cons
     do {
       Added.Text += Old.slice(Copied, Next->Offset).str() + Next->Text;
       Copied = Next->Offset + Next->Length;
-      Added.End = std::min(LineOf(Copied) + 1, OldLines.size());
+      const bool EndsLine = Copied == StartOf(LineOf(Copied)) && (Added.Text.empty() || Added.Text.back() == '\n');
+      Added.End = std::min(LineOf(Copied) + size_t(!EndsLine), OldLines.size());
     } while (++Next != Last && LineOf(Next->Offset) <= Added.End);
     Added.Text += Old.slice(Copied, StartOf(Added.End));
 

@@ -8,6 +8,8 @@
 #define TEXMIGRATE_PARSE_FACTS_H
 
 #include "Project/Tree.h"
+#include "llvm/ADT/StringSet.h"
+#include <set>
 
 namespace texmigrate {
 
@@ -33,7 +35,8 @@ struct FunctionFact {
   Side Runs = Side::Host;
   StringRef Frozen; ///< Why its signature cannot change, such as "is virtual".
   bool HasOpenEnd = false; ///< Default arguments, a pack or an ellipsis.
-  bool HasParameters = false, IsMethod = false, IsInternal = false;
+  unsigned Parameters = 0;
+  bool IsMethod = false, IsInternal = false;
   std::vector<std::string> Locals; ///< Parameters too.
 };
 
@@ -58,8 +61,8 @@ struct UnitFacts {
   std::vector<NameFact> Names; ///< Sorted.
   std::vector<TextureFact> Textures;
   std::vector<std::string> MissingHeaders;
-  /// What may be a macro from a missing header, in device code.
-  std::string UnknownMacro;
+  /// In device code, what may be a macro from a missing header of the project, and that header.
+  std::string UnknownMacro, UnknownMacroHeader;
   std::string Failure; ///< If set, there are no other facts.
 };
 
@@ -72,6 +75,8 @@ struct ParseRequest {
   };
   std::vector<File> Files; ///< The unit first. Clang sees no others.
   std::vector<std::pair<std::string, size_t>> Includes; ///< A name as spelled, and an index into `Files`.
+  std::set<Spot> Textures; ///< Their names. Clang alone would miss one whose texel type is unknown.
+  llvm::StringSet<> Libraries; ///< Names in angle brackets. If one is missing, it still knows nothing of the project.
   Flags Options;
 };
 

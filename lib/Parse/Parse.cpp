@@ -182,7 +182,7 @@ static void runClang(const ParseRequest &Request, Session &Run) {
 
 UnitFacts parseUnit(const ParseRequest &Request) {
   llvm::CrashRecoveryContext::Enable();
-  Session Run;
+  Session Run{{Request}};
   llvm::CrashRecoveryContext Recovery;
   // Larger than Clang assumes, so that the checks in Session::step come in time.
   if (Recovery.RunSafelyOnThread([&] { runClang(Request, Run); }, 32 * DesiredStackSize))

@@ -59,12 +59,6 @@ static StringRef whyFrozen(const FunctionDecl &F) {
   return "";
 }
 
-static bool isTexture(const NamedDecl &D) {
-  const auto *Variable = dyn_cast<VarDecl>(&D);
-  const CXXRecordDecl *Type = Variable && Variable->isFileVarDecl() ? Variable->getType()->getAsCXXRecordDecl() : nullptr;
-  return Type && isOneOf(nameOf(*Type), {"texture", "surface"}) && Type->getDeclContext()->isTranslationUnit();
-}
-
 namespace {
 
 class Walker : public DynamicRecursiveASTVisitor {
@@ -156,6 +150,10 @@ private:
     return File ? Spot{File->Id, SM.getFileOffset(FileLoc)} : Spot();
   }
 
+  bool isTexture(const NamedDecl &D) {
+    return isa<VarDecl>(D) && Log.Request.Textures.contains(spot(SM.getSpellingLoc(D.getLocation())));
+  }
+
   bool mention(SourceLocation Where, const NamedDecl *Named) {
     if (Named)
       Mentions.emplace_back(Where, Named);
@@ -176,7 +174,7 @@ private:
     Added.HasOpenEnd = F.isVariadic() || llvm::any_of(F.parameters(), [](const ParmVarDecl *P) {
                          return P->hasDefaultArg() || P->isParameterPack();
                        });
-    Added.HasParameters = !F.param_empty();
+    Added.Parameters = F.param_size();
     Added.IsMethod = isa<CXXMethodDecl>(F);
     Added.IsInternal = (!Added.IsMethod && F.isStatic()) || F.isInAnonymousNamespace();
     Facts.Functions.push_back(std::move(Added));
@@ -186,14 +184,16 @@ private:
   void addTexture(const NamedDecl &D) {
     TextureFact Added{nameOf(D).str(), scopeOf(D.getDeclContext(), false), spot(SM.getSpellingLoc(D.getLocation())), ++Order};
     for (const auto &[Where, Name] : Log.MissingHeaders)
-      if (SM.isBeforeInTranslationUnit(D.getLocation(), Where))
+      if (!Log.Request.Libraries.contains(Name) && SM.isBeforeInTranslationUnit(D.getLocation(), Where))
         Added.MissingAfter = Name;
     Facts.Textures.push_back(std::move(Added));
   }
 
   void findUnknownMacro() {
-    if (Log.MissingHeaders.empty())
+    const auto Header = llvm::find_if(Log.MissingHeaders, [&](const auto &Missing) { return !Log.Request.Libraries.contains(Missing.second); });
+    if (Header == Log.MissingHeaders.end())
       return;
+    Facts.UnknownMacroHeader = Header->second;
     for (const auto &[Where, Name] : Log.UnknownMacros) {
       const Spot At = spot(SM.getExpansionLoc(Where));
       if (llvm::any_of(Facts.Functions, [&](const FunctionFact &F) {

@@ -13,8 +13,9 @@ namespace texmigrate {
 
 /// What was noted while a unit was read.
 struct ParseLog {
+  const ParseRequest &Request;
   /// By the address of their text, which identifies a file under any name.
-  llvm::DenseMap<const char *, const ParseRequest::File *> Files;
+  llvm::DenseMap<const char *, const ParseRequest::File *> Files = llvm::DenseMap<const char *, const ParseRequest::File *>();
   using Named = std::pair<clang::SourceLocation, std::string>;
   std::vector<Named> MissingHeaders, UnknownMacros;
 

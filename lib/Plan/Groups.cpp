@@ -64,7 +64,7 @@ private:
       return isCFamily(All.Files[File].Kind) && !All.occurrences(File, "\"" + Of.Name + "\"").empty() &&
              (llvm::binary_search(DriverHosts, File) || !llvm::binary_search(Within, File));
     });
-    Uses.InModule = Uses.NamedByDriverHost || !Uses.Used.Bound ||
+    Uses.InModule = !Uses.Used.Bound ||
                     llvm::none_of(Within, [&](FileId File) { return All.hasLaunches(File) || hasRuntimeCalls(File); });
     return Uses;
   }

@@ -12,8 +12,8 @@ struct TextureUses {
   std::vector<Place> Mentions;
   bool Escapes = false;
   Usage Used;
-  /// Nothing binds it by the runtime API, or a driver API host names it.
-  bool InModule = false, NamedByDriverHost = false;
+  bool InModule = false; ///< Nothing binds it by the runtime API, so a host that loads its module may.
+  bool NamedByDriverHost = false;
 };
 
 struct Group {

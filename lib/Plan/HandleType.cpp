@@ -37,6 +37,7 @@ static HandleType typeOf(Sources &All, const Survey &Found, const TypeUse &Use) 
   Result.IsBuiltin = (Channels || Result.Texel == "void") && llvm::all_of(llvm::drop_begin(Arguments), [&](TokenRange R) {
                        return R.First == R.Last && (!Code.isName(R.First) || Code.text(R.First).starts_with("cuda"));
                      });
+  Result.MayBe1D = Arguments.size() < 2 || llvm::none_of(std::array{"2", "3", "Cube"}, [&](StringRef Part) { return StringRef(Code.spell(Arguments[1])).contains(Part); });
   const std::string Mode = Arguments.size() > 2 ? Code.spell(Arguments[2]) : "cudaReadModeElementType";
   Result.IsNormalized = Mode == "cudaReadModeNormalizedFloat";
   if (Mode == "cudaReadModeElementType")

@@ -13,7 +13,7 @@ struct HandleType {
   std::string Typed;     ///< Such as `texshim::Texture<float, 2>`.
   std::string Texel;     ///< As the source spells it.
   std::string Fetched;   ///< What a fetch returns.
-  bool IsNormalized = false;
+  bool IsNormalized = false, MayBe1D = true;
   bool IsBuiltin = false; ///< Made of names that mean the same anywhere.
 };
 

@@ -1,4 +1,5 @@
 #include "Plan/Hazards.h"
+#include "Support/Paths.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace texmigrate {
@@ -27,6 +28,8 @@ static Place findLookupString(Sources &All, FileId File, StringRef Name) {
   const Lexed &Code = All[File];
   for (const TokenId T : All.occurrences(File, ("\"" + Name + "\"").str())) {
     const StringRef Callee = Code.text(Code.calleeOf(Code[T].Bracket));
+    if (Callee == "clCreateKernel")
+      continue;
     if (Callee.empty() || (containsAny(Callee, {"func", "kernel", "sym", "proc", "launch", "expression", "entry"}) &&
                            !containsAny(Callee, {"check", "err", "log", "print"})))
       return {File, T};
@@ -38,8 +41,8 @@ static bool isNamedInText(Sources &All, FileId File, StringRef Name) {
   const std::string Mangled = std::to_string(Name.size()) + Name.str();
   bool Found = false;
   All.Files.peek(File, [&](StringRef Text) {
-    if (All.Files[File].Kind == FileKind::Script)
-      Found = Text.contains(("'" + Name + "'").str()) || Text.contains(("\"" + Name + "\"").str());
+    if (All.Files[File].Kind == FileKind::Script && (Text.contains(("'" + Name + "'").str()) || Text.contains(("\"" + Name + "\"").str())))
+      Found = containsAny(Text, {"pycuda", "cupy", "ptx", "cubin", "nvrtc", "ctypes", "get_function", "CUDAKernel", "cuModule"});
     if (Text.contains(Mangled))
       forEachWord(Text, [&](StringRef Word) { Found |= Word.starts_with("_Z") && Word.contains(Mangled); });
   });
@@ -48,6 +51,15 @@ static bool isNamedInText(Sources &All, FileId File, StringRef Name) {
 
 static bool definesFunction(Sources &All, ArrayRef<FileId> Within, StringRef Name) {
   return llvm::any_of(All.occurrences(Within, Name), [&](Place At) { return definitionAt(All[At.File], At.Token); });
+}
+
+/// In a tree of many programs, a name means the function of the nearest.
+static bool hasNearerNamesake(Sources &All, FileId Lookup, const ChangedFunction &Function) {
+  auto Nearness = [&](FileId File) { return commonDirectory(All.Files[Lookup].Path, All.Files[File].Path).size(); };
+  return llvm::any_of(All.filesMentioning(Function.Name), [&](FileId Other) {
+    return llvm::all_of(Function.DeclaredIn, [&](FileId Own) { return Nearness(Other) > Nearness(Own); }) &&
+           isCFamily(All.Files[Other].Kind) && All.mayMention(Other, Function.IsKernel ? "__global__" : "__device__") && definesFunction(All, Other, Function.Name);
+  });
 }
 
 static bool mayDeclare(const Lexed &Code, TokenId T, const ChangedFunction &Function) {
@@ -73,7 +85,7 @@ std::string findOutsideDependence(Sources &All, const ChangedFunction &Function,
       continue;
     }
     const bool IsCovered = llvm::binary_search(Covered, File);
-    if (const Place At = Function.IsKernel && (IsCovered || !Function.IsInternal) ? findLookupString(All, File, Function.Name) : Place())
+    if (const Place At = Function.IsKernel && (IsCovered || !Function.IsInternal) ? findLookupString(All, File, Function.Name) : Place(); At && (IsCovered || !hasNearerNamesake(All, File, Function)))
       return Quoted + " is named in a string at " + All.describe(At);
     if (IsCovered)
       continue;
@@ -86,7 +98,7 @@ std::string findOutsideDependence(Sources &All, const ChangedFunction &Function,
       for (const TokenId T : All.occurrences(File, Function.Name)) {
         const bool IsMember = Code.isAny(Code.prev(T), {".", "->"});
         if ((CanUseIt && (Function.IsMethod || !IsMember)) ||
-            (!Function.IsInternal && mayDeclare(Code, T, Function) && !definesFunction(All, Within, Function.Name)))
+            (!Function.IsInternal && mayDeclare(Code, T, Function) && !definesFunction(All, Within, Function.Name) && !hasNearerNamesake(All, File, Function)))
           return Quoted + " is also used at " + All.describe({File, T}) + ", which does not see the texture";
       }
     }

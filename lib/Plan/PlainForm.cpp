@@ -7,7 +7,7 @@ namespace {
 class PlainPlanner {
 public:
   PlainPlanner(const Lexed &Code, FileId File, const Cluster &Of, const HandleType &Type)
-      : Code(Code), Of(Of), Type(Type), Result{File, Type.IsSurface, Type.IsNormalized} {}
+      : Code(Code), Of(Of), Type(Type), Result{File, Type.IsSurface, Type.IsNormalized, Type.MayBe1D} {}
 
   Expected<PlainBinding> run(const Threading &Proved) {
     for (const Place At : Proved.HostUses)
@@ -55,6 +55,9 @@ private:
       const TokenId After = Code.is(Code.next(Field), "[") ? Code.closing(Code.next(Field)) : Field;
       if (!Code.is(Code.next(After), "=") || Code.is(Field, "channelDesc"))
         return makeError("a field is read, or its format is changed");
+      if (Type.MayBe1D && After != Field && !Code.is(Code.prev(After), "0") &&
+          !Code.isAny(Code.next(Code.next(After)), {"cudaAddressModeClamp", "cudaAddressModeWrap", "cudaAddressModeMirror"}))
+        return makeError("an object would blend in a border from an axis that a 1D reference ignored");
       Result.Fields.push_back(At.Token);
       return Error::success();
     }
@@ -111,7 +114,7 @@ private:
 
   bool isInLoopAfter(TokenId T, TokenId Start) const {
     for (const Scope *S = &Code.scopeOf(T); S->Open > Start; S = &Code.Scopes[S->Parent])
-      if (Code.isAny(S->Head, {"for", "while", "do"}) || Code.isAny(Code.calleeOf(Code[Code.prev(S->Open)].Bracket), {"for", "while"}) ||
+      if (Code.isLoop(*S) ||
           (Code.is(S->Head, "switch") && Code.is(T, "break")))
         return true;
     return false;

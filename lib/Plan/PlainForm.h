@@ -10,7 +10,7 @@ namespace texmigrate {
 
 struct PlainBinding {
   FileId File;
-  bool IsSurface = false, IsNormalized = false;
+  bool IsSurface = false, IsNormalized = false, Is1D = false;
   bool UsesStreams = false;
   std::vector<TokenId> Fields; ///< The texture's name in each assignment to a field.
   TokenId Bind = 0;            ///< The function's name.

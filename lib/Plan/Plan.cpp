@@ -143,7 +143,7 @@ private:
       return "it is an array";
     if (First.Lives == Storage::ThreadLocal)
       return "";
-    if (AnyTexture([](const TextureUses &U) { return U.NamedByDriverHost; }))
+    if (AnyTexture([](const TextureUses &U) { return U.InModule && U.NamedByDriverHost; }))
       return "a driver API host finds it by name";
     if (AnyTexture([&](const TextureUses &U) { return !U.Used.Bound && (U.Used.Read || Found.hasDriverCalls()); }))
       return "nothing here binds it, so another host may";
@@ -152,6 +152,16 @@ private:
     if (Settings.strategyFor(Of.Name) == Strategy::Global && Settings.Uses == Runtime::Shim)
       return "the global form was asked for";
     return "";
+  }
+
+  /// Nothing names it, and no header is missing that could.
+  bool isUnused(const Cluster &Of) {
+    auto IsComplete = [&](FileId File) {
+      return llvm::all_of(All.Files.includes(File), [](const Include &I) { return I.Angled || !I.Targets.empty() || isSystemHeader(I.Name); });
+    };
+    return llvm::all_of(Of.Textures, [&](unsigned T) { return Grouped.Uses[T].Mentions.empty(); }) &&
+           llvm::none_of(Of.Declarations, [](const Declaration *D) { return D->IsExtern; }) &&
+           llvm::all_of(Of.Units, [&](FileId Main) { return llvm::all_of(All.Files.closure(Main), IsComplete); });
   }
 
   void chooseForms(std::vector<Cluster> &Clusters) {
@@ -164,16 +174,27 @@ private:
         decide(Next, {std::nullopt, Why.str()});
       } else {
         findUnits(Next);
-        for (const FileId Main : Next.Units)
-          std::ignore = Parsed[Main];
-        Pending.push_back(&Next);
+        if (llvm::any_of(Next.Units, [&](FileId Main) { return Parsed[Main].pastes().canMake(Next.Name); }))
+          decide(Next, {std::nullopt, "a macro may paste its name together"});
+        else if (isUnused(Next))
+          decide(Next, {Threading{Next.Name}});
+        else
+          Pending.push_back(&Next);
       }
     }
     for (unsigned Round = 1; !Pending.empty(); ++Round) {
-      Parsed.parse(Options.Report);
-      llvm::erase_if(Pending, [&](Cluster *Next) {
-        ThreadingResult Attempt = threadTexture(All, Found, Parsed, *Next);
-        if (Attempt.WantsParse && Round < MostRounds)
+      // One unit often shows that a texture in a widely used header has to be global.
+      auto UnitsOf = [&](const Cluster &Of) { return ArrayRef(Of.Units).take_front(Round == 1 && Of.Units.size() > 2 ? 1 : Of.Units.size()); };
+      std::vector<FileId> Wanted;
+      for (const Cluster *Next : Pending)
+        llvm::append_range(Wanted, UnitsOf(*Next));
+      Parsed.parse(std::move(Wanted), Options.Report);
+      llvm::erase_if(Pending, [&](const Cluster *Next) {
+        Cluster Tried = *Next;
+        Tried.Units = UnitsOf(*Next).vec();
+        Tried.IsSample = Tried.Units != Next->Units;
+        ThreadingResult Attempt = threadTexture(All, Found, Parsed, Tried);
+        if ((Attempt.WantsParse && Round < MostRounds) || (Attempt.Proved && Tried.IsSample))
           return false;
         decide(*Next, std::move(Attempt));
         return true;
@@ -229,6 +250,9 @@ private:
       else if (Grouped.Uses[Member].Used.Bound)
         findMergedFunctions(All, Found, Found.Textures[Member], Grouped.Uses[Member].Mentions, Linkage);
     }
+    for (const unsigned Member : Of.Textures)
+      if (TexturePlan &Chosen = Result.Textures[Member]; Chosen.Takes == Form::Global)
+        Chosen.Copies = planUnitCopies(All, Found, Found.Textures[Member], Grouped.Uses[Member].Mentions);
     if (!isConverted(Index))
       return;
     llvm::append_range(Result.Sites, Of.Sites);

@@ -28,6 +28,7 @@ struct TexturePlan {
   std::shared_ptr<const Threading> Threads;
   std::optional<PlainBinding> Plain;
   unsigned Group = 0;
+  UnitCopies Copies = {};
 
   bool isConverted() const { return Takes < Form::Refused; }
 };

@@ -42,6 +42,7 @@ private:
   void followFunction(Unit &In, Place At);
   void changeDeclaration(Unit &In, Place At, ArrayRef<Function> Declared);
   SmallVector<Function> calleesOf(Unit &In, Place At, const CallSyntax &Call);
+  bool showsClass(Place At, Function Around, ArrayRef<Function> Callees);
   void changeCall(Unit &In, Place At, const CallSyntax &Call);
   void changeLaunch(Unit &In, Place At, const CallSyntax &Call);
   void checkList(Place At, const CallSyntax &Call, ArrayRef<Function> Targets);

@@ -56,9 +56,7 @@ void Threader::checkUnit(Unit &In) {
   if (!First.Failure.empty())
     return reject(All.describe(In.Main) + " " + First.Failure);
   if (!First.UnknownMacro.empty())
-    return reject("'" + First.UnknownMacro + "' may be a macro from the missing header '" + First.MissingHeaders.front() + "'");
-  if (In.pastes().canMake(Of.Name))
-    return reject("a macro may paste its name together");
+    return reject("'" + First.UnknownMacro + "' may be a macro from the missing header '" + First.UnknownMacroHeader + "'");
   std::set<StringRef> Namespaces;
   for (const UnitFacts &Parse : In.Parses) {
     for (const TextureFact &Seen : Parse.Textures) {
@@ -244,7 +242,7 @@ ThreadingResult Threader::run() {
   for (const auto &[Around, At] : Namesakes)
     if (NeedHandle.contains(Around))
       reject(At, "a function that needs it uses its name for something else");
-  if (!ended() && Doubt.empty()) {
+  if (!ended() && Doubt.empty() && !Of.IsSample) {
     checkSharing();
     checkOutside();
     chooseType();

@@ -21,6 +21,7 @@ struct Cluster {
   Texture AsOne;
   std::vector<const Declaration *> Declarations;
   std::vector<FileId> Units;
+  bool IsSample = false; ///< Only some units, to find a reason against it early.
   bool Escapes = false; ///< Code may reach it without naming it.
 };
 

@@ -34,7 +34,7 @@ void Threader::checkList(Place At, const CallSyntax &Call, ArrayRef<Function> Ta
     return reject(At, Quoted + " is used outside the given paths");
   const TokenId First = Code.next(Call.Open), Last = Code.prev(Call.Close);
   const bool MayBeEmpty = First != Call.Close && !Code.is(First, "void") &&
-                          llvm::none_of(Targets, [](Function F) { return F->HasParameters; });
+                          llvm::none_of(Targets, [](Function F) { return F->Parameters > 0; });
   if (Code[Call.Open].Branch != Code[At.Token].Branch || Code[Call.Close].Branch != Code[At.Token].Branch ||
       (First != Call.Close && Code[First].Branch != Code[At.Token].Branch) || (First == Call.Close && Call.Open + 1 != Call.Close))
     return reject(At, "#if splits the list after " + Quoted);
@@ -107,6 +107,29 @@ SmallVector<Unit::Function> Threader::calleesOf(Unit &In, Place At, const CallSy
   return Result;
 }
 
+/// Whether the text shows that a method is called on a class of the project, and not on one whose header was not read.
+bool Threader::showsClass(Place At, Function Around, ArrayRef<Function> Callees) {
+  const Lexed &Code = All[At.File];
+  auto ClassOf = [](Function F) { return StringRef(F->Family).rsplit("::").first; };
+  auto IsClass = [&](StringRef Word) {
+    return llvm::any_of(Callees, [&](Function F) { return ClassOf(F) == Word || ClassOf(F).ends_with(("::" + Word).str()); });
+  };
+  if (!Code.isMemberOrQualified(At.Token))
+    return llvm::any_of(Callees, [&](Function F) { return ClassOf(F) == ClassOf(Around); });
+  const TokenId Object = Code.prev(Code.prev(At.Token));
+  if (Code.is(Code.prev(At.Token), "::"))
+    return IsClass(Code.text(Code.qualifierOf(At.Token)));
+  const Scope *Body = Code.enclosing(At.Token, Scope::Function);
+  TokenId Declared = 0;
+  for (const TokenId T : Body ? All.occurrences(At.File, Code.text(Object)) : ArrayRef<TokenId>())
+    if (T > Body->Head && T < Object && !Code.isAny(Code.next(T), {".", "->"}))
+      Declared = Declared ? Declared : T;
+  TokenId Type = Code.prev(Declared);
+  while (Code.isAny(Type, {"&", "*", "const"}))
+    Type = Code.prev(Type);
+  return Type && IsClass(Code.text(Code.isName(Type) ? Type : Code.prev(Code.openingAngle(Type))));
+}
+
 void Threader::changeCall(Unit &In, Place At, const CallSyntax &Call) {
   const Lexed &Code = All[At.File];
   const StringRef Name = Code.text(At.Token);
@@ -123,7 +146,7 @@ void Threader::changeCall(Unit &In, Place At, const CallSyntax &Call) {
       if (Around->Runs == Side::Host && !IsResolved && !All[Site.File].enclosing(Site.Token, Scope::Lambda) &&
           (Code.isMemberOrQualified(At.Token) || Around.Parse->MissingHeaders.empty())) {
         OnHost = true;
-      } else if (!IsResolved && (Callees.front()->IsMethod || llvm::is_contained(Around->Locals, Name))) {
+      } else if (!IsResolved && ((Callees.front()->IsMethod && !showsClass(At, Around, Callees)) || llvm::is_contained(Around->Locals, Name))) {
         doubt(In, Site, Name);
       } else {
         IsOurs = true;
@@ -197,13 +220,17 @@ void Threader::followFunction(Unit &In, Place At) {
   const std::optional<CallSyntax> Call = callAfter(Code, At.Token);
   const SmallVector<const NameFact *, 1> Meanings = In.meaningsOf(At);
   if (Call && isExplicitInstantiation(Code, At.Token)) {
-    if (llvm::any_of(In.functionsNamed(Name), [&](Function F) { return !IsChanged(F->Family) && F->Runs != Side::Host; }))
-      return reject(At, "several templates are named '" + Name + "'");
-    const Scope Head{Scope::Function, 0, Code.statementStart(At.Token), At.Token, At.Token};
-    if (Code.headHas(Head, {"__global__", "__device__"}) || llvm::all_of(In.functionsNamed(Name), [&](Function F) { return IsChanged(F->Family); }))
-      changeDeclaration(In, At, {});
-    else
+    // Of the templates with this name, those that it could be.
+    const size_t Count = Code.items(Call->Open, Call->Close, true).size();
+    const bool IsKernel = Code.headHas({Scope::Function, 0, Code.statementStart(At.Token), 0, At.Token}, {"__global__"});
+    SmallVector<Function> Templates(In.functionsNamed(Name));
+    if (llvm::any_of(Templates, [&](Function F) { return !IsChanged(F->Family); }))
+      llvm::erase_if(Templates, [&](Function F) { return (IsKernel && F->Runs != Side::Kernel) || (!F->HasOpenEnd && F->Parameters != Count); });
+    const size_t Changing = llvm::count_if(Templates, [&](Function F) { return IsChanged(F->Family); });
+    if (Templates.empty() || (Changing && Changing < Templates.size()))
       reject(At, "several templates are named '" + Name + "'");
+    else if (Changing)
+      changeDeclaration(In, At, {});
     return;
   }
   if (Call && (Call->ConfigOpen || !Code.followsType(At.Token)))

@@ -4,7 +4,7 @@
 
 namespace texmigrate {
 
-Unit::Unit(Sources &All, FileId Main) : Main(Main), Files(All.Files.closure(Main)), All(All) {
+Unit::Unit(Sources &All, const Survey &Found, FileId Main) : Main(Main), Files(All.Files.closure(Main)), All(All), Found(Found) {
   // Bodies matter where textures are used, and in the files that include those.
   std::vector<FileId> Pending = {Main};
   llvm::copy_if(Files, std::back_inserter(Pending), [&](FileId File) { return All.Files[File].Interesting; });
@@ -156,15 +156,24 @@ ParseRequest Unit::nextRequest() {
     WithBodies.insert(At.File);
   }
 
-  ParseRequest Request{{}, {}, All.Files.project().flagsFor(All.Files[Main].Path)};
+  ParseRequest Request;
+  Request.Options = All.Files.project().flagsFor(All.Files[Main].Path);
+  for (const Declaration &Next : Found.Declarations)
+    if (contains(Next.File))
+      Request.Textures.insert(spot(Next.place()));
   llvm::DenseMap<FileId, size_t> IndexOf;
   for (const FileId File : llvm::concat<const FileId>(ArrayRef(Main), Files))
     if (IndexOf.try_emplace(File, Request.Files.size()).second)
       Request.Files.push_back({File, All.Files[File].Path, All.Files.text(File), WithBodies.contains(File)});
   for (const ParseRequest::File &File : Request.Files)
-    for (const Include &Directive : All.Files.includes(File.Id))
+    for (const Include &Directive : All.Files.includes(File.Id)) {
+      if (Directive.Angled && Directive.Targets.empty())
+        Request.Libraries.insert(Directive.Name);
+      // A copy of Thrust or CUB in the tree is no more needed than the toolkit's.
       for (const FileId Target : All.Files.targetsFor(Directive, Main))
-        Request.Includes.emplace_back(Directive.Name, IndexOf[Target]);
+        if (!isSystemHeader(Directive.Name) || WithBodies.contains(Target) || !Directive.Angled)
+          Request.Includes.emplace_back(Directive.Name, IndexOf[Target]);
+    }
   for (const auto &[Conditional, Wanted] : Chosen) {
     const Lexed &Code = All[Conditional.first];
     std::string &Text = Request.Files[IndexOf[Conditional.first]].Forced;
@@ -172,14 +181,18 @@ ParseRequest Unit::nextRequest() {
       Text = Code.Source;
     for (unsigned Arm = Wanted; Arm; Arm = Code.Branches[Arm].EarlierArm)
       force(Code, Code.Directives[Code.Branches[Arm].Directive], Arm == Wanted, Text);
+    // Other files are likely to test the same macro.
+    if (const Directive &Test = Code.Directives[Code.Branches[Wanted].Directive]; Test.Keyword == "ifdef")
+      Request.Options.Macros.push_back({Code.text(Test.Argument).str(), true});
   }
   return Request;
 }
 
-bool Units::parse(const Progress &Report) {
+void Units::parse(std::vector<FileId> Wanted, const Progress &Report) {
+  sortUnique(Wanted);
   std::vector<Unit *> Pending;
-  for (Unit &Next : llvm::make_second_range(Known))
-    if (Next.needsParse())
+  for (const FileId Main : Wanted)
+    if (Unit &Next = (*this)[Main]; Next.needsParse())
       Pending.push_back(&Next);
   std::mutex Mutex;
   size_t Done = 0;
@@ -193,7 +206,6 @@ bool Units::parse(const Progress &Report) {
     if (Report)
       Report(++Done, Pending.size());
   });
-  return !Pending.empty();
 }
 
 std::vector<std::string> Units::missingHeaders() const {

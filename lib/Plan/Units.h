@@ -16,7 +16,7 @@ using Progress = std::function<void(size_t Done, size_t Total)>;
 
 class Unit {
 public:
-  Unit(Sources &All, FileId Main);
+  Unit(Sources &All, const Survey &Found, FileId Main);
 
   const FileId Main;
   const ArrayRef<FileId> Files;
@@ -59,6 +59,7 @@ private:
   bool chooseArms(Place At, Arms &Chosen, unsigned Depth) const;
 
   Sources &All;
+  const Survey &Found;
   std::set<Place> Wishes, Tried;
   std::set<FileId> WithBodies;
   std::optional<Pastes> Pasted;
@@ -76,17 +77,18 @@ private:
 
 class Units {
 public:
-  explicit Units(Sources &All) : All(All) {}
+  Units(Sources &All, const Survey &Found) : All(All), Found(Found) {}
 
-  Unit &operator[](FileId Main) { return Known.try_emplace(Main, All, Main).first->second; }
+  Unit &operator[](FileId Main) { return Known.try_emplace(Main, All, Found, Main).first->second; }
 
-  /// Parses the units that need it. False if none did.
-  bool parse(const Progress &Report);
+  /// Parses those of `Wanted` that need it.
+  void parse(std::vector<FileId> Wanted, const Progress &Report);
 
   std::vector<std::string> missingHeaders() const;
 
 private:
   Sources &All;
+  const Survey &Found;
   std::map<FileId, Unit> Known;
 };
 

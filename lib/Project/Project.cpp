@@ -35,8 +35,8 @@ Flags Project::flagsFor(StringRef Path) const {
   return Result;
 }
 
-std::shared_ptr<const IgnoreRules> withGitignore(std::shared_ptr<const IgnoreRules> Outer, StringRef Directory) {
-  const auto Text = llvm::expectedToOptional(readFile(joinPath(Directory, ".gitignore"), limits::SettingsBytes));
+std::shared_ptr<const IgnoreRules> withRules(std::shared_ptr<const IgnoreRules> Outer, StringRef Directory, StringRef File) {
+  const auto Text = llvm::expectedToOptional(readFile(joinPath(Directory, File), limits::SettingsBytes));
   if (!Text)
     return Outer;
   auto Rules = std::make_shared<IgnoreRules>(std::move(Outer));
@@ -46,8 +46,8 @@ std::shared_ptr<const IgnoreRules> withGitignore(std::shared_ptr<const IgnoreRul
 
 std::shared_ptr<const IgnoreRules> Project::ignoresAbove(StringRef Directory) const {
   if (Root.empty() || Directory.size() <= Root.size())
-    return std::make_shared<IgnoreRules>();
-  return withGitignore(ignoresAbove(parent_path(Directory)), parent_path(Directory));
+    return withRules(std::make_shared<IgnoreRules>(), Root, Root.empty() ? "" : ".git/info/exclude");
+  return withRules(ignoresAbove(parent_path(Directory)), parent_path(Directory));
 }
 
 static std::string findRoot(StringRef Directory) {

@@ -43,8 +43,8 @@ struct Project {
 
 Expected<Project> openProject(const ProjectRequest &Request);
 
-/// `Outer`, plus the .gitignore in `Directory` if there is one.
-std::shared_ptr<const IgnoreRules> withGitignore(std::shared_ptr<const IgnoreRules> Outer, StringRef Directory);
+/// `Outer`, plus the rules for `Directory` in `File`, if that exists.
+std::shared_ptr<const IgnoreRules> withRules(std::shared_ptr<const IgnoreRules> Outer, StringRef Directory, StringRef File = ".gitignore");
 
 } // namespace texmigrate
 

@@ -135,7 +135,7 @@ private:
          Entry.increment(Cause)) {
       Entries.emplace_back(Entry->path(), Entry->type());
       if (StringRef(Entry->path()).ends_with("/.gitignore"))
-        Ignored = withGitignore(Ignored, Directory);
+        Ignored = withRules(Ignored, Directory);
     }
     if (Cause && How == Reach::Selected)
       fail(fileError("read", Directory, Cause));

@@ -3,39 +3,36 @@
 
 namespace texmigrate {
 
-/// The device is known if the last call to fill the variable always runs before the use, and its device is a number or a name that keeps its value.
+/// The device is known if the variable was last set by a cudaGetDeviceProperties that always runs before the use.
 static void findDevice(Sources &All, BlockerUse &Use) {
   const Lexed &Code = All[Use.File];
   const Scope *Function = Code.enclosing(Use.Token, Scope::Function);
   const TokenId Variable = Code.prev(Code.prev(Use.Token));
-  if (!Function || !Code.is(Code.prev(Use.Token), ".") || Code.isMemberOrQualified(Variable) || Code.isModified(Use.Token) ||
-      Code.is(Code.prev(Variable), "&"))
+  if (!Function || Use.What->Replacement.empty() || !Code.is(Code.prev(Use.Token), ".") || Code.isMemberOrQualified(Variable) ||
+      Code.isModified(Use.Token) || Code.enclosing(Use.Token, Scope::Lambda) || Code.macroAround(Use.Token))
     return;
+  const ArrayRef<TokenId> Mentions = All.occurrences(Use.File, Code.text(Variable));
+  auto Sets = [&](TokenId T) { return !Code.is(Code.next(T), ".") && (Code.isModified(T) || Code.followsType(T)); };
   TokenId Filled = 0;
-  for (const TokenId T : All.occurrences(Use.File, Code.text(Variable)))
-    if (T > Function->Open && T < Variable && !Code.is(Code.next(T), ".") && (Code.isModified(T) || Code.followsType(T)))
+  for (const TokenId T : Mentions)
+    if (T > Function->Open && T < Variable && Sets(T))
       Filled = T;
-  const TokenId Open = Code[Filled].Bracket, Device = Code.next(Code.next(Filled));
-  if (!Code.is(Code.calleeOf(Open), "cudaGetDeviceProperties") || !Code.is(Code.next(Device), ")") ||
-      Code.scopeOf(Filled).Close < Variable || Code[Filled].Branch > Code[Variable].Branch)
+  const TokenId Open = Code[Filled].Bracket, Close = Code.closing(Open), Statement = Code.wholeStatementStart(Filled);
+  if (!Code.is(Code.calleeOf(Open), "cudaGetDeviceProperties") || Code.scopeOf(Filled).Close < Variable ||
+      !Code.isWithinBranch(Code[Variable].Branch, Code[Filled].Branch) || Code.isAny(Statement, {"else", "for", "while", "do", "case", "default"}) ||
+      (Code.is(Statement, "if") && Code.closing(Code.next(Statement)) < Filled))
     return;
-  TokenId Statement = Filled;
-  while (Code[Statement].Bracket)
-    Statement = Code[Statement].Bracket;
-  if (Code.isAny(Code.statementStart(Statement), {"else", "for", "while"}) ||
-      (Code.is(Code.statementStart(Statement), "if") && Code.prev(Statement) != Code.statementStart(Statement)))
-    return;
-  // A loop can carry a later change back to the use.
-  TokenId Until = Variable;
-  for (const Scope *S = &Code.scopeOf(Variable); S->Open > Filled; S = &Code.Scopes[S->Parent])
-    if (Code.isAny(Code.calleeOf(Code[Code.prev(S->Open)].Bracket), {"for", "while"}) || Code.is(Code.prev(S->Open), "do"))
-      Until = S->Close;
-  for (TokenId T = Device + 1; T < Until; ++T)
-    if (Code.isName(T) && (Code.text(T) == Code.text(Device) || Code.text(T) == Code.text(Variable)) && (Code.isModified(T) || Code.followsType(T)) && !Code.is(Code.next(T), "."))
+  const TokenRange Device{Code.next(Code.next(Filled)), Code.prev(Close)};
+  for (TokenId T = Device.First; T <= Device.Last; ++T)
+    if (Code.calleeOf(T) || Code.isModified(T))
       return;
-  Use.Device = Code.text(Device);
-  Use.Variable = Variable;
-  Use.IsFixable = !Use.What->Replacement.empty() && llvm::none_of(All.Files.unitsOf(Use.File), [&](FileId Main) { return All.Files[Main].Kind == FileKind::C; });
+  // A loop can carry a later change back to the use.
+  for (const Scope *S = &Code.scopeOf(Variable); S->Open > Filled; S = &Code.Scopes[S->Parent])
+    if (Code.isLoop(*S) && llvm::any_of(Mentions, [&](TokenId T) { return T > Variable && T < S->Close && Sets(T); }))
+      return;
+  Use.IsFixable = true;
+  Use.Device = Code.spell(Device);
+  Use.Statement = Statement;
 }
 
 static bool matches(Sources &All, BlockerUse &Use) {
@@ -55,7 +52,8 @@ static bool matches(Sources &All, BlockerUse &Use) {
     Use.IsFixable |= Code.isName(Code.prev(T)) && Code.followsType(T);
     return true;
   case Blocker::Call:
-    return Code.is(Code.next(T), "(") && !Code.followsType(T);
+    // With four arguments, cuCtxCreate is the new one.
+    return Code.is(Code.next(T), "(") && !Code.followsType(T) && Code.items(Code.next(T), Code.closing(Code.next(T))).size() < 4;
   case Blocker::Word:
     return Code.spell({Code.qualifiedStart(T), T}) == Use.What->Name;
   case Blocker::DeviceProperty:
@@ -111,7 +109,23 @@ std::vector<BlockerUse> findBlockers(Sources &All) {
   return Result;
 }
 
+/// Reads the attribute into a variable beside the call that used to fill the field.
+static void fixProperty(Editor &Edits, const BlockerUse &Use, std::set<std::tuple<FileId, unsigned, unsigned, std::string>> &Declared) {
+  const Lexed &Code = Edits.All[Use.File];
+  const TokenId Variable = Code.prev(Code.prev(Use.Token));
+  const StringRef Field = Use.What->Name;
+  std::string Name = Code.text(Variable).str() + llvm::toUpper(Field.front()) + Field.drop_front().str();
+  while (!Edits.All.occurrences(Use.File, Name).empty())
+    Name += '_';
+  const Place Statement{Use.File, Use.Statement};
+  if (Declared.emplace(Use.File, Code[Use.Statement].Scope, Code[Use.Statement].Branch, Name).second)
+    Edits.addStatementBefore(Statement, "int " + Name + " = 0;");
+  Edits.addStatementBefore(Statement, "cudaDeviceGetAttribute(&" + Name + ", " + Use.What->Replacement + ", " + Use.Device + ");");
+  Edits.replace(Use.File, {Variable, Use.Token}, Name);
+}
+
 void fixBlockers(Editor &Edits, ArrayRef<BlockerUse> Uses) {
+  std::set<std::tuple<FileId, unsigned, unsigned, std::string>> Declared;
   for (const BlockerUse &Use : Uses) {
     const Place At{Use.File, Use.Token};
     if (!Use.IsFixable || Edits.isGone(At))
@@ -121,10 +135,7 @@ void fixBlockers(Editor &Edits, ArrayRef<BlockerUse> Uses) {
     else if (Use.What->Is == Blocker::Function)
       Edits.replace(At, Use.What->Replacement);
     else
-      // In place, so that it is evaluated when the field was, even in a condition.
-      Edits.replace(Use.File, {Use.Variable, Use.Token},
-                    "[](int device) { int value = 0; cudaDeviceGetAttribute(&value, " + Use.What->Replacement +
-                        ", device); return value; }(" + Use.Device + ")");
+      fixProperty(Edits, Use, Declared);
   }
 }
 

@@ -15,7 +15,7 @@ struct BlockerUse {
   TokenId Token = 0;    ///< 0 in a build file.
   bool IsFixable = false;
   std::string Device;   ///< For a property: the expression that names its device.
-  TokenId Variable = 0; ///< And the cudaDeviceProp that it is read from.
+  TokenId Statement = 0; ///< And the statement that asks for its properties.
 };
 
 /// In the selected files.

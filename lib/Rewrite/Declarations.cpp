@@ -23,6 +23,7 @@ public:
     const Declaration *Declared;
     Form Takes;
     bool IsShared; ///< Declared `extern` somewhere.
+    bool IsUnitCopy;
   };
 
   StatementRewriter(Rewrite &Job, ArrayRef<Declarator> All)
@@ -36,7 +37,7 @@ public:
       if (Index && specifiersOf(Next) != specifiersOf(All[Index - 1]))
         split(Next);
       if (Next.Takes == Form::Global) {
-        Registrations += (Registrations.empty() ? "" : "; ") + registrationOf(Declared);
+        Registrations += (Registrations.empty() ? "" : "; ") + (Next.IsUnitCopy ? "TEXSHIM_SHARE(" + Declared.Identifier + ")" : registrationOf(Declared));
         if (Declared.Initializer)
           Job.Edits.replace(First.File, Code.end(Code.prev(Declared.Initializer.First)), Code.end(Declared.Initializer.Last), "");
         for (TokenId T = Declared.Initializer.First; T && T <= Declared.Initializer.Last; ++T)
@@ -70,6 +71,10 @@ private:
   }
 
   void rewriteHead() {
+    if (All.front().IsUnitCopy && First.IsExtern)
+      Job.Edits.replace({First.File, First.Head}, "static");
+    else if (All.front().IsUnitCopy)
+      Job.Edits.insertBefore({First.File, First.Head}, "static ");
     const std::string Added = specifiersOf(All.front());
     if (!Added.empty())
       Job.Edits.insertBefore({First.File, Added == "static " ? First.Head : Type.Whole.First}, Added);
@@ -121,8 +126,10 @@ void rewriteDeclarations(Rewrite &Job) {
       const Declaration &Declared = Job.Found.Declarations[Member];
       if (Declared.Lives == Storage::StaticMember)
         rewriteStaticMember(Job, Index, Declared);
+      else if (Chosen.Copies.DropsDefinition && !Declared.IsExtern)
+        Job.Edits.remove(Declared.File, {Declared.Head, Job.All[Declared.File].next(Declared.Last)});
       else
-        ByStatement[Declared.Type].push_back({&Declared, Chosen.Takes, IsShared});
+        ByStatement[Declared.Type].push_back({&Declared, Chosen.Takes, IsShared, Chosen.Copies.AreUsed});
     }
   }
   for (auto &Statement : llvm::make_second_range(ByStatement)) {

@@ -64,12 +64,6 @@ private:
     });
   }
 
-  static bool isInside(const Lexed &Code, unsigned Inner, unsigned Outer) {
-    while (Inner > Outer)
-      Inner = Code.Branches[Inner].Parent;
-    return Inner == Outer;
-  }
-
   /// The innermost branch around `Branch` that starts at file scope.
   static unsigned atFileScope(const Lexed &Code, unsigned Branch) {
     while (Branch && Code[Code.Directives[Code.Branches[Branch].Directive].Tokens.First].Scope)
@@ -92,7 +86,7 @@ private:
     });
     unsigned Common = Code[*Tokens.begin()].Branch;
     for (const TokenId T : Tokens)
-      while (!isInside(Code, Code[T].Branch, Common))
+      while (!Code.isWithinBranch(Code[T].Branch, Common))
         Common = Code.Branches[Common].Parent;
     const bool ServesAll = IsCuda || llvm::any_of(Tokens, [&](TokenId T) { return Code[T].Branch == Common && !Code.macroAround(T); });
     for (const TokenId T : Tokens) {

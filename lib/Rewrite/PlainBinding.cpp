@@ -21,11 +21,7 @@ public:
   }
 
 private:
-  Place statementOf(TokenId T) const {
-    while (Code[T].Bracket)
-      T = Code[T].Bracket;
-    return {Plain.File, Code.statementStart(T)};
-  }
+  Place statementOf(TokenId T) const { return {Plain.File, Code.wholeStatementStart(T)}; }
 
   void replaceCall(TokenId Callee, const Twine &Text) {
     Job.Edits.replace(Plain.File, {Callee, callAfter(Code, Callee).value_or(CallSyntax()).Close}, Text);
@@ -48,8 +44,8 @@ private:
       for (const TokenRange Argument : Home.items(Home.prev(Declared.Arguments.First), Home.next(Declared.Arguments.Last)))
         Given.push_back(Home.spell(Argument));
     std::vector<std::pair<std::string, std::string>> Defaults;
-    for (const char *Axis : {"addressMode[0]", "addressMode[1]", "addressMode[2]"})
-      Defaults.emplace_back(Axis, Given.size() > 2 ? Given[2] : "cudaAddressModeClamp");
+    for (const int Axis : {0, 1, 2})
+      Defaults.emplace_back("addressMode[" + std::to_string(Axis) + "]", Given.size() > 2 && (!Axis || !Plain.Is1D) ? Given[2] : "cudaAddressModeClamp");
     if (Given.size() > 1)
       Defaults.emplace_back("filterMode", Given[1]);
     if (!Given.empty())

@@ -27,9 +27,7 @@ static bool mayNameClass(Sources &All, Place Qualifier, StringRef Class) {
 static bool namesMember(Sources &All, Place At, StringRef Class) {
   const Lexed &Code = All[At.File];
   if (Code.is(Code.prev(At.Token), "::")) {
-    TokenId Qualifier = Code.prev(Code.prev(At.Token));
-    if (!Code.isName(Qualifier))
-      Qualifier = Code.prev(Code.openingAngle(Qualifier));
+    const TokenId Qualifier = Code.qualifierOf(At.Token);
     return Qualifier && mayNameClass(All, {At.File, Qualifier}, Class);
   }
   if (Code.is(Code.next(At.Token), "(") || Code.followsType(At.Token))

@@ -11,9 +11,7 @@ static bool canMean(Sources &All, Place Use, Place Definition) {
   if (Code.isAny(Code.prev(Use.Token), {".", "->"}) || Code.isMacroParameter(Use.Token) ||
       (Code[Use.Token].Directive && !Code.macroAround(Use.Token)))
     return false;
-  TokenId Qualifier = Code.isMemberOrQualified(Use.Token) ? Code.prev(Code.prev(Use.Token)) : 0;
-  if (Qualifier && !Code.isName(Qualifier))
-    Qualifier = Code.prev(Code.openingAngle(Qualifier));
+  const TokenId Qualifier = Code.qualifierOf(Use.Token);
   if (Owner.holdsGlobals() || Home.Directives[Home[Definition.Token].Directive].Argument == Definition.Token)
     return !Qualifier || StringRef(Home.namespaceOf(Definition.Token)).contains(Code.text(Qualifier).str() + "::");
   if (Qualifier)

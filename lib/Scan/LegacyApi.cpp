@@ -151,6 +151,7 @@ ArrayRef<Blocker> otherBlockers() {
       {Blocker::Word, "CUFFT_INCOMPLETE_PARAMETER_LIST", Fft, Drop},
       {Blocker::Word, "CUFFT_PARSE_ERROR", Fft, Drop},
       {Blocker::Word, "CUFFT_LICENSE_ERROR", Fft, Drop},
+      {Blocker::Call, "cuCtxCreate", "cuCtxCreate with three arguments", "pass NULL as a new second argument"},
       {Blocker::Header, "nvToolsExt.h", "removed header", "include <nvtx3/nvToolsExt.h>"},
       {Blocker::Architecture, "sm_", "GPU architecture below 7.5", "build for sm_75 or later"},
       {Blocker::Architecture, "compute_", "GPU architecture below 7.5", "build for compute_75 or later"},

@@ -96,23 +96,24 @@ static bool isKeywordBeforeExpression(StringRef Word) {
   return isOneOf(Word, {"return", "else", "do", "case", "throw", "new", "delete", "sizeof", "co_return"});
 }
 
+TokenId Lexed::qualifierOf(TokenId Name) const {
+  const TokenId Colons = is(prev(Name), "template") ? prev(prev(Name)) : prev(Name);
+  TokenId Qualifier = is(Colons, "::") ? prev(Colons) : 0;
+  if (angleStep(text(Qualifier)) < 0)
+    Qualifier = prev(openingAngle(Qualifier));
+  const bool IsKeyword = isKeywordBeforeExpression(text(Qualifier)) ||
+                         isAny(Qualifier, {"template", "static", "extern", "const", "struct", "typedef", "typename", "void"});
+  return isName(Qualifier) && !IsKeyword ? Qualifier : 0;
+}
+
 TokenId Lexed::qualifiedStart(TokenId Name) const {
-  for (;;) {
-    const TokenId Colons = is(prev(Name), "template") ? prev(prev(Name)) : prev(Name);
-    if (!is(Colons, "::"))
-      return Name;
-    TokenId Qualifier = prev(Colons);
-    if (angleStep(text(Qualifier)) < 0)
-      Qualifier = prev(openingAngle(Qualifier));
-    if (!isName(Qualifier) || isKeywordBeforeExpression(text(Qualifier)) ||
-        isAny(Qualifier, {"template", "static", "extern", "const", "struct", "typedef", "typename", "void"}))
-      return Colons;
+  while (const TokenId Qualifier = qualifierOf(Name))
     Name = Qualifier;
-  }
+  return is(prev(Name), "::") ? prev(Name) : Name;
 }
 
 bool Lexed::isMemberOrQualified(TokenId Name) const {
-  return isAny(prev(Name), {".", "->"}) || (is(prev(Name), "::") && qualifiedStart(Name) != prev(Name));
+  return isAny(prev(Name), {".", "->"}) || qualifierOf(Name);
 }
 
 TokenId Lexed::calleeOf(TokenId Open) const {
@@ -158,6 +159,22 @@ TokenId Lexed::statementStart(TokenId T) const {
     T = Before;
   }
   return T;
+}
+
+TokenId Lexed::wholeStatementStart(TokenId T) const {
+  while (Tokens[T].Bracket)
+    T = Tokens[T].Bracket;
+  return statementStart(T);
+}
+
+bool Lexed::isLoop(const Scope &S) const {
+  return is(prev(S.Open), "do") || (is(prev(S.Open), ")") && isAny(calleeOf(Tokens[prev(S.Open)].Bracket), {"for", "while"}));
+}
+
+bool Lexed::isWithinBranch(unsigned Inner, unsigned Outer) const {
+  while (Inner > Outer)
+    Inner = Branches[Inner].Parent;
+  return Inner == Outer;
 }
 
 const Scope *Lexed::enclosing(TokenId T, Scope::Kind Kind) const {

@@ -113,7 +113,13 @@ public:
   /// Whether the variable is assigned or stepped here, or has its address taken.
   bool isModified(TokenId Name) const;
 
+  /// Inside brackets, that of the innermost.
   TokenId statementStart(TokenId T) const;
+  TokenId wholeStatementStart(TokenId T) const;
+  bool isLoop(const Scope &S) const;
+  bool isWithinBranch(unsigned Inner, unsigned Outer) const;
+  /// The name before `::Name`, behind any template arguments; 0 if there is none.
+  TokenId qualifierOf(TokenId Name) const;
   /// The nearest scope of this kind around `T`.
   const Scope *enclosing(TokenId T, Scope::Kind Kind) const;
   /// Whether one of `Words` stands between the start of a scope's statement and its brace.

@@ -25,7 +25,7 @@ static void classify(CompilerError &Error) {
   };
   for (const Blocker &Known : otherBlockers()) {
     const StringRef Name = Known.Name.contains("::") ? Known.Name.split("::").second : Known.Name.split('.').first;
-    if (Known.Is != Blocker::Architecture && Mentions(Text, [&](StringRef Word) { return Word == Name; }))
+    if (Known.Is != Blocker::Architecture && Mentions(Text, [&](StringRef Word) { return Word == Name || Word == (Name + "_v4").str(); }))
       return Set(CompilerError::Blocker, code::OtherBlocker, Known.Advice);
   }
   if (Text.contains("requires at least C++") || Text.contains("dialect"))

@@ -80,6 +80,22 @@ private:
   }
 };
 
+// With -rdc, nvlink drops a unit's constants if another unit has the very same
+// bytes, but still gives them addresses (seen in 11.8 and 13.0). So each unit's
+// variables start with a hash of its name in a word that the device never reads.
+#if defined(__CUDA_ARCH__) && defined(__CUDACC_RDC__)
+__host__ __device__ constexpr unsigned long long hashEnd(const char *text, size_t size, int left = 100) {
+  return size && left ? hashEnd(text, size - 1, left - 1) * 1099511628211ull + text[size - 1] : 0;
+}
+#ifdef __GNUC__
+#define TEXSHIM_INITIAL_HOST_WORD salt(hashEnd(__BASE_FILE__, sizeof __BASE_FILE__))
+#else
+#define TEXSHIM_INITIAL_HOST_WORD salt(hashEnd(__TIME__, sizeof __TIME__))
+#endif
+#else
+#define TEXSHIM_INITIAL_HOST_WORD hostState(nullptr)
+#endif
+
 struct alignas(8) Reference {
   // The fields take no room of their own, and find their reference by their address.
   union {
@@ -96,11 +112,14 @@ struct alignas(8) Reference {
     TEXSHIM_FIELD(maxMipmapLevelClamp);
     TEXSHIM_FIELD(disableTrilinearOptimization);
   };
-  mutable void *hostState;
+  union {
+    mutable void *hostState;
+    unsigned long long salt;
+  };
   Declaration declared;
 
   TEXSHIM_LOCAL __host__ __device__ constexpr explicit Reference(Declaration declaration = Declaration())
-      : handle(0), hostState(nullptr), declared(declaration) {}
+      : handle(0), TEXSHIM_INITIAL_HOST_WORD, declared(declaration) {}
 
   /// A copy made on the host holds the binding of that moment, which is what a
   /// kernel's argument needs. Its fields can be read; it cannot be bound.
@@ -144,6 +163,7 @@ protected:
   }
 };
 
+#undef TEXSHIM_INITIAL_HOST_WORD
 #undef TEXSHIM_FIELD
 #undef TEXSHIM_CHANNEL
 

@@ -72,8 +72,7 @@ struct Texture : TextureReference {
   TEXSHIM_LOCAL __host__ __device__ constexpr explicit Texture(int normalizedCoordinates,
                                                       cudaTextureFilterMode filter = cudaFilterModePoint,
                                                       cudaTextureAddressMode address = cudaAddressModeClamp)
-      : TextureReference(Declaration{Declaration::textureTag, Texel<T>::kind, Texel<T>::bits, Texel<T>::channels, Mode,
-                                     normalizedCoordinates != 0, filter & 1u, address & 3u}) {}
+      : TextureReference(Declaration{Declaration::textureTag, Texel<T>::kind, Texel<T>::bits, Texel<T>::channels, Mode, Shape & 3 ? Shape & 3 : 3, normalizedCoordinates != 0, filter & 1u, address & 3u}) {}
 
   TEXSHIM_LOCAL Texture(int normalizedCoordinates, cudaTextureFilterMode filter, cudaTextureAddressMode address,
                         cudaChannelFormatDesc format)
@@ -88,7 +87,7 @@ struct Texture : TextureReference {
 template <class T, int Shape = cudaSurfaceType1D> struct Surface : SurfaceReference {
   TEXSHIM_LOCAL __host__ __device__ constexpr Surface()
       : SurfaceReference(
-            Declaration{Declaration::surfaceTag, Texel<T>::kind, Texel<T>::bits, Texel<T>::channels, 0, 0, 0, 0}) {}
+            Declaration{Declaration::surfaceTag, Texel<T>::kind, Texel<T>::bits, Texel<T>::channels, 0, 0, 0, 0, 0}) {}
 
   TEXSHIM_LOCAL Surface(cudaChannelFormatDesc format) : Surface() { channelDesc = format; }
 
@@ -182,16 +181,22 @@ private:
 #define TEXSHIM_REGISTER(...) \
   static const ::texshim::Registration TEXSHIM_JOIN(texshimRegistration, __COUNTER__)(__VA_ARGS__)
 
-#if defined(__CUDACC__) && defined(__cpp_variable_templates)
-// A class cannot have a `__device__` member, so a variable template stands in.
-// Each translation unit gets its own instance, and all follow one binding.
-template <class Typed, class Class, int Index> struct SharedMember {
+/// The one binding that the copies of a variable in all translation units follow.
+template <class Typed, class Key, int Index = 0> struct TEXSHIM_LOCAL Shared {
   static Typed texture;
 };
-template <class Typed, class Class, int Index> Typed SharedMember<Typed, Class, Index>::texture;
+template <class Typed, class Key, int Index> Typed Shared<Typed, Key, Index>::texture;
 
+/// In place of TEXSHIM_REGISTER, makes the `static` globals of one name act as one texture.
+#define TEXSHIM_SHARE(name) \
+  struct texshimKeyOf_##name; \
+  TEXSHIM_REGISTER(name, &::texshim::Shared<decltype(name), texshimKeyOf_##name>::texture)
+
+#if defined(__CUDACC__) && defined(__cpp_variable_templates)
+// A class cannot have a `__device__` member, so a variable template stands in.
+// Each translation unit gets its own instance.
 namespace {
-template <class Typed, class Class, int Index> struct MemberInThisUnit {
+template <class Typed, class Class, int Index> struct TEXSHIM_LOCAL MemberInThisUnit {
   static const bool registered;
   static bool enrol();
 };
@@ -208,7 +213,7 @@ template <class Typed, class Class, int Index> __device__ __constant__ MemberVar
 
 template <class Typed, class Class, int Index> const bool MemberInThisUnit<Typed, Class, Index>::registered = enrol();
 template <class Typed, class Class, int Index> bool MemberInThisUnit<Typed, Class, Index>::enrol() {
-  Registration(member<Typed, Class, Index>.texture, &SharedMember<Typed, Class, Index>::texture);
+  Registration(member<Typed, Class, Index>.texture, &Shared<Typed, Class, Index>::texture);
   return true;
 }
 
@@ -218,7 +223,7 @@ template <class Typed, class Class, int Index = 0> __host__ __device__ inline Ty
   return member<Typed, Class, Index>.texture;
 #else
   (void)sizeof(MemberVariable<Typed, Class, Index>);
-  return SharedMember<Typed, Class, Index>::texture;
+  return Shared<Typed, Class, Index>::texture;
 #endif
 }
 #endif

@@ -143,6 +143,12 @@ inline void retireAll(Context &context, Object *&list) {
 }
 
 inline CUresult currentContext(Engine &engine, Context *&result) {
+  // Every launch comes through here, and one call usually does.
+  unsigned long long id;
+  if (engine.cu.ctxGetId && !engine.cu.ctxGetId(nullptr, &id))
+    for (result = engine.contexts; result; result = result->next)
+      if (result->id == id) return CUDA_SUCCESS;
+
   CUcontext handle = nullptr;
   TEXSHIM_TRY(engine.cu.ctxGetCurrent(&handle));
   if (!handle) return CUDA_ERROR_INVALID_CONTEXT;

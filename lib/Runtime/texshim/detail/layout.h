@@ -14,7 +14,7 @@ struct Declaration {
 
   unsigned tag;
   unsigned channelKind : 2, channelBits : 6, channels : 3, readMode : 1;
-  unsigned normalized : 1, filterMode : 1, addressMode : 2;
+  unsigned axes : 2, normalized : 1, filterMode : 1, addressMode : 2;
 };
 
 /// A texture or surface variable as it lies in a loaded module.

@@ -226,6 +226,7 @@ inline CUresult setArray(void *reference, CUarray array, CUmipmappedArray levels
     CUarray firstLevel = array;
     if (levels) TEXSHIM_TRY(cuMipmappedArrayGetLevel(&firstLevel, levels, 0));
     TEXSHIM_TRY(cuArray3DGetDescriptor(&texture.arrayShape, firstLevel));
+    if (texture.surface && !(texture.arrayShape.Flags & CUDA_ARRAY3D_SURFACE_LDST)) return CUDA_ERROR_INVALID_VALUE;
     texture.bound = {levels ? Bound::toLevels : Bound::toArray, 0, array, levels};
     if (flags) {
       texture.settings.format = texture.arrayShape.Format;

@@ -36,6 +36,7 @@ inline Engine &runtimeEngine() {
 struct State : Slot {
   Engine *engine; ///< Of the library that first used the texture.
   Settings settings;
+  int axes;
   bool readsNormalized;
   bool holdsIntegers; ///< Of the last bind.
   int owners;         ///< Zero for a variable that lives as long as the program.
@@ -72,7 +73,9 @@ inline void applySettings(const Slot &slot, Description &wanted) {
   const State &state = static_cast<const State &>(slot);
   const Settings &from = state.settings;
   CUDA_TEXTURE_DESC &to = wanted.sampler;
-  for (int axis = 0; axis < 3; ++axis) to.addressMode[axis] = static_cast<CUaddress_mode>(from.addressMode[axis]);
+  // A reference ignored the axes that its shape lacks. A 1D object would blend a border in from the second.
+  for (int axis = 0; axis < 3; ++axis)
+    to.addressMode[axis] = axis < state.axes ? static_cast<CUaddress_mode>(from.addressMode[axis]) : CU_TR_ADDRESS_MODE_CLAMP;
   to.filterMode = filtersIntegers(state) ? CU_TR_FILTER_MODE_POINT : static_cast<CUfilter_mode>(from.filterMode);
   to.flags = (state.readsNormalized ? 0 : CU_TRSF_READ_AS_INTEGER) | (from.sRGB ? CU_TRSF_SRGB : 0) |
              (from.normalized ? CU_TRSF_NORMALIZED_COORDINATES : 0) |
@@ -111,7 +114,8 @@ public:
       state->applySampler = applySettings;
       state->engine = &runtimeEngine();
       state->settings = initialSettings(declared);
-      state->readsNormalized = declared.readMode == cudaReadModeNormalizedFloat;
+      state->axes = declared.axes;
+ state->readsNormalized = declared.readMode == cudaReadModeNormalizedFloat;
     }
     if (state) lock.trade(state->engine->mutex);
   }
@@ -215,7 +219,11 @@ inline cudaError_t bindRequestedMemory(State &state, Binding &binding, const Req
 inline cudaError_t bindRequestedArray(State &state, Binding &binding, const Request &request) {
   cudaChannelFormatDesc actual;
   TEXSHIM_TRY(cudaGetChannelDesc(&actual, request.firstLevel));
-  if (!state.surface) {
+  if (state.surface) {
+    unsigned flags;
+    TEXSHIM_TRY(cudaArrayGetInfo(nullptr, nullptr, &flags, const_cast<cudaArray_t>(request.firstLevel)));
+    if (!(flags & cudaArraySurfaceLoadStore)) return cudaErrorInvalidValue;
+  } else {
     if (request.format && !sameFormat(*request.format, actual)) return cudaErrorInvalidValue;
     TEXSHIM_TRY(checkFormat(state, actual));
   }

@@ -1,0 +1,3 @@
+#pragma once
+extern const texture<float, 1> table;
+void readElsewhere(float *out);
