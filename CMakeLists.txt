@@ -26,3 +26,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 add_subdirectory(lib)
 add_subdirectory(tools)
+include(cmake/Packaging.cmake)
+
+enable_testing()
+add_subdirectory(test)

@@ -21,10 +21,14 @@ Expected<std::unique_ptr<Workspace>> Workspace::open(Project Input) {
   return Result;
 }
 
-const Grouping &Workspace::grouping() { return Grouped ? *Grouped : Grouped.emplace(groupSites(*All, Found)); }
+const Grouping &Workspace::grouping() {
+  return Grouped ? *Grouped : Grouped.emplace(groupSites(*All, Found));
+}
 
 bool Workspace::hasSourceFiles() const {
-  return llvm::any_of(llvm::seq(Files->size()), [&](FileId F) { return (*Files)[F].Selected && (*Files)[F].Kind < FileKind::Build; });
+  return llvm::any_of(llvm::seq(Files->size()), [&](FileId F) {
+    return (*Files)[F].Selected && (*Files)[F].Kind < FileKind::Build;
+  });
 }
 
 Expected<std::vector<Diagnostic>> Workspace::findings() {
@@ -34,17 +38,22 @@ Expected<std::vector<Diagnostic>> Workspace::findings() {
   return Result;
 }
 
-static void reportBlockers(Sources &All, ArrayRef<BlockerUse> Uses, bool Fixed, Conversion &Result) {
+static void reportBlockers(Sources &All, ArrayRef<BlockerUse> Uses, bool Fixed,
+                           Conversion &Result) {
   for (const BlockerUse &Use : Uses) {
-    if (Result.Blockers.empty() || Result.Blockers.back().Topic != Use.What->Topic)
+    if (Result.Blockers.empty() ||
+        Result.Blockers.back().Topic != Use.What->Topic)
       Result.Blockers.push_back({Use.What->Topic, Use.What->Advice});
     BlockerCount &Count = Result.Blockers.back();
     ++(Use.IsFixable ? Count.Fixable : Count.Others);
     if (Use.IsFixable || (!Fixed && Count.Others > 1))
       continue;
-    Diagnostic Note = All.diagnose(Use.File, Use.Offset, Use.Length, code::OtherBlocker, Severity::Note, Use.What->Topic + "; " + Use.What->Advice);
+    Diagnostic Note =
+        All.diagnose(Use.File, Use.Offset, Use.Length, code::OtherBlocker,
+                     Severity::Note, Use.What->Topic + "; " + Use.What->Advice);
     if (Count.Others == 1) {
-      Count.FirstOther = All.describe(Use.File) + ":" + std::to_string(Note.Line);
+      Count.FirstOther =
+          All.describe(Use.File) + ":" + std::to_string(Note.Line);
       Count.Advice = Use.What->Advice;
     }
     if (Fixed)
@@ -57,7 +66,9 @@ static std::vector<ShimPart> partsNeeded(const Rewrite &Job) {
   for (const auto &[Part, Places] : Job.Needs) {
     Parts.push_back(Part);
     if (Part == ShimPart::Driver && llvm::any_of(Places, [&](Place At) {
-          return llvm::any_of(Job.All.Files.unitsOf(At.File), [&](FileId Main) { return Job.All.Files[Main].Kind == FileKind::C; });
+          return llvm::any_of(Job.All.Files.unitsOf(At.File), [&](FileId Main) {
+            return Job.All.Files[Main].Kind == FileKind::C;
+          });
         }))
       Parts.push_back(ShimPart::DriverForC);
   }
@@ -65,28 +76,42 @@ static std::vector<ShimPart> partsNeeded(const Rewrite &Job) {
 }
 
 /// Converted code keeps the copy of the shim that it already includes.
-static std::string findShimFolder(Sources &All, const Survey &Found, const Config &Settings) {
+static std::string findShimFolder(Sources &All, const Survey &Found,
+                                  const Config &Settings) {
   const Project &Input = All.Files.project();
   if (!Settings.ShimDirectory.empty())
     return joinPath(Settings.ShimDirectory, "texshim");
   for (const TypeUse &Type : Found.Types)
-    for (const Include &Next : Type.Converted ? All.Files.includes(Type.At.File) : ArrayRef<Include>())
-      if (StringRef(Next.Name).ends_with("texshim/texshim.h") && Next.Targets.size() == 1 && All.Files[Next.Targets[0]].Editable)
+    for (const Include &Next : Type.Converted ? All.Files.includes(Type.At.File)
+                                              : ArrayRef<Include>())
+      if (StringRef(Next.Name).ends_with("texshim/texshim.h") &&
+          Next.Targets.size() == 1 && All.Files[Next.Targets[0]].Editable)
         return joinPath(All.Files[Next.Targets[0]].Path, "..");
   return joinPath(Input.Top, "texshim");
 }
 
-static void addAdvice(const Survey &Found, const Plan &Decided, Conversion &Result) {
+static void addAdvice(const Survey &Found, const Plan &Decided,
+                      Conversion &Result) {
   if (!Decided.MissingHeaders.empty()) {
-    const ArrayRef<std::string> Shown = ArrayRef(Decided.MissingHeaders).take_front(5);
+    const ArrayRef<std::string> Shown =
+        ArrayRef(Decided.MissingHeaders).take_front(5);
     const size_t More = Decided.MissingHeaders.size() - Shown.size();
-    const bool Mattered = llvm::any_of(Decided.Textures, [](const TexturePlan &T) { return T.Takes != Form::Parameter; });
-    Result.Advice.push_back("not found: " + llvm::join(Shown, ", ") + (More ? " and " + std::to_string(More) + " more" : "") +
-                            (Mattered ? "; with their folders (-- -I DIR) more textures may become parameters" : "; the conversion did not need them"));
+    const bool Mattered =
+        llvm::any_of(Decided.Textures, [](const TexturePlan &T) {
+          return T.Takes != Form::Parameter;
+        });
+    Result.Advice.push_back(
+        "not found: " + llvm::join(Shown, ", ") +
+        (More ? " and " + std::to_string(More) + " more" : "") +
+        (Mattered ? "; with their folders (-- -I DIR) more textures may become "
+                    "parameters"
+                  : "; the conversion did not need them"));
   }
   for (const auto &[Chosen, Next] : llvm::zip(Decided.Textures, Found.Textures))
-    if (Chosen.isConverted() && Found.first(Next).Lives == Storage::StaticMember) {
-      Result.Advice.emplace_back("textures that are static members need C++14 or later");
+    if (Chosen.isConverted() &&
+        Found.first(Next).Lives == Storage::StaticMember) {
+      Result.Advice.emplace_back(
+          "textures that are static members need C++14 or later");
       break;
     }
 }
@@ -98,7 +123,9 @@ Expected<Conversion> Workspace::convert(const ConvertOptions &Options) {
   Result.ShimFolder = findShimFolder(*All, Found, Options.Settings);
   for (const auto &[Chosen, Next] : llvm::zip(Decided.Textures, Found.Textures))
     if (Chosen.Takes != Form::Skipped)
-      Result.Textures.push_back({Next.Name, All->describe(Found.first(Next).place()), Chosen.Takes, Chosen.Reason, Chosen.Plain.has_value()});
+      Result.Textures.push_back(
+          {Next.Name, All->describe(Found.first(Next).place()), Chosen.Takes,
+           Chosen.Reason, Chosen.Plain.has_value()});
   addAdvice(Found, Decided, Result);
 
   Editor Edits(*All);
@@ -106,32 +133,41 @@ Expected<Conversion> Workspace::convert(const ConvertOptions &Options) {
   rewriteTextures(Job, Result.ShimFolder);
   if (Options.Blockers != BlockerHandling::Ignore) {
     const std::vector<BlockerUse> Uses = findBlockers(*All);
-    reportBlockers(*All, Uses, Options.Blockers == BlockerHandling::Fix, Result);
+    reportBlockers(*All, Uses, Options.Blockers == BlockerHandling::Fix,
+                   Result);
     if (Options.Blockers == BlockerHandling::Fix)
       fixBlockers(Edits, Uses);
   }
-  if (Error Failure = llvm::joinErrors(All->checkLimits(), Edits.finish().moveInto(Result.Changes)))
+  if (Error Failure = llvm::joinErrors(All->checkLimits(),
+                                       Edits.finish().moveInto(Result.Changes)))
     return Failure;
 
   const std::vector<ShimPart> Parts = partsNeeded(Job);
   if (llvm::is_contained(Parts, ShimPart::DriverForC))
-    Result.Advice.push_back("a host is written in C: add " + relativePath(Result.ShimFolder, Input.Top) +
-                            "/driver.cpp to its build, and link with the C++ library");
+    Result.Advice.push_back(
+        "a host is written in C: add " +
+        relativePath(Result.ShimFolder, Input.Top) +
+        "/driver.cpp to its build, and link with the C++ library");
   if (!Options.Settings.InstalledShim) {
-    Expected<ShimChanges> Shim = installShim(Result.ShimFolder, Parts);
+    Expected<ShimChanges> Shim = installShim(Input, Result.ShimFolder, Parts);
     if (!Shim)
       return Shim.takeError();
     llvm::append_range(Result.Changes, Shim->Changes);
     if (!Shim->Kept.empty() && !Parts.empty())
-      Result.Advice.push_back(relativePath(Shim->Kept, Input.Top) + " was changed or is newer, so the shim stays as it is");
+      Result.Advice.push_back(
+          relativePath(Shim->Kept, Input.Top) +
+          " was changed or is newer, so the shim stays as it is");
   }
-  llvm::sort(Result.Changes, [](const FileChange &A, const FileChange &B) { return A.Path < B.Path; });
+  llvm::sort(Result.Changes, [](const FileChange &A, const FileChange &B) {
+    return A.Path < B.Path;
+  });
   applySuppressions(*Files, Result.Diagnostics);
   sortDiagnostics(Result.Diagnostics);
   return Result;
 }
 
-Error Workspace::addLeftovers(std::unique_ptr<Workspace> Used, Conversion &Done) {
+Error Workspace::addLeftovers(std::unique_ptr<Workspace> Used,
+                              Conversion &Done) {
   Sources &All = *Used->All;
   for (const FileChange &Change : Done.Changes)
     if (const std::optional<FileId> File = All.Files.find(Change.Path))
@@ -140,17 +176,20 @@ Error Workspace::addLeftovers(std::unique_ptr<Workspace> Used, Conversion &Done)
   Expected<std::vector<Diagnostic>> Left = Used->findings();
   if (!Left)
     return Left.takeError();
-  llvm::erase_if(*Left, [](const Diagnostic &D) { return D.Level == Severity::Note; });
+  llvm::erase_if(*Left,
+                 [](const Diagnostic &D) { return D.Level == Severity::Note; });
   moveDiagnostics(*Left, Done.Changes, /*Forward=*/false);
   llvm::append_range(Done.Diagnostics, *Left);
   sortDiagnostics(Done.Diagnostics);
   return Error::success();
 }
 
-static unsigned moveOffset(unsigned Offset, ArrayRef<Edit> Edits, bool Forward) {
+static unsigned moveOffset(unsigned Offset, ArrayRef<Edit> Edits,
+                           bool Forward) {
   int64_t Growth = 0;
   for (const Edit &Next : Edits) {
-    const int64_t Start = Next.Offset + (Forward ? 0 : Growth), Size = Forward ? Next.Length : int64_t(Next.Text.size());
+    const int64_t Start = Next.Offset + (Forward ? 0 : Growth),
+                  Size = Forward ? Next.Length : int64_t(Next.Text.size());
     if (Offset < Start + Size) {
       Offset = std::min<int64_t>(Offset, Start);
       break;
@@ -160,15 +199,21 @@ static unsigned moveOffset(unsigned Offset, ArrayRef<Edit> Edits, bool Forward) 
   return Offset + (Forward ? Growth : -Growth);
 }
 
-void moveDiagnostics(std::vector<Diagnostic> &Diagnostics, ArrayRef<FileChange> Changes, bool Forward) {
+void moveDiagnostics(std::vector<Diagnostic> &Diagnostics,
+                     ArrayRef<FileChange> Changes, bool Forward) {
   for (const FileChange &Change : Changes) {
-    const auto InFile = llvm::make_filter_range(Diagnostics, [&](const Diagnostic &D) { return D.Path == Change.Path; });
+    const auto InFile =
+        llvm::make_filter_range(Diagnostics, [&](const Diagnostic &D) {
+          return D.Path == Change.Path;
+        });
     if (InFile.empty())
       continue;
-    const std::string Text = Forward ? Change.after() : Change.Before.value_or("");
+    const std::string Text =
+        Forward ? Change.after() : Change.Before.value_or("");
     const LineTable Lines(Text);
     for (Diagnostic &Next : InFile)
-      Next.locate(Text, Lines, moveOffset(Next.Offset, Change.Edits, Forward), Next.Length);
+      Next.locate(Text, Lines, moveOffset(Next.Offset, Change.Edits, Forward),
+                  Next.Length);
   }
 }
 

@@ -55,7 +55,8 @@ public:
   Expected<Conversion> convert(const ConvertOptions &Options);
 
   /// Scans the converted text, and adds whatever is left in it to `Done`. This
-  /// is what backs the claim that a conversion is complete. It uses the workspace up.
+  /// is what backs the claim that a conversion is complete. It uses the
+  /// workspace up.
   static Error addLeftovers(std::unique_ptr<Workspace> Used, Conversion &Done);
 
 private:
@@ -69,8 +70,10 @@ private:
   std::unique_ptr<Units> Parsed;
 };
 
-/// Moves diagnostics from the text before `Changes` to the text after them, or back.
-void moveDiagnostics(std::vector<Diagnostic> &Diagnostics, ArrayRef<FileChange> Changes, bool Forward);
+/// Moves diagnostics from the text before `Changes` to the text after them, or
+/// back.
+void moveDiagnostics(std::vector<Diagnostic> &Diagnostics,
+                     ArrayRef<FileChange> Changes, bool Forward);
 
 } // namespace texmigrate
 

@@ -8,7 +8,8 @@ namespace texmigrate {
 constexpr int FormatVersion = 1;
 
 static BaselineEntry entryOf(const Diagnostic &Next, StringRef Directory) {
-  return {asUtf8(relativePath(Next.Path, Directory)), Next.Code.str(), condensedLine(Next)};
+  return {asUtf8(relativePath(Next.Path, Directory)), Next.Code.str(),
+          condensedLine(Next)};
 }
 
 Baseline makeBaseline(ArrayRef<Diagnostic> Diagnostics, StringRef Directory) {
@@ -27,7 +28,10 @@ std::string formatBaseline(const Baseline &Entries) {
     Json.attribute("version", FormatVersion);
     Json.attributeArray("findings", [&] {
       for (const auto &[Entry, Count] : Entries)
-        Json.value(llvm::json::Object{{"file", Entry.File}, {"code", Entry.Code}, {"text", Entry.Text}, {"count", Count}});
+        Json.value(llvm::json::Object{{"file", Entry.File},
+                                      {"code", Entry.Code},
+                                      {"text", Entry.Text},
+                                      {"count", Count}});
     });
   });
   return Text + "\n";
@@ -43,7 +47,9 @@ Expected<Baseline> parseBaseline(StringRef Text) {
   if (!Top || !Top.map("version", Version))
     return Root.getError();
   if (Version != FormatVersion)
-    return makeError("version " + Twine(Version) + " is unknown; this texmigrate reads version " + Twine(FormatVersion));
+    return makeError("version " + Twine(Version) +
+                     " is unknown; this texmigrate reads version " +
+                     Twine(FormatVersion));
   const llvm::json::Array *Findings = Json->getAsObject()->getArray("findings");
   if (!Findings)
     return makeError("it has no list of findings");
@@ -52,17 +58,22 @@ Expected<Baseline> parseBaseline(StringRef Text) {
     BaselineEntry Entry;
     int Count = 0;
     llvm::json::ObjectMapper Fields(Finding, Root);
-    if (!Fields || !Fields.map("file", Entry.File) || !Fields.map("code", Entry.Code) || !Fields.map("text", Entry.Text) ||
+    if (!Fields || !Fields.map("file", Entry.File) ||
+        !Fields.map("code", Entry.Code) || !Fields.map("text", Entry.Text) ||
         !Fields.map("count", Count) || Count < 1)
-      return makeError("finding " + Twine(Index + 1) + " needs a file, a code, a text and a count");
+      return makeError("finding " + Twine(Index + 1) +
+                       " needs a file, a code, a text and a count");
     Result[Entry] += Count;
   }
   return Result;
 }
 
-Baseline subtractBaseline(std::vector<Diagnostic> &Diagnostics, Baseline Accepted, StringRef Directory) {
+Baseline subtractBaseline(std::vector<Diagnostic> &Diagnostics,
+                          Baseline Accepted, StringRef Directory) {
   llvm::erase_if(Diagnostics, [&](const Diagnostic &Next) {
-    const auto Entry = Next.Level == Severity::Note ? Accepted.end() : Accepted.find(entryOf(Next, Directory));
+    const auto Entry = Next.Level == Severity::Note
+                           ? Accepted.end()
+                           : Accepted.find(entryOf(Next, Directory));
     if (Entry == Accepted.end())
       return false;
     if (--Entry->second == 0)

@@ -23,8 +23,10 @@ Baseline makeBaseline(ArrayRef<Diagnostic> Diagnostics, StringRef Directory);
 std::string formatBaseline(const Baseline &Entries);
 Expected<Baseline> parseBaseline(StringRef Text);
 
-/// Takes the accepted findings out of `Diagnostics`, and returns the entries that matched none.
-Baseline subtractBaseline(std::vector<Diagnostic> &Diagnostics, Baseline Accepted, StringRef Directory);
+/// Takes the accepted findings out of `Diagnostics`, and returns the entries
+/// that matched none.
+Baseline subtractBaseline(std::vector<Diagnostic> &Diagnostics,
+                          Baseline Accepted, StringRef Directory);
 
 } // namespace texmigrate
 

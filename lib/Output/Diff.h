@@ -8,7 +8,8 @@
 namespace texmigrate {
 
 /// A unified diff that `git apply` and `patch -p1` take in `Directory`.
-void printDiff(raw_ostream &OS, ArrayRef<FileChange> Changes, StringRef Directory);
+void printDiff(raw_ostream &OS, ArrayRef<FileChange> Changes,
+               StringRef Directory);
 
 /// YAML for clang-apply-replacements, which cannot create files.
 std::string exportFixes(ArrayRef<FileChange> Changes);

@@ -7,7 +7,8 @@ std::string exportFixes(ArrayRef<FileChange> Changes) {
   clang::tooling::TranslationUnitReplacements Fixes;
   for (const FileChange &Change : Changes)
     for (const Edit &Next : Change.Edits)
-      Fixes.Replacements.emplace_back(Change.Path, Next.Offset, Next.Length, Next.Text);
+      Fixes.Replacements.emplace_back(Change.Path, Next.Offset, Next.Length,
+                                      Next.Text);
   std::string Text;
   llvm::raw_string_ostream OS(Text);
   llvm::yaml::Output Out(OS);

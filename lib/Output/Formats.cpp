@@ -8,9 +8,11 @@
 
 namespace texmigrate {
 
-/// Takes one character off the front. It is false if that is a byte which is not UTF-8.
+/// Takes one character off the front. It is false if that is a byte which is
+/// not UTF-8.
 static std::pair<StringRef, bool> takeCharacter(StringRef &Text) {
-  const unsigned Size = llvm::getUTF8SequenceSize(Text.bytes_begin(), Text.bytes_end());
+  const unsigned Size =
+      llvm::getUTF8SequenceSize(Text.bytes_begin(), Text.bytes_end());
   const StringRef Character = Text.take_front(std::max(Size, 1U));
   Text = Text.drop_front(Character.size());
   return {Character, Size > 0};
@@ -20,7 +22,8 @@ std::string printable(StringRef Text) {
   std::string Result;
   while (!Text.empty()) {
     const auto [Character, IsValid] = takeCharacter(Text);
-    if (IsValid && llvm::sys::unicode::columnWidthUTF8(Character) >= 0 && !Character.starts_with("\xE2\x80\xAE"))
+    if (IsValid && llvm::sys::unicode::columnWidthUTF8(Character) >= 0 &&
+        !Character.starts_with("\xE2\x80\xAE"))
       Result += Character;
     else
       for (const char Byte : Character)
@@ -36,7 +39,9 @@ unsigned utf16Length(StringRef Text) {
   return Length;
 }
 
-std::string displayPath(StringRef Path, StringRef Directory) { return isWithin(Path, Directory) ? relativePath(Path, Directory) : Path.str(); }
+std::string displayPath(StringRef Path, StringRef Directory) {
+  return isWithin(Path, Directory) ? relativePath(Path, Directory) : Path.str();
+}
 
 std::string condensedLine(const Diagnostic &Of) {
   std::string Result = Of.SourceLine;
@@ -44,18 +49,23 @@ std::string condensedLine(const Diagnostic &Of) {
   return asUtf8(Result);
 }
 
-std::vector<std::string> fingerprints(ArrayRef<Diagnostic> Diagnostics, StringRef Directory) {
+std::vector<std::string> fingerprints(ArrayRef<Diagnostic> Diagnostics,
+                                      StringRef Directory) {
   llvm::StringMap<unsigned> Seen;
   std::vector<std::string> Result;
   for (const Diagnostic &Next : Diagnostics) {
-    std::string Key = llvm::join_items('\0', displayPath(Next.Path, Directory), Next.Code, condensedLine(Next));
+    std::string Key = llvm::join_items('\0', displayPath(Next.Path, Directory),
+                                       Next.Code, condensedLine(Next));
     Key += '\0' + std::to_string(Seen[Key]++);
-    Result.emplace_back(llvm::MD5::hash(llvm::arrayRefFromStringRef(Key)).digest());
+    Result.emplace_back(
+        llvm::MD5::hash(llvm::arrayRefFromStringRef(Key)).digest());
   }
   return Result;
 }
 
-static std::string withTabsAsSpaces(StringRef Text) { return printable(llvm::join(llvm::split(Text, '\t'), "    ")); }
+static std::string withTabsAsSpaces(StringRef Text) {
+  return printable(llvm::join(llvm::split(Text, '\t'), "    "));
+}
 
 static void printExcerpt(raw_ostream &OS, const Diagnostic &Next) {
   constexpr size_t Margin = 120;
@@ -63,20 +73,33 @@ static void printExcerpt(raw_ostream &OS, const Diagnostic &Next) {
   const size_t Start = Next.Column - 1;
   if (Start >= Line.size())
     return;
-  const std::string Before = (Start > Margin ? "..." : "") + withTabsAsSpaces(Line.slice(Start - std::min(Start, Margin), Start));
-  const std::string Marked = withTabsAsSpaces(Line.substr(Start, std::min<size_t>(Next.Length, Margin)));
-  const StringRef After = Line.substr(Start + std::min<size_t>(Next.Length, Margin));
-  OS << llvm::format_decimal(Next.Line, 5) << " | " << Before << Marked << withTabsAsSpaces(After.take_front(Margin))
+  const std::string Before =
+      (Start > Margin ? "..." : "") +
+      withTabsAsSpaces(Line.slice(Start - std::min(Start, Margin), Start));
+  const std::string Marked = withTabsAsSpaces(
+      Line.substr(Start, std::min<size_t>(Next.Length, Margin)));
+  const StringRef After =
+      Line.substr(Start + std::min<size_t>(Next.Length, Margin));
+  OS << llvm::format_decimal(Next.Line, 5) << " | " << Before << Marked
+     << withTabsAsSpaces(After.take_front(Margin))
      << (After.size() > Margin ? "...\n" : "\n") << "      | ";
-  OS.indent(std::max(llvm::sys::unicode::columnWidthUTF8(Before), 0)).changeColor(raw_ostream::GREEN, /*Bold=*/true);
-  OS << '^' << std::string(std::max(llvm::sys::unicode::columnWidthUTF8(Marked), 1) - 1, '~');
+  OS.indent(std::max(llvm::sys::unicode::columnWidthUTF8(Before), 0))
+      .changeColor(raw_ostream::GREEN, /*Bold=*/true);
+  OS << '^'
+     << std::string(
+            std::max(llvm::sys::unicode::columnWidthUTF8(Marked), 1) - 1, '~');
   OS.resetColor() << '\n';
 }
 
 static void printText(raw_ostream &OS, const Diagnostic &Next, StringRef Path) {
   // A CI log would take a line that starts with `::` as a command.
-  OS.changeColor(raw_ostream::SAVEDCOLOR, /*Bold=*/true) << (Path.ltrim().starts_with("::") ? "./" : "") << printable(Path) << ':' << Next.Line << ':' << Next.Column << ": ";
-  OS.changeColor(Next.Level == Severity::Error ? raw_ostream::RED : Next.Level == Severity::Warning ? raw_ostream::MAGENTA : raw_ostream::CYAN, /*Bold=*/true);
+  OS.changeColor(raw_ostream::SAVEDCOLOR, /*Bold=*/true)
+      << (Path.ltrim().starts_with("::") ? "./" : "") << printable(Path) << ':'
+      << Next.Line << ':' << Next.Column << ": ";
+  OS.changeColor(Next.Level == Severity::Error     ? raw_ostream::RED
+                 : Next.Level == Severity::Warning ? raw_ostream::MAGENTA
+                                                   : raw_ostream::CYAN,
+                 /*Bold=*/true);
   OS << severityName(Next.Level) << ": ";
   OS.resetColor() << printable(Next.Message) << " [" << Next.Code << "]\n";
   printExcerpt(OS, Next);
@@ -86,42 +109,65 @@ static std::string escapeForGitHub(StringRef Text, StringRef Special) {
   std::string Result;
   while (!Text.empty()) {
     const StringRef Character = takeCharacter(Text).first;
-    Result += Character.size() == 1 && Special.contains(Character) ? "%" + llvm::toHex(Character) : printable(Character);
+    Result += Character.size() == 1 && Special.contains(Character)
+                  ? "%" + llvm::toHex(Character)
+                  : printable(Character);
   }
   return Result;
 }
 
-static void printAnnotation(raw_ostream &OS, const Diagnostic &Next, StringRef Path) {
-  OS << "::" << (Next.Level == Severity::Note ? "notice" : severityName(Next.Level)) << " file=" << escapeForGitHub(Path, "%\r\n:,")
-     << ",line=" << Next.Line << ",col=" << Next.Column << ",endColumn=" << Next.Column + Next.Length << ",title=" << Next.Code
-     << "::" << escapeForGitHub(Next.Message, "%\r\n") << '\n';
+static void printAnnotation(raw_ostream &OS, const Diagnostic &Next,
+                            StringRef Path) {
+  OS << "::"
+     << (Next.Level == Severity::Note ? "notice" : severityName(Next.Level))
+     << " file=" << escapeForGitHub(Path, "%\r\n:,") << ",line=" << Next.Line
+     << ",col=" << Next.Column << ",endColumn=" << Next.Column + Next.Length
+     << ",title=" << Next.Code << "::" << escapeForGitHub(Next.Message, "%\r\n")
+     << '\n';
 }
 
-static llvm::json::Value asJson(const Diagnostic &Next, StringRef Path, StringRef Fingerprint) {
-  return llvm::json::Object{{"code", Next.Code}, {"severity", severityName(Next.Level)}, {"message", asUtf8(Next.Message)},
-                            {"file", asUtf8(Path)}, {"line", Next.Line}, {"column", Next.Column}, {"length", Next.Length},
-                            {"source", asUtf8(Next.SourceLine)}, {"fingerprint", Fingerprint}};
+static llvm::json::Value asJson(const Diagnostic &Next, StringRef Path,
+                                StringRef Fingerprint) {
+  return llvm::json::Object{{"code", Next.Code},
+                            {"severity", severityName(Next.Level)},
+                            {"message", asUtf8(Next.Message)},
+                            {"file", asUtf8(Path)},
+                            {"line", Next.Line},
+                            {"column", Next.Column},
+                            {"length", Next.Length},
+                            {"source", asUtf8(Next.SourceLine)},
+                            {"fingerprint", Fingerprint}};
 }
 
-static llvm::json::Value asCodeQuality(const Diagnostic &Next, StringRef Path, StringRef Fingerprint) {
+static llvm::json::Value asCodeQuality(const Diagnostic &Next, StringRef Path,
+                                       StringRef Fingerprint) {
   using llvm::json::Object;
-  return Object{{"check_name", Next.Code}, {"description", asUtf8(Next.Message)}, {"fingerprint", Fingerprint},
-                {"severity", Next.Level == Severity::Error ? "major" : Next.Level == Severity::Warning ? "minor" : "info"},
-                {"location", Object{{"path", asUtf8(Path)}, {"lines", Object{{"begin", Next.Line}}}}}};
+  return Object{{"check_name", Next.Code},
+                {"description", asUtf8(Next.Message)},
+                {"fingerprint", Fingerprint},
+                {"severity", Next.Level == Severity::Error     ? "major"
+                             : Next.Level == Severity::Warning ? "minor"
+                                                               : "info"},
+                {"location", Object{{"path", asUtf8(Path)},
+                                    {"lines", Object{{"begin", Next.Line}}}}}};
 }
 
-void printDiagnostics(raw_ostream &OS, ArrayRef<Diagnostic> Diagnostics, Format As, StringRef Directory) {
+void printDiagnostics(raw_ostream &OS, ArrayRef<Diagnostic> Diagnostics,
+                      Format As, StringRef Directory) {
   if (As == Format::Sarif)
     return printSarif(OS, Diagnostics, Directory);
   if (As == Format::Text || As == Format::GitHub) {
     for (const Diagnostic &Next : Diagnostics)
-      (As == Format::Text ? printText : printAnnotation)(OS, Next, displayPath(Next.Path, Directory));
+      (As == Format::Text ? printText : printAnnotation)(
+          OS, Next, displayPath(Next.Path, Directory));
     return;
   }
   llvm::json::OStream Json(OS, 2);
   auto List = [&] {
-    for (const auto &[Next, Fingerprint] : llvm::zip(Diagnostics, fingerprints(Diagnostics, Directory)))
-      Json.value((As == Format::Json ? asJson : asCodeQuality)(Next, displayPath(Next.Path, Directory), Fingerprint));
+    for (const auto &[Next, Fingerprint] :
+         llvm::zip(Diagnostics, fingerprints(Diagnostics, Directory)))
+      Json.value((As == Format::Json ? asJson : asCodeQuality)(
+          Next, displayPath(Next.Path, Directory), Fingerprint));
   };
   if (As == Format::GitLab)
     Json.array(List);

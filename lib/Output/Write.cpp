@@ -15,7 +15,8 @@ using llvm::sys::path::parent_path;
 
 namespace {
 
-/// Holds back the signals that would end the process, until the files are in order again.
+/// Holds back the signals that would end the process, until the files are in
+/// order again.
 class HeldSignals {
 public:
   HeldSignals() {
@@ -34,7 +35,8 @@ public:
   static bool anyArrived() {
     sigset_t Pending;
     sigpending(&Pending);
-    return llvm::any_of(Ending, [&](int Signal) { return sigismember(&Pending, Signal) == 1; });
+    return llvm::any_of(
+        Ending, [&](int Signal) { return sigismember(&Pending, Signal) == 1; });
   }
 
 private:
@@ -65,15 +67,18 @@ public:
       return makeError("interrupted");
     for (const auto &[Done, Change] : llvm::enumerate(Changes))
       if (const std::error_code Cause = fs::rename(Staged[Done], Change.Path))
-        return llvm::joinErrors(fileError("replace", Change.Path, Cause), undo(Changes.take_front(Done)));
+        return llvm::joinErrors(fileError("replace", Change.Path, Cause),
+                                undo(Changes.take_front(Done)));
     ToRemove.clear();
     return Error::success();
   }
 
 private:
   static Error checkUnchanged(const FileChange &Change) {
-    const std::optional<std::string> Now = llvm::expectedToOptional(readFile(Change.Path, 16 * limits::SourceBytes));
-    if (Now != Change.Before || (!Now && (fs::exists(Change.Path) || fs::is_symlink_file(Change.Path))))
+    const std::optional<std::string> Now = llvm::expectedToOptional(
+        readFile(Change.Path, 16 * limits::SourceBytes));
+    if (Now != Change.Before ||
+        (!Now && (fs::exists(Change.Path) || fs::is_symlink_file(Change.Path))))
       return makeError("'" + Change.Path + "' has changed since it was read");
     return Error::success();
   }
@@ -83,7 +88,8 @@ private:
       return Error::success();
     if (Error Failure = makeDirectory(parent_path(Path)))
       return Failure;
-    if (const std::error_code Cause = fs::create_directory(Path, /*IgnoreExisting=*/false, fs::all_all))
+    if (const std::error_code Cause =
+            fs::create_directory(Path, /*IgnoreExisting=*/false, fs::all_all))
       return fileError("create", Path, Cause);
     ToRemove.push_back(Path.str());
     return Error::success();
@@ -92,23 +98,27 @@ private:
   Error stage(const std::string &Path, StringRef Text, std::string &Staged) {
     fs::file_status Old;
     const bool Exists = !fs::status(Path, Old);
-    if (Exists && (!(Old.permissions() & fs::all_write) || !fs::can_write(Path)))
+    if (Exists &&
+        (!(Old.permissions() & fs::all_write) || !fs::can_write(Path)))
       return makeError("'" + Path + "' is read-only");
     if (Error Failure = makeDirectory(parent_path(Path)))
       return Failure;
     // Only the file's name is a pattern: a folder's may hold `%` too.
     llvm::SmallString<32> Name;
-    fs::createUniquePath(".texmigrate-%%%%%%%%%%", Name, /*MakeAbsolute=*/false);
+    fs::createUniquePath(".texmigrate-%%%%%%%%%%", Name,
+                         /*MakeAbsolute=*/false);
     Staged = joinPath(parent_path(Path), Name);
     int Handle = -1;
-    std::error_code Cause = fs::openFileForWrite(Staged, Handle, fs::CD_CreateNew, fs::OF_None, Exists ? 0600 : 0666);
+    std::error_code Cause = fs::openFileForWrite(
+        Staged, Handle, fs::CD_CreateNew, fs::OF_None, Exists ? 0600 : 0666);
     if (Cause)
       return fileError("write", Path, Cause);
     ToRemove.push_back(Staged);
     llvm::raw_fd_ostream Out(Handle, /*shouldClose=*/true, /*unbuffered=*/true);
     Out << Text;
     if (Exists) {
-      std::ignore = fs::changeFileOwnership(Handle, Old.getUser(), Old.getGroup());
+      std::ignore =
+          fs::changeFileOwnership(Handle, Old.getUser(), Old.getGroup());
       Cause = fs::setPermissions(Handle, Old.permissions());
     }
     if (!Cause && Exists && fsync(Handle) != 0)
@@ -129,7 +139,8 @@ private:
       else if (Error Failure = stage(Change.Path, *Change.Before, Staged))
         Result = llvm::joinErrors(std::move(Result), std::move(Failure));
       else if (const std::error_code Cause = fs::rename(Staged, Change.Path))
-        Result = llvm::joinErrors(std::move(Result), fileError("restore", Change.Path, Cause));
+        Result = llvm::joinErrors(std::move(Result),
+                                  fileError("restore", Change.Path, Cause));
     }
     return Result;
   }
@@ -140,40 +151,57 @@ private:
 
 } // namespace
 
-Error writeChanges(ArrayRef<FileChange> Changes) { return Transaction().run(Changes); }
+Error writeChanges(ArrayRef<FileChange> Changes) {
+  return Transaction().run(Changes);
+}
 
 Expected<FileChange> replaceFile(StringRef Path, std::string Text) {
   FileChange Result{realPath(Path)};
   if (fs::exists(Result.Path))
-    if (Error Failure = readFile(Result.Path, 16 * limits::SourceBytes).moveInto(Result.Before))
+    if (Error Failure = readFile(Result.Path, 16 * limits::SourceBytes)
+                            .moveInto(Result.Before))
       return Failure;
-  Result.Edits.push_back({0, unsigned(Result.Before ? Result.Before->size() : 0), std::move(Text)});
+  Result.Edits.push_back({0,
+                          unsigned(Result.Before ? Result.Before->size() : 0),
+                          std::move(Text)});
   return Result;
 }
 
-static Error copyTree(const std::filesystem::path &From, const std::filesystem::path &To, StringRef Skipped) {
+static Error copyTree(const std::filesystem::path &From,
+                      const std::filesystem::path &To, StringRef Skipped) {
   namespace files = std::filesystem;
   std::error_code Cause;
   const files::file_status Status = files::symlink_status(From, Cause);
-  if (From == Skipped.str() || From.filename() == ".git" || files::is_other(Status))
+  if (From == Skipped.str() || From.filename() == ".git" ||
+      files::is_other(Status))
     return Error::success();
-  files::create_directories(files::is_directory(Status) ? To : To.parent_path(), Cause);
+  files::create_directories(files::is_directory(Status) ? To : To.parent_path(),
+                            Cause);
   if (!Cause && !files::is_directory(Status))
-    files::copy(From, To, files::copy_options::copy_symlinks | files::copy_options::skip_existing, Cause);
+    files::copy(From, To,
+                files::copy_options::copy_symlinks |
+                    files::copy_options::skip_existing,
+                Cause);
   else if (!Cause)
-    for (files::directory_iterator Entry(From, Cause), End; !Cause && Entry != End; Entry.increment(Cause))
-      if (Error Failure = copyTree(Entry->path(), To / Entry->path().filename(), Skipped))
+    for (files::directory_iterator Entry(From, Cause), End;
+         !Cause && Entry != End; Entry.increment(Cause))
+      if (Error Failure =
+              copyTree(Entry->path(), To / Entry->path().filename(), Skipped))
         return Failure;
   return Cause ? fileError("copy", From.string(), Cause) : Error::success();
 }
 
-Error writeCopy(const Project &Input, std::vector<FileChange> Changes, StringRef Directory) {
+Error writeCopy(const Project &Input, std::vector<FileChange> Changes,
+                StringRef Directory) {
   const std::string Target = realPath(Directory);
   std::error_code Cause;
   const bool Existed = fs::exists(Target);
-  if (Existed && (!fs::is_directory(Target) || !std::filesystem::is_empty(Target, Cause)))
+  if (Existed &&
+      (!fs::is_directory(Target) || !std::filesystem::is_empty(Target, Cause)))
     return makeError("'" + Directory + "' exists and is not an empty folder");
-  auto InCopy = [&](StringRef Path) { return joinPath(Target, relativePath(Path, Input.Top)); };
+  auto InCopy = [&](StringRef Path) {
+    return joinPath(Target, relativePath(Path, Input.Top));
+  };
   llvm::scope_exit Undo([&] {
     std::filesystem::remove_all(Target, Cause);
     if (Existed)
@@ -184,9 +212,13 @@ Error writeCopy(const Project &Input, std::vector<FileChange> Changes, StringRef
       return Failure;
   for (FileChange &Change : Changes) {
     if (!isWithin(Change.Path, Input.Top))
-      return makeError("the shim's place, '" + Change.Path + "', is outside the copy; choose another with --shim-dir");
+      return makeError(
+          "the shim's place, '" + Change.Path +
+          "', is outside the copy; choose another with --shim-dir");
     Change.Path = InCopy(Change.Path);
-    std::filesystem::permissions(Change.Path, std::filesystem::perms::owner_write, std::filesystem::perm_options::add, Cause);
+    std::filesystem::permissions(Change.Path,
+                                 std::filesystem::perms::owner_write,
+                                 std::filesystem::perm_options::add, Cause);
     if (!fs::exists(Change.Path))
       Change = {Change.Path, std::nullopt, {{0, 0, Change.after()}}};
   }

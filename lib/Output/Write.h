@@ -15,8 +15,10 @@ Error writeChanges(ArrayRef<FileChange> Changes);
 /// A change that gives `Path` this text, whether it exists or not.
 Expected<FileChange> replaceFile(StringRef Path, std::string Text);
 
-/// Copies the project's paths to `Directory`, which must be new or empty, with `Changes` applied.
-Error writeCopy(const Project &Input, std::vector<FileChange> Changes, StringRef Directory);
+/// Copies the project's paths to `Directory`, which must be new or empty, with
+/// `Changes` applied.
+Error writeCopy(const Project &Input, std::vector<FileChange> Changes,
+                StringRef Directory);
 
 } // namespace texmigrate
 

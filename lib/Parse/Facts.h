@@ -25,7 +25,8 @@ enum class Side { Host, Device, Both, Kernel };
 /// One declaration of a function, or a lambda.
 struct FunctionFact {
   std::string Name;
-  /// The qualified name without template arguments, which overloads and specializations share.
+  /// The qualified name without template arguments, which overloads and
+  /// specializations share.
   std::string Family;
   std::string Namespace;
   Spot NameAt;
@@ -40,7 +41,8 @@ struct FunctionFact {
   std::vector<std::string> Locals; ///< Parameters too.
 };
 
-/// A token that refers to something, or declares something other than a function.
+/// A token that refers to something, or declares something other than a
+/// function.
 struct NameFact {
   Spot At;
   enum Kind { Texture, Function, Other } Is;
@@ -53,7 +55,8 @@ struct TextureFact {
   std::string Name, Namespace;
   Spot NameAt;
   unsigned Order;
-  std::string MissingAfter; ///< A header that is included later but was not found.
+  std::string
+      MissingAfter; ///< A header that is included later but was not found.
 };
 
 struct UnitFacts {
@@ -61,7 +64,8 @@ struct UnitFacts {
   std::vector<NameFact> Names; ///< Sorted.
   std::vector<TextureFact> Textures;
   std::vector<std::string> MissingHeaders;
-  /// In device code, what may be a macro from a missing header of the project, and that header.
+  /// In device code, what may be a macro from a missing header of the project,
+  /// and that header.
   std::string UnknownMacro, UnknownMacroHeader;
   std::string Failure; ///< If set, there are no other facts.
 };
@@ -74,9 +78,12 @@ struct ParseRequest {
     std::string Forced; ///< If not empty, replaces `Text`.
   };
   std::vector<File> Files; ///< The unit first. Clang sees no others.
-  std::vector<std::pair<std::string, size_t>> Includes; ///< A name as spelled, and an index into `Files`.
-  std::set<Spot> Textures; ///< Their names. Clang alone would miss one whose texel type is unknown.
-  llvm::StringSet<> Libraries; ///< Names in angle brackets. If one is missing, it still knows nothing of the project.
+  std::vector<std::pair<std::string, size_t>>
+      Includes;            ///< A name as spelled, and an index into `Files`.
+  std::set<Spot> Textures; ///< Their names. Clang alone would miss one whose
+                           ///< texel type is unknown.
+  llvm::StringSet<> Libraries; ///< Names in angle brackets. If one is missing,
+                               ///< it still knows nothing of the project.
   Flags Options;
 };
 

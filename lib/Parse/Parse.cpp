@@ -28,7 +28,8 @@ constexpr llvm::StringLiteral PreludePath = "/:prelude.cuh";
 struct Session {
   ParseLog Log;
   UnitFacts Facts;
-  std::chrono::steady_clock::time_point Deadline = std::chrono::steady_clock::now() + limits::ParseTime;
+  std::chrono::steady_clock::time_point Deadline =
+      std::chrono::steady_clock::now() + limits::ParseTime;
   unsigned Steps = 0, Expansions = 0;
 
   /// Clang has no way to stop a parse, so this leaves it as a crash would.
@@ -39,7 +40,8 @@ struct Session {
 
   void step() {
     if (++Steps % 256 == 0 && std::chrono::steady_clock::now() > Deadline)
-      abandon("takes longer to parse than the limit of " + Twine(limits::ParseTime.count()) + " seconds");
+      abandon("takes longer to parse than the limit of " +
+              Twine(limits::ParseTime.count()) + " seconds");
     // A signal handler cannot run on a stack that has overflowed.
     if (isStackNearlyExhausted())
       abandon("is nested too deeply to parse");
@@ -56,17 +58,21 @@ public:
     return true;
   }
 
-  void FileChanged(SourceLocation Where, FileChangeReason Reason, SrcMgr::CharacteristicKind, FileID) override {
+  void FileChanged(SourceLocation Where, FileChangeReason Reason,
+                   SrcMgr::CharacteristicKind, FileID) override {
     Depth += int(Reason == EnterFile) - int(Reason == ExitFile);
     if (Depth > int(limits::IncludeDepth))
-      Run.abandon("includes files deeper than the limit of " + Twine(limits::IncludeDepth));
+      Run.abandon("includes files deeper than the limit of " +
+                  Twine(limits::IncludeDepth));
     LastInclude = Where;
     Run.step();
   }
 
-  void MacroExpands(const clang::Token &, const MacroDefinition &, SourceRange, const MacroArgs *) override {
+  void MacroExpands(const clang::Token &, const MacroDefinition &, SourceRange,
+                    const MacroArgs *) override {
     if (++Run.Expansions > limits::MacroExpansions)
-      Run.abandon("expands more macros than the limit of " + Twine(limits::MacroExpansions));
+      Run.abandon("expands more macros than the limit of " +
+                  Twine(limits::MacroExpansions));
     Run.step();
   }
 
@@ -82,15 +88,19 @@ class ErrorWatcher : public DiagnosticConsumer {
 public:
   explicit ErrorWatcher(Session &Run) : Run(Run) {}
 
-  void HandleDiagnostic(DiagnosticsEngine::Level, const clang::Diagnostic &Info) override {
+  void HandleDiagnostic(DiagnosticsEngine::Level,
+                        const clang::Diagnostic &Info) override {
     Run.step();
-    if (Info.getID() != diag::err_undeclared_var_use || Run.Log.MissingHeaders.empty())
+    if (Info.getID() != diag::err_undeclared_var_use ||
+        Run.Log.MissingHeaders.empty())
       return;
     llvm::SmallString<64> Message;
     Info.FormatDiagnostic(Message);
     const StringRef Name = Message.str().split('\'').second.rtrim('\'');
-    const bool IsLibrary = llvm::any_of(std::array{"FLT_", "DBL_", "M_", "INT_", "UINT_", "CUDART_", "INFINITY", "NAN"},
-                                        [&](StringRef Prefix) { return Name.starts_with(Prefix); });
+    const bool IsLibrary = llvm::any_of(
+        std::array{"FLT_", "DBL_", "M_", "INT_", "UINT_", "CUDART_", "INFINITY",
+                   "NAN"},
+        [&](StringRef Prefix) { return Name.starts_with(Prefix); });
     if (Name.size() > 2 && llvm::none_of(Name, llvm::isLower) && !IsLibrary)
       Run.Log.UnknownMacros.emplace_back(Info.getLocation(), Name);
   }
@@ -104,15 +114,20 @@ public:
   Consumer(Session &Run, const SourceManager &SM) : Run(Run), SM(SM) {}
 
   bool shouldSkipFunctionBody(Decl *D) override {
-    const ParseRequest::File *File = Run.Log.fileAt(SM, SM.getExpansionLoc(D->getLocation()));
+    const ParseRequest::File *File =
+        Run.Log.fileAt(SM, SM.getExpansionLoc(D->getLocation()));
     return !File || !File->WithBodies;
   }
 
   ASTMutationListener *GetASTMutationListener() override { return this; }
   void CompletedTagDefinition(const TagDecl *) override { Run.step(); }
-  void FunctionDefinitionInstantiated(const FunctionDecl *) override { Run.step(); }
+  void FunctionDefinitionInstantiated(const FunctionDecl *) override {
+    Run.step();
+  }
   void VariableDefinitionInstantiated(const VarDecl *) override { Run.step(); }
-  void HandleTranslationUnit(ASTContext &Context) override { Run.Facts = collectFacts(Context, Run.Log); }
+  void HandleTranslationUnit(ASTContext &Context) override {
+    Run.Facts = collectFacts(Context, Run.Log);
+  }
 
 private:
   Session &Run;
@@ -123,13 +138,15 @@ class Action : public ASTFrontendAction {
 public:
   explicit Action(Session &Run) : Run(Run) {}
 
-  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler, StringRef) override {
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
+                                                 StringRef) override {
     auto Watcher = std::make_unique<PreprocessorWatcher>(Run);
-    Compiler.getPreprocessor().setTokenWatcher([this, Watching = Watcher.get()](const clang::Token &Next) {
-      if (Next.getLocation().isValid())
-        Watching->LastInclude = Next.getLocation();
-      Run.step();
-    });
+    Compiler.getPreprocessor().setTokenWatcher(
+        [this, Watching = Watcher.get()](const clang::Token &Next) {
+          if (Next.getLocation().isValid())
+            Watching->LastInclude = Next.getLocation();
+          Run.step();
+        });
     Compiler.getPreprocessor().addPPCallbacks(std::move(Watcher));
     return std::make_unique<Consumer>(Run, Compiler.getSourceManager());
   }
@@ -140,16 +157,20 @@ private:
 
 } // namespace
 
-static llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> makeFileSystem(const ParseRequest &Request, ParseLog &Log) {
+static llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>
+makeFileSystem(const ParseRequest &Request, ParseLog &Log) {
   auto Memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-  Memory->addFile(PreludePath, 0, llvm::MemoryBuffer::getMemBuffer(embeddedText("lib/Parse/Prelude.cuh")));
+  Memory->addFile(
+      PreludePath, 0,
+      llvm::MemoryBuffer::getMemBuffer(embeddedText("lib/Parse/Prelude.cuh")));
   for (const ParseRequest::File &File : Request.Files) {
     const StringRef Text = File.Forced.empty() ? File.Text : File.Forced;
     Memory->addFile(File.Path, 0, llvm::MemoryBuffer::getMemBuffer(Text));
     Log.Files[Text.data()] = &File;
   }
   for (const auto &[Name, Index] : Request.Includes)
-    Memory->addHardLink(joinPath(IncludeFolder, Name), Request.Files[Index].Path);
+    Memory->addHardLink(joinPath(IncludeFolder, Name),
+                        Request.Files[Index].Path);
   return Memory;
 }
 
@@ -162,20 +183,40 @@ static void runClang(const ParseRequest &Request, Session &Run) {
   Compiler.createDiagnostics(&Errors, /*ShouldOwnClient=*/false);
   CompilerInvocation::CreateFromArgs(
       Compiler.getInvocation(),
-      {"-xcuda", "-triple", "x86_64-unknown-linux-gnu", "-aux-triple", "nvptx64-nvidia-cuda", "-target-sdk-version=11.8",
-       Request.Options.Standard == "c++20" ? "-std=gnu++20" : "-std=gnu++17", "-fgnuc-version=11", "-fcxx-exceptions",
-       "-fdeclspec", "-fno-access-control", "-fno-spell-checking", "-fno-caret-diagnostics", "-nostdsysteminc",
-       "-nobuiltininc", "-disable-pragma-debug-crash", "-I", IncludeFolder.data(), "-include", PreludePath.data(), Unit.c_str()},
+      {"-xcuda",
+       "-triple",
+       "x86_64-unknown-linux-gnu",
+       "-aux-triple",
+       "nvptx64-nvidia-cuda",
+       "-target-sdk-version=11.8",
+       Request.Options.Standard == "c++20" ? "-std=gnu++20" : "-std=gnu++17",
+       "-fgnuc-version=11",
+       "-fcxx-exceptions",
+       "-fdeclspec",
+       "-fno-access-control",
+       "-fno-spell-checking",
+       "-fno-caret-diagnostics",
+       "-nostdsysteminc",
+       "-nobuiltininc",
+       "-disable-pragma-debug-crash",
+       "-I",
+       IncludeFolder.data(),
+       "-include",
+       PreludePath.data(),
+       Unit.c_str()},
       Compiler.getDiagnostics());
   Compiler.getFrontendOpts().SkipFunctionBodies = true;
   for (const Flags::Macro &Macro : Request.Options.Macros)
-    Compiler.getPreprocessorOpts().Macros.emplace_back(Macro.Text, !Macro.Defined);
-  llvm::append_range(Compiler.getPreprocessorOpts().Includes, Request.Options.ForcedIncludes);
+    Compiler.getPreprocessorOpts().Macros.emplace_back(Macro.Text,
+                                                       !Macro.Defined);
+  llvm::append_range(Compiler.getPreprocessorOpts().Includes,
+                     Request.Options.ForcedIncludes);
   DiagnosticsEngine &Engine = Compiler.getDiagnostics();
   Engine.setIgnoreAllWarnings(true);
   Engine.setFatalsAsError(true);
   Engine.setErrorLimit(0);
-  Engine.setSeverityForAll(diag::Flavor::WarningOrError, diag::Severity::Ignored);
+  Engine.setSeverityForAll(diag::Flavor::WarningOrError,
+                           diag::Severity::Ignored);
   Action Parse(Run);
   Compiler.ExecuteAction(Parse);
 }
@@ -184,11 +225,14 @@ UnitFacts parseUnit(const ParseRequest &Request) {
   llvm::CrashRecoveryContext::Enable();
   Session Run{{Request}};
   llvm::CrashRecoveryContext Recovery;
-  // Larger than Clang assumes, so that the checks in Session::step come in time.
-  if (Recovery.RunSafelyOnThread([&] { runClang(Request, Run); }, 32 * DesiredStackSize))
+  // Larger than Clang assumes, so that the checks in Session::step come in
+  // time.
+  if (Recovery.RunSafelyOnThread([&] { runClang(Request, Run); },
+                                 32 * DesiredStackSize))
     return std::move(Run.Facts);
   UnitFacts Failed;
-  Failed.Failure = Run.Facts.Failure.empty() ? "crashes Clang's parser" : Run.Facts.Failure;
+  Failed.Failure =
+      Run.Facts.Failure.empty() ? "crashes Clang's parser" : Run.Facts.Failure;
   return Failed;
 }
 

@@ -15,11 +15,13 @@ namespace texmigrate {
 struct ParseLog {
   const ParseRequest &Request;
   /// By the address of their text, which identifies a file under any name.
-  llvm::DenseMap<const char *, const ParseRequest::File *> Files = llvm::DenseMap<const char *, const ParseRequest::File *>();
+  llvm::DenseMap<const char *, const ParseRequest::File *> Files =
+      llvm::DenseMap<const char *, const ParseRequest::File *>();
   using Named = std::pair<clang::SourceLocation, std::string>;
   std::vector<Named> MissingHeaders, UnknownMacros;
 
-  const ParseRequest::File *fileAt(const clang::SourceManager &SM, clang::SourceLocation FileLoc) const;
+  const ParseRequest::File *fileAt(const clang::SourceManager &SM,
+                                   clang::SourceLocation FileLoc) const;
 };
 
 UnitFacts collectFacts(clang::ASTContext &Context, const ParseLog &Log);

@@ -7,7 +7,9 @@ namespace {
 class Grouper {
 public:
   Grouper(Sources &All, const Survey &Found)
-      : All(All), Found(Found), Same(Found.Sites.size() + Found.Textures.size()), IsShared(Found.Sites.size(), true) {
+      : All(All), Found(Found),
+        Same(Found.Sites.size() + Found.Textures.size()),
+        IsShared(Found.Sites.size(), true) {
     for (const auto &[Index, Next] : llvm::enumerate(Found.Sites)) {
       SiteAt[Next.At] = Index;
       if (Next.Name && Next.Name->Kind == ApiKind::DriverCall)
@@ -41,7 +43,8 @@ private:
 
   void joinAliases() {
     for (const TypeUse &Use : Found.Types)
-      for (const unsigned Index : Use.Converted ? ArrayRef<unsigned>() : ArrayRef(Use.Aliases))
+      for (const unsigned Index :
+           Use.Converted ? ArrayRef<unsigned>() : ArrayRef(Use.Aliases))
         own(SiteAt.at(Use.At), Found.Types[Found.Aliases[Index].Type].At);
   }
 
@@ -59,24 +62,33 @@ private:
         own(Node, {At.File, Seen.Callee});
     }
     Uses.Escapes = Uses.Escapes || Found.first(Of).InMacro ||
-                   PastesNear.try_emplace(Found.first(Of).File, All, Within).first->second.canMake(Of.Name);
-    Uses.NamedByDriverHost = !DriverHosts.empty() && llvm::any_of(All.filesMentioning(Of.Name), [&](FileId File) {
-      return isCFamily(All.Files[File].Kind) && !All.occurrences(File, "\"" + Of.Name + "\"").empty() &&
-             (llvm::binary_search(DriverHosts, File) || !llvm::binary_search(Within, File));
+                   PastesNear.try_emplace(Found.first(Of).File, All, Within)
+                       .first->second.canMake(Of.Name);
+    Uses.NamedByDriverHost =
+        !DriverHosts.empty() &&
+        llvm::any_of(All.filesMentioning(Of.Name), [&](FileId File) {
+          return isCFamily(All.Files[File].Kind) &&
+                 !All.occurrences(File, "\"" + Of.Name + "\"").empty() &&
+                 (llvm::binary_search(DriverHosts, File) ||
+                  !llvm::binary_search(Within, File));
+        });
+    Uses.InModule = !Uses.Used.Bound || llvm::none_of(Within, [&](FileId File) {
+      return All.hasLaunches(File) || hasRuntimeCalls(File);
     });
-    Uses.InModule = !Uses.Used.Bound ||
-                    llvm::none_of(Within, [&](FileId File) { return All.hasLaunches(File) || hasRuntimeCalls(File); });
     return Uses;
   }
 
   bool hasRuntimeCalls(FileId File) const {
-    for (auto Next = SiteAt.lower_bound({File, 0}); Next != SiteAt.end() && Next->first.File == File; ++Next)
-      if (const Api *Name = Found.Sites[Next->second].Name; Name && Name->Kind == ApiKind::Call)
+    for (auto Next = SiteAt.lower_bound({File, 0});
+         Next != SiteAt.end() && Next->first.File == File; ++Next)
+      if (const Api *Name = Found.Sites[Next->second].Name;
+          Name && Name->Kind == ApiKind::Call)
         return true;
     return false;
   }
 
-  /// Which wrapper a texture escapes to is not known, so it is tied to all that it can see.
+  /// Which wrapper a texture escapes to is not known, so it is tied to all that
+  /// it can see.
   void joinShared() {
     std::map<FileId, unsigned> InUnit;
     std::optional<unsigned> Untyped, Driver;
@@ -91,7 +103,8 @@ private:
       // Untyped pointers cross between units that share no header.
       if (Kind == ApiKind::Struct)
         Same.join(Untyped ? *Untyped : Untyped.emplace(Index), Index);
-      LooksUpByAddress |= All.text(Next.At).starts_with("cudaGet") && All.text(Next.At).ends_with("Reference");
+      LooksUpByAddress |= All.text(Next.At).starts_with("cudaGet") &&
+                          All.text(Next.At).ends_with("Reference");
       for (const FileId Main : All.Files.unitsOf(Next.At.File))
         Same.join(InUnit.try_emplace(Main, Index).first->second, Index);
     }
@@ -104,7 +117,8 @@ private:
       if (Untyped && LooksUpByAddress)
         Same.join(*Untyped, Node);
       for (const unsigned Declared : Found.Textures[Index].Declarations)
-        for (const FileId Main : All.Files.unitsOf(Found.Declarations[Declared].File))
+        for (const FileId Main :
+             All.Files.unitsOf(Found.Declarations[Declared].File))
           if (const auto Known = InUnit.find(Main); Known != InUnit.end())
             Same.join(Known->second, Node);
     }
@@ -122,6 +136,8 @@ private:
 
 } // namespace
 
-Grouping groupSites(Sources &All, const Survey &Found) { return Grouper(All, Found).run(); }
+Grouping groupSites(Sources &All, const Survey &Found) {
+  return Grouper(All, Found).run();
+}
 
 } // namespace texmigrate

@@ -1,5 +1,6 @@
 // Which textures and sites can only be converted together, because they share a
-// typedef, a macro or a wrapper. Code compiles with any set of groups converted.
+// typedef, a macro or a wrapper. Code compiles with any set of groups
+// converted.
 
 #ifndef TEXMIGRATE_PLAN_GROUPS_H
 #define TEXMIGRATE_PLAN_GROUPS_H
@@ -12,7 +13,8 @@ struct TextureUses {
   std::vector<Place> Mentions;
   bool Escapes = false;
   Usage Used;
-  bool InModule = false; ///< Nothing binds it by the runtime API, so a host that loads its module may.
+  bool InModule = false; ///< Nothing binds it by the runtime API, so a host
+                         ///< that loads its module may.
   bool NamedByDriverHost = false;
 };
 

@@ -3,18 +3,25 @@
 
 namespace texmigrate {
 
-/// Splits a texel type into its vector family and channel count, such as "uchar" and "4".
-static std::optional<std::pair<std::string, std::string>> channelsOf(StringRef Texel) {
-  static const llvm::Regex Scalar("^(unsigned|signed)? ?(char|short|int|float)?$"), Vector("^(u?char|u?short|u?int|float)([124])$");
+/// Splits a texel type into its vector family and channel count, such as
+/// "uchar" and "4".
+static std::optional<std::pair<std::string, std::string>>
+channelsOf(StringRef Texel) {
+  static const llvm::Regex Scalar(
+      "^(unsigned|signed)? ?(char|short|int|float)?$"),
+      Vector("^(u?char|u?short|u?int|float)([124])$");
   SmallVector<StringRef> Match;
   if (Vector.match(Texel, &Match))
     return std::pair(Match[1].str(), Match[2].str());
   if (Scalar.match(Texel, &Match) && !Texel.empty())
-    return std::pair((Match[1] == "unsigned" ? "u" : "") + (Match[2].empty() ? "int" : Match[2].str()), "");
+    return std::pair((Match[1] == "unsigned" ? "u" : "") +
+                         (Match[2].empty() ? "int" : Match[2].str()),
+                     "");
   return std::nullopt;
 }
 
-static HandleType typeOf(Sources &All, const Survey &Found, const TypeUse &Use) {
+static HandleType typeOf(Sources &All, const Survey &Found,
+                         const TypeUse &Use) {
   const Lexed &Code = All[Use.At.File];
   HandleType Result{Use.IsSurface};
   if (!Use.Aliases.empty()) {
@@ -22,23 +29,40 @@ static HandleType typeOf(Sources &All, const Survey &Found, const TypeUse &Use) 
     if (Use.Aliases.size() == 1 && Use.Whole.Last == Use.At.Token)
       Result = typeOf(All, Found, Found.Types[Defined.Type]);
     if (!Result.IsBuiltin)
-      Result = {Use.IsSurface, Defined.IsStatic || Defined.IsExtern ? "" : Code.spell(Use.Whole)};
+      Result = {Use.IsSurface, Defined.IsStatic || Defined.IsExtern
+                                   ? ""
+                                   : Code.spell(Use.Whole)};
     return Result;
   }
   const TokenId Open = Code.next(Use.At.Token);
   if (Code[Open].Branch != Code[Use.Whole.Last].Branch ||
-      llvm::any_of(llvm::seq(Open, Use.Whole.Last), [&](TokenId T) { return Code[T].Directive != Code[Open].Directive; }) ||
+      llvm::any_of(llvm::seq(Open, Use.Whole.Last),
+                   [&](TokenId T) {
+                     return Code[T].Directive != Code[Open].Directive;
+                   }) ||
       !Code.is(Use.Whole.Last, ">"))
     return Result;
-  Result.Typed = findApi(Code.text(Use.At.Token))->Replacement + Code.spell({Open, Use.Whole.Last});
-  const SmallVector<TokenRange, 4> Arguments = Code.items(Open, Use.Whole.Last, true);
+  Result.Typed = findApi(Code.text(Use.At.Token))->Replacement +
+                 Code.spell({Open, Use.Whole.Last});
+  const SmallVector<TokenRange, 4> Arguments =
+      Code.items(Open, Use.Whole.Last, true);
   Result.Texel = Code.spell(Arguments[0]);
   const auto Channels = channelsOf(Result.Texel);
-  Result.IsBuiltin = (Channels || Result.Texel == "void") && llvm::all_of(llvm::drop_begin(Arguments), [&](TokenRange R) {
-                       return R.First == R.Last && (!Code.isName(R.First) || Code.text(R.First).starts_with("cuda"));
-                     });
-  Result.MayBe1D = Arguments.size() < 2 || llvm::none_of(std::array{"2", "3", "Cube"}, [&](StringRef Part) { return StringRef(Code.spell(Arguments[1])).contains(Part); });
-  const std::string Mode = Arguments.size() > 2 ? Code.spell(Arguments[2]) : "cudaReadModeElementType";
+  Result.IsBuiltin =
+      (Channels || Result.Texel == "void") &&
+      llvm::all_of(llvm::drop_begin(Arguments), [&](TokenRange R) {
+        return R.First == R.Last && (!Code.isName(R.First) ||
+                                     Code.text(R.First).starts_with("cuda"));
+      });
+  Result.MayBe1D =
+      Arguments.size() < 2 ||
+      llvm::none_of(
+          std::array{"2", "3", "Cube"},
+          [&](StringRef Part) {
+            return StringRef(Code.spell(Arguments[1])).contains(Part);
+          });
+  const std::string Mode = Arguments.size() > 2 ? Code.spell(Arguments[2])
+                                                : "cudaReadModeElementType";
   Result.IsNormalized = Mode == "cudaReadModeNormalizedFloat";
   if (Mode == "cudaReadModeElementType")
     Result.Fetched = Result.Texel;
@@ -48,10 +72,12 @@ static HandleType typeOf(Sources &All, const Survey &Found, const TypeUse &Use) 
 }
 
 HandleType handleTypeOf(Sources &All, const Survey &Found, const Cluster &Of) {
-  HandleType Result = typeOf(All, Found, Found.Types[Of.Declarations.front()->Type]);
+  HandleType Result =
+      typeOf(All, Found, Found.Types[Of.Declarations.front()->Type]);
   for (const Declaration *Next : llvm::drop_begin(Of.Declarations)) {
     const HandleType Other = typeOf(All, Found, Found.Types[Next->Type]);
-    if (Other.Texel != Result.Texel || Other.Fetched != Result.Fetched || Other.Texel.empty() || Other.IsNormalized != Result.IsNormalized)
+    if (Other.Texel != Result.Texel || Other.Fetched != Result.Fetched ||
+        Other.Texel.empty() || Other.IsNormalized != Result.IsNormalized)
       Result.Texel = Result.Fetched = "";
     if (Other.Typed != Result.Typed)
       Result.Typed = "";
@@ -60,21 +86,35 @@ HandleType handleTypeOf(Sources &All, const Survey &Found, const Cluster &Of) {
   return Result;
 }
 
-/// Objects take only some of the types that surface references did, and no size.
-static bool suitsSurfaceObject(const Lexed &Code, TokenId Callee, const CallSyntax &Call) {
-  const SmallVector<TokenRange, 4> Arguments = Code.items(Call.Open, Call.Close);
+/// Objects take only some of the types that surface references did, and no
+/// size.
+static bool suitsSurfaceObject(const Lexed &Code, TokenId Callee,
+                               const CallSyntax &Call) {
+  const SmallVector<TokenRange, 4> Arguments =
+      Code.items(Call.Open, Call.Close);
   const StringRef Name = Code.text(Callee);
-  const size_t Coordinates = (Name.contains("1D") ? 1 : Name.contains("2D") ? 2 : 3) + (Name.contains("DLayered") ? 1 : 0);
+  const size_t Coordinates = (Name.contains("1D")   ? 1
+                              : Name.contains("2D") ? 2
+                                                    : 3) +
+                             (Name.contains("DLayered") ? 1 : 0);
   const bool HasType = Code.next(Callee) != Call.Open;
-  const size_t Plain = Coordinates + (operandOf(Code, Callee, *findApi(Name)).First == Arguments[0].First ? 1 : 2);
-  if (Arguments.size() > Plain + 1 || (Arguments.size() > Plain && !Code.text(Arguments.back().First).starts_with("cudaBoundaryMode")))
+  const size_t Plain =
+      Coordinates +
+      (operandOf(Code, Callee, *findApi(Name)).First == Arguments[0].First ? 1
+                                                                           : 2);
+  if (Arguments.size() > Plain + 1 ||
+      (Arguments.size() > Plain &&
+       !Code.text(Arguments.back().First).starts_with("cudaBoundaryMode")))
     return false;
   if (HasType)
-    return channelsOf(Code.spell({Code.next(Code.next(Callee)), Code.prev(Code.prev(Call.Open))})).has_value();
+    return channelsOf(Code.spell({Code.next(Code.next(Callee)),
+                                  Code.prev(Code.prev(Call.Open))}))
+        .has_value();
   // The value's type shows only if it is a local variable.
   const TokenId Value = Arguments[0].Last;
   const Scope *Function = Code.enclosing(Callee, Scope::Function);
-  if (!Function || Value > Arguments[0].First + unsigned(Code.is(Arguments[0].First, "&")))
+  if (!Function ||
+      Value > Arguments[0].First + unsigned(Code.is(Arguments[0].First, "&")))
     return false;
   for (TokenId T = Callee; T > Function->Head; --T)
     if (Code.text(T) == Code.text(Value) && Code.followsType(T))
@@ -82,16 +122,21 @@ static bool suitsSurfaceObject(const Lexed &Code, TokenId Callee, const CallSynt
   return false;
 }
 
-std::optional<std::string> plainFetchType(const Lexed &Code, TokenId Callee, const HandleType &Type) {
+std::optional<std::string> plainFetchType(const Lexed &Code, TokenId Callee,
+                                          const HandleType &Type) {
   const std::optional<CallSyntax> Call = callAfter(Code, Callee);
   if (!Call || Type.Texel.empty())
     return std::nullopt;
   if (Type.IsSurface)
-    return suitsSurfaceObject(Code, Callee, *Call) ? std::optional<std::string>("") : std::nullopt;
+    return suitsSurfaceObject(Code, Callee, *Call)
+               ? std::optional<std::string>("")
+               : std::nullopt;
   const bool Gathers = Code.is(Callee, "tex2Dgather");
-  if (Type.Fetched.empty() || (Code.next(Callee) != Call->Open && (Gathers || Type.IsNormalized)))
+  if (Type.Fetched.empty() ||
+      (Code.next(Callee) != Call->Open && (Gathers || Type.IsNormalized)))
     return std::nullopt;
-  // A reference's fetch could name the texel type, which is what an object's does.
+  // A reference's fetch could name the texel type, which is what an object's
+  // does.
   if (Code.next(Callee) != Call->Open)
     return "";
   if (!Gathers)

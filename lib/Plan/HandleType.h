@@ -7,21 +7,23 @@
 
 namespace texmigrate {
 
-/// What the declarations of a cluster agree on. Each part is empty where they do not.
+/// What the declarations of a cluster agree on. Each part is empty where they
+/// do not.
 struct HandleType {
   bool IsSurface = false;
-  std::string Typed;     ///< Such as `texshim::Texture<float, 2>`.
-  std::string Texel;     ///< As the source spells it.
-  std::string Fetched;   ///< What a fetch returns.
+  std::string Typed;   ///< Such as `texshim::Texture<float, 2>`.
+  std::string Texel;   ///< As the source spells it.
+  std::string Fetched; ///< What a fetch returns.
   bool IsNormalized = false, MayBe1D = true;
   bool IsBuiltin = false; ///< Made of names that mean the same anywhere.
 };
 
 HandleType handleTypeOf(Sources &All, const Survey &Found, const Cluster &Of);
 
-/// The type that a fetch must spell to read from a plain handle; nothing if it cannot.
-/// Empty if the call is right as it stands.
-std::optional<std::string> plainFetchType(const Lexed &Code, TokenId Callee, const HandleType &Type);
+/// The type that a fetch must spell to read from a plain handle; nothing if it
+/// cannot. Empty if the call is right as it stands.
+std::optional<std::string> plainFetchType(const Lexed &Code, TokenId Callee,
+                                          const HandleType &Type);
 
 } // namespace texmigrate
 

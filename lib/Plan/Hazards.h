@@ -14,20 +14,25 @@ struct ChangedFunction {
   std::set<FileId> DeclaredIn;
 };
 
-/// Why code beyond `Covered`, the sorted files that were examined, may depend on the signature; empty if none does.
-std::string findOutsideDependence(Sources &All, const ChangedFunction &Function, ArrayRef<FileId> Covered);
+/// Why code beyond `Covered`, the sorted files that were examined, may depend
+/// on the signature; empty if none does.
+std::string findOutsideDependence(Sources &All, const ChangedFunction &Function,
+                                  ArrayRef<FileId> Covered);
 
-/// Whether CUDA's libraries have a device function of this name. Their headers are not parsed.
+/// Whether CUDA's libraries have a device function of this name. Their headers
+/// are not parsed.
 bool isLibraryFunction(StringRef Name);
 
 /// Whether a function that takes a kernel is indifferent to its parameters.
 bool ignoresKernelSignature(StringRef Callee);
 
-/// Finds calls among a launch's arguments that may rebind the texture. The order
-/// in which arguments are evaluated is unspecified, so the handle could be the old one.
+/// Finds calls among a launch's arguments that may rebind the texture. The
+/// order in which arguments are evaluated is unspecified, so the handle could
+/// be the old one.
 class RebindSearch {
 public:
-  RebindSearch(Sources &All, const Cluster &Of, const Unit &In) : All(All), Of(Of), In(In) {}
+  RebindSearch(Sources &All, const Cluster &Of, const Unit &In)
+      : All(All), Of(Of), In(In) {}
   bool mayRebind(FileId File, const CallSyntax &Launch);
 
 private:

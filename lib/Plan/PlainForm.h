@@ -1,5 +1,5 @@
-// Output without the shim. It needs a binding whose whole life, from the sampler
-// fields to the last launch, is straight-line code in one function.
+// Output without the shim. It needs a binding whose whole life, from the
+// sampler fields to the last launch, is straight-line code in one function.
 
 #ifndef TEXMIGRATE_PLAN_PLAINFORM_H
 #define TEXMIGRATE_PLAN_PLAINFORM_H
@@ -12,16 +12,20 @@ struct PlainBinding {
   FileId File;
   bool IsSurface = false, IsNormalized = false, Is1D = false;
   bool UsesStreams = false;
-  std::vector<TokenId> Fields; ///< The texture's name in each assignment to a field.
-  TokenId Bind = 0;            ///< The function's name.
+  std::vector<TokenId>
+      Fields;       ///< The texture's name in each assignment to a field.
+  TokenId Bind = 0; ///< The function's name.
   TokenId Unbind = 0;
-  TokenId DestroyBefore = 0; ///< Without an unbind: a statement, or the closing brace.
+  TokenId DestroyBefore =
+      0; ///< Without an unbind: a statement, or the closing brace.
   /// The fields of cudaResourceDesc, from `resType` on, and their values.
   std::vector<std::pair<std::string, std::string>> Resource;
 };
 
 /// The error is the reason why the shim is needed.
-Expected<PlainBinding> planPlainBinding(Sources &All, const Survey &Found, const Cluster &Of, const Threading &Proved);
+Expected<PlainBinding> planPlainBinding(Sources &All, const Survey &Found,
+                                        const Cluster &Of,
+                                        const Threading &Proved);
 
 } // namespace texmigrate
 

@@ -5,13 +5,16 @@
 namespace texmigrate {
 namespace {
 
-/// A chain of functions that each sit in another inactive branch takes a round for each link.
+/// A chain of functions that each sit in another inactive branch takes a round
+/// for each link.
 constexpr unsigned MostRounds = 8;
 
 class Planner {
 public:
-  Planner(Sources &All, const Survey &Found, const Grouping &Grouped, Units &Parsed, const PlanOptions &Options)
-      : All(All), Found(Found), Grouped(Grouped), Parsed(Parsed), Options(Options), Settings(Options.Settings),
+  Planner(Sources &All, const Survey &Found, const Grouping &Grouped,
+          Units &Parsed, const PlanOptions &Options)
+      : All(All), Found(Found), Grouped(Grouped), Parsed(Parsed),
+        Options(Options), Settings(Options.Settings),
         Refused(Grouped.Groups.size()), Wanted(Grouped.Groups.size()) {
     Result.Textures.resize(Found.Textures.size());
     for (const auto &[Index, Next] : llvm::enumerate(Grouped.Groups))
@@ -22,16 +25,20 @@ public:
   Plan run() {
     for (const auto &[Index, Next] : llvm::enumerate(Grouped.Groups)) {
       Wanted[Index] = isWanted(Next);
-      for (Diagnostic &Refusal : Wanted[Index] ? findRefusals(All, Found, Grouped, Next, Settings) : std::vector<Diagnostic>())
+      for (Diagnostic &Refusal :
+           Wanted[Index] ? findRefusals(All, Found, Grouped, Next, Settings)
+                         : std::vector<Diagnostic>())
         refuse(Index, std::move(Refusal));
     }
     std::vector<Cluster> Clusters = makeClusters();
     chooseForms(Clusters);
-    // Textures that share code are converted together, even from different groups.
+    // Textures that share code are converted together, even from different
+    // groups.
     for (bool Spread = true; std::exchange(Spread, false);)
       for (const Cluster &Next : Clusters)
         for (const unsigned Member : Next.Textures)
-          if (Result.Textures[Member].Threads && !isConverted(Result.Textures[Member].Group))
+          if (Result.Textures[Member].Threads &&
+              !isConverted(Result.Textures[Member].Group))
             Spread |= holdBack(Next);
     for (const unsigned Index : llvm::seq(Grouped.Groups.size()))
       finish(Index);
@@ -43,7 +50,9 @@ public:
   }
 
 private:
-  bool isConverted(unsigned Group) const { return Wanted[Group] && !Refused[Group]; }
+  bool isConverted(unsigned Group) const {
+    return Wanted[Group] && !Refused[Group];
+  }
 
   void refuse(unsigned Group, Diagnostic Why) {
     Refused.set(Group);
@@ -52,15 +61,21 @@ private:
 
   void refuse(const Cluster &Of, StringRef Code, const Twine &Why) {
     for (const unsigned Member : Of.Textures)
-      refuse(Result.Textures[Member].Group, All.diagnose(Found.first(Found.Textures[Member]).place(), Code, Severity::Error, "'" + Of.Name + "' " + Why));
+      refuse(Result.Textures[Member].Group,
+             All.diagnose(Found.first(Found.Textures[Member]).place(), Code,
+                          Severity::Error, "'" + Of.Name + "' " + Why));
   }
 
   bool holdBack(const Cluster &Of) {
     bool Changed = false;
     for (const unsigned Member : Of.Textures)
-      if (const unsigned Group = Result.Textures[Member].Group; isConverted(Group)) {
-        refuse(Group, All.diagnose(Found.first(Found.Textures[Member]).place(), code::Unsupported, Severity::Error,
-                                   "'" + Of.Name + "' shares code with a texture of the same name that is left as it is"));
+      if (const unsigned Group = Result.Textures[Member].Group;
+          isConverted(Group)) {
+        refuse(Group, All.diagnose(Found.first(Found.Textures[Member]).place(),
+                                   code::Unsupported, Severity::Error,
+                                   "'" + Of.Name +
+                                       "' shares code with a texture of the "
+                                       "same name that is left as it is"));
         Changed = true;
       }
     return Changed;
@@ -77,11 +92,17 @@ private:
       // A header that selected code includes stops that code from building too.
       IsOurs = IsOurs || File.Selected ||
                (!Input.Excludes->covers(File.Path, false) &&
-                llvm::any_of(All.Files.unitsOf(Next.At.File), [&](FileId Main) { return All.Files[Main].Selected; }));
+                llvm::any_of(All.Files.unitsOf(Next.At.File), [&](FileId Main) {
+                  return All.Files[Main].Selected;
+                }));
     }
     for (const unsigned Member : Of.Textures)
-      IsChosen = IsChosen || llvm::any_of(Grouped.Uses[Member].Mentions, Options.Selects) ||
-                 llvm::any_of(Found.Textures[Member].Declarations, [&](unsigned I) { return Options.Selects(Found.Declarations[I].place()); });
+      IsChosen =
+          IsChosen ||
+          llvm::any_of(Grouped.Uses[Member].Mentions, Options.Selects) ||
+          llvm::any_of(Found.Textures[Member].Declarations, [&](unsigned I) {
+            return Options.Selects(Found.Declarations[I].place());
+          });
     return IsLive && IsOurs && IsChosen;
   }
 
@@ -90,7 +111,8 @@ private:
     std::map<std::pair<StringRef, Place>, unsigned> Users;
     for (const auto &[Index, Next] : llvm::enumerate(Found.Textures))
       for (const Place At : Grouped.Uses[Index].Mentions)
-        Same.join(Users.try_emplace({Next.Name, At}, Index).first->second, Index);
+        Same.join(Users.try_emplace({Next.Name, At}, Index).first->second,
+                  Index);
     Same.compress();
     std::vector<Cluster> Clusters(Same.getNumClasses());
     for (const auto &[Index, Next] : llvm::enumerate(Found.Textures)) {
@@ -103,21 +125,26 @@ private:
         Into.Declarations.push_back(&Found.Declarations[Declared]);
     }
     llvm::erase_if(Clusters, [&](const Cluster &Next) {
-      if (llvm::none_of(Next.Textures, [&](unsigned T) { return isConverted(Result.Textures[T].Group); }))
+      if (llvm::none_of(Next.Textures, [&](unsigned T) {
+            return isConverted(Result.Textures[T].Group);
+          }))
         return true;
-      for (const unsigned Member : Options.Selects ? Next.Textures : std::vector<unsigned>())
+      for (const unsigned Member :
+           Options.Selects ? Next.Textures : std::vector<unsigned>())
         Wanted.set(Result.Textures[Member].Group);
       return false;
     });
     return Clusters;
   }
 
-  /// A .cpp file only counts if it has device code or names the texture; many just include a header.
+  /// A .cpp file only counts if it has device code or names the texture; many
+  /// just include a header.
   void findUnits(Cluster &Of) {
     std::vector<FileId> Plain, Covered;
     for (const Declaration *Next : Of.Declarations)
       for (const FileId Main : All.Files.unitsOf(Next->File))
-        (All.Files[Main].Kind <= FileKind::CudaHeader ? Of.Units : Plain).push_back(Main);
+        (All.Files[Main].Kind <= FileKind::CudaHeader ? Of.Units : Plain)
+            .push_back(Main);
     sortUnique(Of.Units);
     sortUnique(Plain);
     for (const FileId Main : Plain.empty() ? std::vector<FileId>() : Of.Units)
@@ -125,31 +152,47 @@ private:
     sortUnique(Covered);
     for (const FileId Main : Plain)
       if (llvm::any_of(All.Files.closure(Main), [&](FileId File) {
-            return !llvm::binary_search(Covered, File) && (All.hasLaunches(File) || !All.occurrences(File, Of.Name).empty());
+            return !llvm::binary_search(Covered, File) &&
+                   (All.hasLaunches(File) ||
+                    !All.occurrences(File, Of.Name).empty());
           }))
         Of.Units.push_back(Main);
     llvm::sort(Of.Units);
   }
 
-  /// Why the parameter form is out of the question; empty if it is worth a parse.
+  /// Why the parameter form is out of the question; empty if it is worth a
+  /// parse.
   StringRef whyGlobal(const Cluster &Of) const {
     const Declaration &First = *Of.Declarations.front();
-    auto AnyTexture = [&](auto Test) { return llvm::any_of(Of.Textures, [&](unsigned T) { return Test(Grouped.Uses[T]); }); };
-    if (llvm::any_of(Of.Declarations, [](const Declaration *D) { return D->Lives == Storage::StaticMember; }))
+    auto AnyTexture = [&](auto Test) {
+      return llvm::any_of(Of.Textures,
+                          [&](unsigned T) { return Test(Grouped.Uses[T]); });
+    };
+    if (llvm::any_of(Of.Declarations, [](const Declaration *D) {
+          return D->Lives == Storage::StaticMember;
+        }))
       return "it is a static member";
-    if (llvm::any_of(Of.Declarations, [](const Declaration *D) { return D->InMacro; }))
+    if (llvm::any_of(Of.Declarations,
+                     [](const Declaration *D) { return D->InMacro; }))
       return "a macro declares it";
-    if (llvm::any_of(Of.Declarations, [](const Declaration *D) { return D->IsArray; }))
+    if (llvm::any_of(Of.Declarations,
+                     [](const Declaration *D) { return D->IsArray; }))
       return "it is an array";
     if (First.Lives == Storage::ThreadLocal)
       return "";
-    if (AnyTexture([](const TextureUses &U) { return U.InModule && U.NamedByDriverHost; }))
+    if (AnyTexture([](const TextureUses &U) {
+          return U.InModule && U.NamedByDriverHost;
+        }))
       return "a driver API host finds it by name";
-    if (AnyTexture([&](const TextureUses &U) { return !U.Used.Bound && (U.Used.Read || Found.hasDriverCalls()); }))
+    if (AnyTexture([&](const TextureUses &U) {
+          return !U.Used.Bound && (U.Used.Read || Found.hasDriverCalls());
+        }))
       return "nothing here binds it, so another host may";
-    if (Found.hasDriverCalls() && AnyTexture([](const TextureUses &U) { return U.InModule; }))
+    if (Found.hasDriverCalls() &&
+        AnyTexture([](const TextureUses &U) { return U.InModule; }))
       return "a driver API host may find it by name";
-    if (Settings.strategyFor(Of.Name) == Strategy::Global && Settings.Uses == Runtime::Shim)
+    if (Settings.strategyFor(Of.Name) == Strategy::Global &&
+        Settings.Uses == Runtime::Shim)
       return "the global form was asked for";
     return "";
   }
@@ -157,24 +200,38 @@ private:
   /// Nothing names it, and no header is missing that could.
   bool isUnused(const Cluster &Of) {
     auto IsComplete = [&](FileId File) {
-      return llvm::all_of(All.Files.includes(File), [](const Include &I) { return I.Angled || !I.Targets.empty() || isSystemHeader(I.Name); });
+      return llvm::all_of(All.Files.includes(File), [](const Include &I) {
+        return I.Angled || !I.Targets.empty() || isSystemHeader(I.Name);
+      });
     };
-    return llvm::all_of(Of.Textures, [&](unsigned T) { return Grouped.Uses[T].Mentions.empty(); }) &&
-           llvm::none_of(Of.Declarations, [](const Declaration *D) { return D->IsExtern; }) &&
-           llvm::all_of(Of.Units, [&](FileId Main) { return llvm::all_of(All.Files.closure(Main), IsComplete); });
+    return llvm::all_of(
+               Of.Textures,
+               [&](unsigned T) { return Grouped.Uses[T].Mentions.empty(); }) &&
+           llvm::none_of(Of.Declarations,
+                         [](const Declaration *D) { return D->IsExtern; }) &&
+           llvm::all_of(Of.Units, [&](FileId Main) {
+             return llvm::all_of(All.Files.closure(Main), IsComplete);
+           });
   }
 
   void chooseForms(std::vector<Cluster> &Clusters) {
     std::vector<Cluster *> Pending;
     for (Cluster &Next : Clusters) {
-      if (Next.Declarations.front()->Lives == Storage::Member && Settings.Uses == Runtime::Shim) {
+      if (Next.Declarations.front()->Lives == Storage::Member &&
+          Settings.Uses == Runtime::Shim) {
         for (const unsigned Member : Next.Textures)
           Result.Textures[Member].Takes = Form::Member;
-      } else if (const StringRef Why = Next.Declarations.front()->Lives == Storage::Member ? "it is a member" : whyGlobal(Next); !Why.empty()) {
+      } else if (const StringRef Why =
+                     Next.Declarations.front()->Lives == Storage::Member
+                         ? "it is a member"
+                         : whyGlobal(Next);
+                 !Why.empty()) {
         decide(Next, {std::nullopt, Why.str()});
       } else {
         findUnits(Next);
-        if (llvm::any_of(Next.Units, [&](FileId Main) { return Parsed[Main].pastes().canMake(Next.Name); }))
+        if (llvm::any_of(Next.Units, [&](FileId Main) {
+              return Parsed[Main].pastes().canMake(Next.Name);
+            }))
           decide(Next, {std::nullopt, "a macro may paste its name together"});
         else if (isUnused(Next))
           decide(Next, {Threading{Next.Name}});
@@ -183,8 +240,12 @@ private:
       }
     }
     for (unsigned Round = 1; !Pending.empty(); ++Round) {
-      // One unit often shows that a texture in a widely used header has to be global.
-      auto UnitsOf = [&](const Cluster &Of) { return ArrayRef(Of.Units).take_front(Round == 1 && Of.Units.size() > 2 ? 1 : Of.Units.size()); };
+      // One unit often shows that a texture in a widely used header has to be
+      // global.
+      auto UnitsOf = [&](const Cluster &Of) {
+        return ArrayRef(Of.Units).take_front(
+            Round == 1 && Of.Units.size() > 2 ? 1 : Of.Units.size());
+      };
       std::vector<FileId> Wanted;
       for (const Cluster *Next : Pending)
         llvm::append_range(Wanted, UnitsOf(*Next));
@@ -194,7 +255,8 @@ private:
         Tried.Units = UnitsOf(*Next).vec();
         Tried.IsSample = Tried.Units != Next->Units;
         ThreadingResult Attempt = threadTexture(All, Found, Parsed, Tried);
-        if ((Attempt.WantsParse && Round < MostRounds) || (Attempt.Proved && Tried.IsSample))
+        if ((Attempt.WantsParse && Round < MostRounds) ||
+            (Attempt.Proved && Tried.IsSample))
           return false;
         decide(*Next, std::move(Attempt));
         return true;
@@ -204,18 +266,27 @@ private:
 
   void decide(const Cluster &Of, ThreadingResult Attempt) {
     const Strategy Asked = Settings.strategyFor(Of.Name);
-    TexturePlan Chosen{Attempt.Proved ? Form::Parameter : Form::Global, Attempt.Reason};
+    TexturePlan Chosen{Attempt.Proved ? Form::Parameter : Form::Global,
+                       Attempt.Reason};
     if (Settings.Uses == Runtime::None) {
-      Expected<PlainBinding> Plain = Attempt.Proved ? planPlainBinding(All, Found, Of, *Attempt.Proved) : makeError(Attempt.Reason);
+      Expected<PlainBinding> Plain =
+          Attempt.Proved ? planPlainBinding(All, Found, Of, *Attempt.Proved)
+                         : makeError(Attempt.Reason);
       if (!Plain)
-        return refuse(Of, code::NeedsShim, "needs the shim, because " + toString(Plain.takeError()));
+        return refuse(Of, code::NeedsShim,
+                      "needs the shim, because " + toString(Plain.takeError()));
       Chosen.Plain = std::move(*Plain);
       if (Asked == Strategy::Global)
-        Chosen = {Form::Global, "the global form was asked for", nullptr, std::move(Chosen.Plain)};
-    } else if (!Attempt.Proved && Of.Declarations.front()->Lives == Storage::ThreadLocal) {
-      return refuse(Of, code::NoParameterForm, "is thread_local, so it has to be a parameter, but " + Attempt.Reason);
+        Chosen = {Form::Global, "the global form was asked for", nullptr,
+                  std::move(Chosen.Plain)};
+    } else if (!Attempt.Proved &&
+               Of.Declarations.front()->Lives == Storage::ThreadLocal) {
+      return refuse(Of, code::NoParameterForm,
+                    "is thread_local, so it has to be a parameter, but " +
+                        Attempt.Reason);
     } else if (!Attempt.Proved && Asked == Strategy::Parameter) {
-      return refuse(Of, code::NoParameterForm, "cannot be a parameter, because " + Attempt.Reason);
+      return refuse(Of, code::NoParameterForm,
+                    "cannot be a parameter, because " + Attempt.Reason);
     }
     if (Attempt.Proved)
       Chosen.Threads = std::make_shared<Threading>(std::move(*Attempt.Proved));
@@ -225,17 +296,25 @@ private:
     }
   }
 
-  /// Without the shim, the only sites that can go are those of a texture's own binding.
+  /// Without the shim, the only sites that can go are those of a texture's own
+  /// binding.
   void requirePlainSites(unsigned Index) {
     const Group &Of = Grouped.Groups[Index];
     for (const unsigned Member : Of.Sites) {
       const Site &Next = Found.Sites[Member];
-      if ((!Next.Name || Next.Name->Kind != ApiKind::Header) && llvm::none_of(Of.Textures, [&](unsigned T) {
+      if ((!Next.Name || Next.Name->Kind != ApiKind::Header) &&
+          llvm::none_of(Of.Textures, [&](unsigned T) {
             const std::optional<PlainBinding> &Plain = Result.Textures[T].Plain;
-            return Plain && (Found.Types[Found.first(Found.Textures[T]).Type].At == Next.At ||
-                             Next.At == Place{Plain->File, Plain->Bind} || Next.At == Place{Plain->File, Plain->Unbind});
+            return Plain &&
+                   (Found.Types[Found.first(Found.Textures[T]).Type].At ==
+                        Next.At ||
+                    Next.At == Place{Plain->File, Plain->Bind} ||
+                    Next.At == Place{Plain->File, Plain->Unbind});
           }))
-        return refuse(Index, All.diagnose(Next.At, code::NeedsShim, Severity::Error, "code that handles any texture needs the shim"));
+        return refuse(
+            Index,
+            All.diagnose(Next.At, code::NeedsShim, Severity::Error,
+                         "code that handles any texture needs the shim"));
     }
   }
 
@@ -246,13 +325,17 @@ private:
     for (const unsigned Member : Of.Textures) {
       TexturePlan &Chosen = Result.Textures[Member];
       if (!isConverted(Index))
-        Chosen = {Wanted[Index] ? Form::Refused : Form::Skipped, "", nullptr, std::nullopt, Index};
+        Chosen = {Wanted[Index] ? Form::Refused : Form::Skipped, "", nullptr,
+                  std::nullopt, Index};
       else if (Grouped.Uses[Member].Used.Bound)
-        findMergedFunctions(All, Found, Found.Textures[Member], Grouped.Uses[Member].Mentions, Linkage);
+        findMergedFunctions(All, Found, Found.Textures[Member],
+                            Grouped.Uses[Member].Mentions, Linkage);
     }
     for (const unsigned Member : Of.Textures)
-      if (TexturePlan &Chosen = Result.Textures[Member]; Chosen.Takes == Form::Global)
-        Chosen.Copies = planUnitCopies(All, Found, Found.Textures[Member], Grouped.Uses[Member].Mentions);
+      if (TexturePlan &Chosen = Result.Textures[Member];
+          Chosen.Takes == Form::Global)
+        Chosen.Copies = planUnitCopies(All, Found, Found.Textures[Member],
+                                       Grouped.Uses[Member].Mentions);
     if (!isConverted(Index))
       return;
     llvm::append_range(Result.Sites, Of.Sites);
@@ -272,7 +355,8 @@ private:
 
 } // namespace
 
-Plan makePlan(Sources &All, const Survey &Found, const Grouping &Grouped, Units &Parsed, const PlanOptions &Options) {
+Plan makePlan(Sources &All, const Survey &Found, const Grouping &Grouped,
+              Units &Parsed, const PlanOptions &Options) {
   return Planner(All, Found, Grouped, Parsed, Options).run();
 }
 

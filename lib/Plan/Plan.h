@@ -43,13 +43,15 @@ struct Plan {
 
 struct PlanOptions {
   Config Settings;
-  /// Limits the plan to the groups that have a site or a mention for which this is true.
+  /// Limits the plan to the groups that have a site or a mention for which this
+  /// is true.
   std::function<bool(Place)> Selects;
   Progress Report;
 };
 
 /// `Parsed` keeps the parses, so that a second plan for the same text is quick.
-Plan makePlan(Sources &All, const Survey &Found, const Grouping &Grouped, Units &Parsed, const PlanOptions &Options);
+Plan makePlan(Sources &All, const Survey &Found, const Grouping &Grouped,
+              Units &Parsed, const PlanOptions &Options);
 
 } // namespace texmigrate
 

@@ -2,44 +2,64 @@
 
 namespace texmigrate {
 
-static bool isDriverCall(const Site &S) { return S.Name && S.Name->Kind == ApiKind::DriverCall; }
+static bool isDriverCall(const Site &S) {
+  return S.Name && S.Name->Kind == ApiKind::DriverCall;
+}
 
-/// An `extern "C"` kernel is there to be found by name, by a host that loads its module.
+/// An `extern "C"` kernel is there to be found by name, by a host that loads
+/// its module.
 static bool hasKernelForDriver(Sources &All, ArrayRef<FileId> Within) {
   return llvm::any_of(All.occurrences(Within, "__global__"), [&](Place At) {
     const Lexed &Code = All[At.File];
     bool IsExternC = Code.enclosing(At.Token, Scope::Linkage);
-    for (TokenId T = Code.statementStart(At.Token); T && T < At.Token; T = Code.next(T))
+    for (TokenId T = Code.statementStart(At.Token); T && T < At.Token;
+         T = Code.next(T))
       IsExternC |= Code.is(T, "\"C\"");
     return IsExternC;
   });
 }
 
-static std::optional<Diagnostic> refuseTexture(Sources &All, const Survey &Found, const Texture &Of, const TextureUses &Uses,
-                                               const Config &Settings) {
+static std::optional<Diagnostic>
+refuseTexture(Sources &All, const Survey &Found, const Texture &Of,
+              const TextureUses &Uses, const Config &Settings) {
   const Place At = Found.first(Of).place();
   const std::string Quoted = "'" + Of.Name + "'";
-  const std::string HostChange = "the host must create a texture object and copy its handle to the start of the global " + Quoted;
+  const std::string HostChange = "the host must create a texture object and "
+                                 "copy its handle to the start of the global " +
+                                 Quoted;
   const bool IsForced = Settings.strategyFor(Of.Name) == Strategy::Global;
   const std::vector<FileId> Within = filesSeeing(All, Found, Of);
-  const bool IsLaunched = llvm::any_of(Within, [&](FileId File) { return All.hasLaunches(File); });
+  const bool IsLaunched =
+      llvm::any_of(Within, [&](FileId File) { return All.hasLaunches(File); });
   for (const Survey::Lookup &Next : Found.Lookups) {
     if (Next.Code == code::InlinePtx && Next.Name == Of.Name)
-      return All.diagnose(At, code::InlinePtx, Severity::Error, Quoted + " is left as it is, because the PTX at " + Next.Where + " names it");
-    if (Next.Code == code::ForeignHost && !IsForced && Uses.InModule && !Uses.NamedByDriverHost &&
+      return All.diagnose(At, code::InlinePtx, Severity::Error,
+                          Quoted + " is left as it is, because the PTX at " +
+                              Next.Where + " names it");
+    if (Next.Code == code::ForeignHost && !IsForced && Uses.InModule &&
+        !Uses.NamedByDriverHost &&
         (Next.Name == Of.Name || (Next.Name.empty() && !IsLaunched)))
-      return All.diagnose(At, code::ForeignHost, Severity::Error,
-                          Quoted + " is left as it is, because " + Next.Where + " binds it; to convert it with --strategy=global, " + HostChange);
+      return All.diagnose(
+          At, code::ForeignHost, Severity::Error,
+          Quoted + " is left as it is, because " + Next.Where +
+              " binds it; to convert it with --strategy=global, " + HostChange);
   }
-  if (Uses.InModule && Uses.Used.Read && !IsLaunched && !IsForced && !Found.hasDriverCalls() && hasKernelForDriver(All, Within) &&
-      All.filesMentioning("texshimModuleGetTexRef").size() <= All.filesMentioning("TEXSHIM_API").size())
+  if (Uses.InModule && Uses.Used.Read && !IsLaunched && !IsForced &&
+      !Found.hasDriverCalls() && hasKernelForDriver(All, Within) &&
+      All.filesMentioning("texshimModuleGetTexRef").size() <=
+          All.filesMentioning("TEXSHIM_API").size())
     return All.diagnose(At, code::ForeignHost, Severity::Error,
-                        Quoted + " is left as it is, because the host that binds it is not here; convert them together, or pass "
-                                 "--strategy=global, after which " + HostChange);
+                        Quoted +
+                            " is left as it is, because the host that binds it "
+                            "is not here; convert them together, or pass "
+                            "--strategy=global, after which " +
+                            HostChange);
   return std::nullopt;
 }
 
-std::vector<Diagnostic> findRefusals(Sources &All, const Survey &Found, const Grouping &Grouped, const Group &Of, const Config &Settings) {
+std::vector<Diagnostic> findRefusals(Sources &All, const Survey &Found,
+                                     const Grouping &Grouped, const Group &Of,
+                                     const Config &Settings) {
   std::vector<Diagnostic> Result;
   std::set<FileId> Reported;
   std::set<Place> Places;
@@ -48,47 +68,69 @@ std::vector<Diagnostic> findRefusals(Sources &All, const Survey &Found, const Gr
     const SourceFile &File = All.Files[Next.At.File];
     Places.insert(Next.At);
     if (!File.Editable && Reported.insert(Next.At.File).second)
-      Result.push_back(All.diagnose(Next.At, code::OutsidePaths, Severity::Error,
-                                    "this file needs converting, but is ignored, excluded or outside the given paths; name it too"));
-    else if (File.Kind == FileKind::C && Next.Name && Next.Name->Kind <= ApiKind::Call && !All.hasLaunches(Next.At.File) &&
-             !All.mayMention(Next.At.File, "__global__") && All.Files.includers(Next.At.File).empty() && Reported.insert(Next.At.File).second)
-      Result.push_back(All.diagnose(Next.At, code::Unsupported, Severity::Error,
-                                    "texshim's runtime API needs C++; rename this file to .cpp, or move the call into one"));
+      Result.push_back(
+          All.diagnose(Next.At, code::OutsidePaths, Severity::Error,
+                       "this file needs converting, but is ignored, excluded "
+                       "or outside the given paths; name it too"));
+    else if (File.Kind == FileKind::C && Next.Name &&
+             Next.Name->Kind <= ApiKind::Call &&
+             !All.hasLaunches(Next.At.File) &&
+             !All.mayMention(Next.At.File, "__global__") &&
+             All.Files.includers(Next.At.File).empty() &&
+             Reported.insert(Next.At.File).second)
+      Result.push_back(
+          All.diagnose(Next.At, code::Unsupported, Severity::Error,
+                       "texshim's runtime API needs C++; rename this file to "
+                       ".cpp, or move the call into one"));
   }
   for (const Obstacle &Next : Found.Obstacles)
     if (Places.contains(Next.At))
-      Result.push_back(All.diagnose(Next.At, code::Unsupported, Severity::Error, Next.Message));
+      Result.push_back(All.diagnose(Next.At, code::Unsupported, Severity::Error,
+                                    Next.Message));
   for (const unsigned Index : Of.Textures)
-    if (std::optional<Diagnostic> Refusal = refuseTexture(All, Found, Found.Textures[Index], Grouped.Uses[Index], Settings))
+    if (std::optional<Diagnostic> Refusal = refuseTexture(
+            All, Found, Found.Textures[Index], Grouped.Uses[Index], Settings))
       Result.push_back(std::move(*Refusal));
 
-  // A converted host would no longer find the references in a module that was built elsewhere.
-  const auto Driver = llvm::find_if(Of.Sites, [&](unsigned I) { return isDriverCall(Found.Sites[I]); });
-  if (Driver != Of.Sites.end() && Of.Textures.empty() && Settings.DefaultStrategy != Strategy::Global &&
-      llvm::none_of(Found.Declarations, [&](const Declaration &D) { return Found.isConverted(D); }))
-    Result.push_back(All.diagnose(Found.Sites[*Driver].At, code::ForeignHost, Severity::Error,
-                                  "this host is left as it is, because the kernels that it loads are not here; convert "
-                                  "them together, or each with --strategy=global"));
+  // A converted host would no longer find the references in a module that was
+  // built elsewhere.
+  const auto Driver = llvm::find_if(
+      Of.Sites, [&](unsigned I) { return isDriverCall(Found.Sites[I]); });
+  if (Driver != Of.Sites.end() && Of.Textures.empty() &&
+      Settings.DefaultStrategy != Strategy::Global &&
+      llvm::none_of(Found.Declarations,
+                    [&](const Declaration &D) { return Found.isConverted(D); }))
+    Result.push_back(All.diagnose(
+        Found.Sites[*Driver].At, code::ForeignHost, Severity::Error,
+        "this host is left as it is, because the kernels that it loads are not "
+        "here; convert "
+        "them together, or each with --strategy=global"));
   return Result;
 }
 
 static std::optional<size_t> findGeneratedMark(StringRef Text) {
   const std::string Top = Text.take_front(1000).lower();
-  for (const StringRef Mark : {"@generated", "auto-generated", "autogenerated", "automatically generated", "generated automatically",
-                               "generated by", "generated from", "generated file"}) {
+  for (const StringRef Mark :
+       {"@generated", "auto-generated", "autogenerated",
+        "automatically generated", "generated automatically", "generated by",
+        "generated from", "generated file"}) {
     const size_t At = Top.find(Mark);
     if (At == std::string::npos)
       continue;
-    // "generated by" also describes data, so the comment has to be about the file.
-    const StringRef Line = StringRef(Top).slice(lineStart(Top, At), nextLineStart(Top, At));
-    if (Mark == "@generated" || StringRef(Top).contains("do not edit") || StringRef(Top).contains("do not modify") ||
+    // "generated by" also describes data, so the comment has to be about the
+    // file.
+    const StringRef Line =
+        StringRef(Top).slice(lineStart(Top, At), nextLineStart(Top, At));
+    if (Mark == "@generated" || StringRef(Top).contains("do not edit") ||
+        StringRef(Top).contains("do not modify") ||
         Line.contains("this file") || Line.ltrim("/* \t").starts_with(Mark))
       return At;
   }
   return std::nullopt;
 }
 
-std::vector<Diagnostic> findWarnings(Sources &All, const Survey &Found, const Group &Of) {
+std::vector<Diagnostic> findWarnings(Sources &All, const Survey &Found,
+                                     const Group &Of) {
   std::vector<Diagnostic> Result;
   std::set<FileId> Files;
   for (const unsigned Index : Of.Sites) {
@@ -96,18 +138,24 @@ std::vector<Diagnostic> findWarnings(Sources &All, const Survey &Found, const Gr
     const Lexed &Code = All[Next.At.File];
     if (Files.insert(Next.At.File).second)
       if (const std::optional<size_t> Mark = findGeneratedMark(Code.Source))
-        Result.push_back(All.diagnose(Next.At.File, *Mark, 0, code::Generated, Severity::Warning,
-                                      "this file is generated; make the same change in its generator, or it will be lost"));
+        Result.push_back(All.diagnose(
+            Next.At.File, *Mark, 0, code::Generated, Severity::Warning,
+            "this file is generated; make the same change in its generator, or "
+            "it will be lost"));
     const Scope *Function = Code.enclosing(Next.At.Token, Scope::Function);
     if (!Function || !Code.text(Next.At.Token).starts_with("cudaBind"))
       continue;
     const TokenId Operand = operandOf(Code, Next.At.Token, *Next.Name).Last;
     if (llvm::any_of(Found.TypedNames, [&](const TypedName &Copy) {
-          return Copy.IsCopy && Copy.At.File == Next.At.File && Copy.At.Token > Function->Head && Copy.At.Token < Operand &&
+          return Copy.IsCopy && Copy.At.File == Next.At.File &&
+                 Copy.At.Token > Function->Head && Copy.At.Token < Operand &&
                  Code.text(Copy.At.Token) == Code.text(Operand);
         }))
-      Result.push_back(All.diagnose({Next.At.File, Operand}, code::BoundCopy, Severity::Warning,
-                                    "'" + Code.text(Operand) + "' is a copy, and binding a copy fails as it always did; take it by reference"));
+      Result.push_back(All.diagnose(
+          {Next.At.File, Operand}, code::BoundCopy, Severity::Warning,
+          "'" + Code.text(Operand) +
+              "' is a copy, and binding a copy fails as it always did; take it "
+              "by reference"));
   }
   return Result;
 }

@@ -8,10 +8,13 @@
 namespace texmigrate {
 
 /// The reasons, each with its manual fix; none if the group can be converted.
-std::vector<Diagnostic> findRefusals(Sources &All, const Survey &Found, const Grouping &Grouped, const Group &Of, const Config &Settings);
+std::vector<Diagnostic> findRefusals(Sources &All, const Survey &Found,
+                                     const Grouping &Grouped, const Group &Of,
+                                     const Config &Settings);
 
 /// What a person should know about converting this group, although it is done.
-std::vector<Diagnostic> findWarnings(Sources &All, const Survey &Found, const Group &Of);
+std::vector<Diagnostic> findWarnings(Sources &All, const Survey &Found,
+                                     const Group &Of);
 
 } // namespace texmigrate
 

@@ -1,5 +1,6 @@
 // The state of one attempt at the parameter form. Threading.cpp follows the
-// texture's name, and ThreadingCalls.cpp the names of the functions that change.
+// texture's name, and ThreadingCalls.cpp the names of the functions that
+// change.
 
 #ifndef TEXMIGRATE_PLAN_THREADER_H
 #define TEXMIGRATE_PLAN_THREADER_H
@@ -21,13 +22,17 @@ private:
   /// Ends the attempt, unless the place is under `#if 0`.
   void reject(Place At, const Twine &Why);
   void reject(const Twine &Why);
-  /// A token that no fact explains: another parse may, or else the attempt ends.
+  /// A token that no fact explains: another parse may, or else the attempt
+  /// ends.
   void doubt(Unit &In, Place At, StringRef Name);
   bool ended() const { return !Result.Reason.empty(); }
 
-  /// Calls `Visit` with each function in which `At` is compiled, and the place in it.
-  void forEachFunctionAround(Unit &In, Place At, function_ref<void(Function, Place)> Visit);
-  bool isDeclaredBefore(const Unit &In, Function Where, Place At, Place Spelled);
+  /// Calls `Visit` with each function in which `At` is compiled, and the place
+  /// in it.
+  void forEachFunctionAround(Unit &In, Place At,
+                             function_ref<void(Function, Place)> Visit);
+  bool isDeclaredBefore(const Unit &In, Function Where, Place At,
+                        Place Spelled);
 
   void checkUnit(Unit &In);
   void followMention(Unit &In, Place At);

@@ -1,4 +1,5 @@
-// The parameter form: threading a texture's handle from each launch down to each fetch.
+// The parameter form: threading a texture's handle from each launch down to
+// each fetch.
 //
 // Every token that could name the texture, or a function whose signature would
 // change, must be accounted for, in all branches and macros. One that is not
@@ -21,14 +22,16 @@ struct Cluster {
   Texture AsOne;
   std::vector<const Declaration *> Declarations;
   std::vector<FileId> Units;
-  bool IsSample = false; ///< Only some units, to find a reason against it early.
+  bool IsSample =
+      false;            ///< Only some units, to find a reason against it early.
   bool Escapes = false; ///< Code may reach it without naming it.
 };
 
 struct Threading {
   std::string Name;
   std::string ParameterType;
-  std::map<Place, std::string> FetchTypes; ///< For a plain handle, what fetches must now spell out.
+  std::map<Place, std::string>
+      FetchTypes; ///< For a plain handle, what fetches must now spell out.
   bool IsTyped = false;
 
   struct Signature {
@@ -40,10 +43,12 @@ struct Threading {
     std::string Variable; ///< How a launch has to spell the texture.
   };
   std::map<Place, Call> Calls;
-  std::set<std::string> Leading; ///< Functions that take it first, because their lists cannot grow at the end.
+  std::set<std::string> Leading; ///< Functions that take it first, because
+                                 ///< their lists cannot grow at the end.
 
   std::set<Place> DeviceUses, HostUses;
-  std::set<Place> LaunchArguments; ///< Host uses that a launch passes on as they are.
+  std::set<Place>
+      LaunchArguments; ///< Host uses that a launch passes on as they are.
 };
 
 struct ThreadingResult {
@@ -52,7 +57,8 @@ struct ThreadingResult {
   bool WantsParse = false; ///< Another parse may change the result.
 };
 
-ThreadingResult threadTexture(Sources &All, const Survey &Found, Units &Parsed, const Cluster &Of);
+ThreadingResult threadTexture(Sources &All, const Survey &Found, Units &Parsed,
+                              const Cluster &Of);
 
 /// The stream of a launch, if it has one that can be evaluated twice.
 TokenRange streamOf(const Lexed &Code, const CallSyntax &Launch);

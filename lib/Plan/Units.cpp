@@ -4,10 +4,12 @@
 
 namespace texmigrate {
 
-Unit::Unit(Sources &All, const Survey &Found, FileId Main) : Main(Main), Files(All.Files.closure(Main)), All(All), Found(Found) {
+Unit::Unit(Sources &All, const Survey &Found, FileId Main)
+    : Main(Main), Files(All.Files.closure(Main)), All(All), Found(Found) {
   // Bodies matter where textures are used, and in the files that include those.
   std::vector<FileId> Pending = {Main};
-  llvm::copy_if(Files, std::back_inserter(Pending), [&](FileId File) { return All.Files[File].Interesting; });
+  llvm::copy_if(Files, std::back_inserter(Pending),
+                [&](FileId File) { return All.Files[File].Interesting; });
   while (!Pending.empty()) {
     const FileId File = Pending.back();
     Pending.pop_back();
@@ -24,10 +26,14 @@ void Unit::add(UnitFacts Facts) {
     if (Fact.Body != Spot())
       Bodies.push_back({{&Fact, &Added}, 0});
   }
-  llvm::stable_sort(Bodies, [](const Body &A, const Body &B) { return A.Of->Body < B.Of->Body; });
+  llvm::stable_sort(Bodies, [](const Body &A, const Body &B) {
+    return A.Of->Body < B.Of->Body;
+  });
   for (size_t I = 0; I < Bodies.size(); ++I) {
-    const bool SameFile = I && Bodies[I - 1].Of->Body.File == Bodies[I].Of->Body.File;
-    Bodies[I].Reach = std::max(Bodies[I].Of->BodyEnd, SameFile ? Bodies[I - 1].Reach : 0);
+    const bool SameFile =
+        I && Bodies[I - 1].Of->Body.File == Bodies[I].Of->Body.File;
+    Bodies[I].Reach =
+        std::max(Bodies[I].Of->BodyEnd, SameFile ? Bodies[I - 1].Reach : 0);
   }
 }
 
@@ -37,14 +43,16 @@ ArrayRef<Unit::Function> Unit::functionsNamed(StringRef Name) const {
 }
 
 SmallVector<Unit::Function, 1> Unit::functionsDeclaredAt(Place Name) const {
-  return llvm::to_vector<1>(llvm::make_second_range(llvm::make_range(ByNameSpot.equal_range(spot(Name)))));
+  return llvm::to_vector<1>(llvm::make_second_range(
+      llvm::make_range(ByNameSpot.equal_range(spot(Name)))));
 }
 
 SmallVector<const NameFact *, 1> Unit::meaningsOf(Place Name) const {
   SmallVector<const NameFact *, 1> Result;
   const Spot At = spot(Name);
   for (const UnitFacts &Parse : Parses)
-    for (auto Fact = llvm::partition_point(Parse.Names, [&](const NameFact &F) { return F.At < At; });
+    for (auto Fact = llvm::partition_point(
+             Parse.Names, [&](const NameFact &F) { return F.At < At; });
          Fact != Parse.Names.end() && Fact->At == At; ++Fact)
       Result.push_back(&*Fact);
   return Result;
@@ -57,18 +65,23 @@ ArrayRef<Place> Unit::inclusionsOf(FileId File) const {
   return Known->second;
 }
 
-SmallVector<Unit::Function, 1> Unit::functionsAround(Place At, unsigned Depth) const {
+SmallVector<Unit::Function, 1> Unit::functionsAround(Place At,
+                                                     unsigned Depth) const {
   const Spot Here = spot(At);
   SmallVector<Function, 1> Result;
-  for (auto Next = llvm::partition_point(Bodies, [&](const Body &B) { return B.Of->Body <= Here; }); Next != Bodies.begin();) {
+  for (auto Next = llvm::partition_point(
+           Bodies, [&](const Body &B) { return B.Of->Body <= Here; });
+       Next != Bodies.begin();) {
     const Function Candidate = (--Next)->Of;
-    if (Candidate->Body.File != Here.File || Next->Reach < Here.Offset || (!Result.empty() && Result.front()->Body != Candidate->Body))
+    if (Candidate->Body.File != Here.File || Next->Reach < Here.Offset ||
+        (!Result.empty() && Result.front()->Body != Candidate->Body))
       break;
     if (Here.Offset <= Candidate->BodyEnd)
       Result.push_back(Candidate);
   }
   // A fragment can be included in the middle of a function.
-  if (Result.empty() && Depth < 3 && !All[At.File].enclosing(At.Token, Scope::Function))
+  if (Result.empty() && Depth < 3 &&
+      !All[At.File].enclosing(At.Token, Scope::Function))
     for (const Place Directive : inclusionsOf(At.File))
       llvm::append_range(Result, functionsAround(Directive, Depth + 1));
   return Result;
@@ -83,8 +96,10 @@ std::vector<Place> Unit::expansionsOf(Place At) const {
     const Lexed &Code = All[Next.File];
     if (!Code[Next.Token].Directive)
       Result.push_back(Next);
-    else if (const Directive *Macro = Code.macroAround(Next.Token); Macro && Seen.insert(Code.text(Macro->Argument)).second)
-      llvm::append_range(Pending, All.occurrences(Files, Code.text(Macro->Argument)));
+    else if (const Directive *Macro = Code.macroAround(Next.Token);
+             Macro && Seen.insert(Code.text(Macro->Argument)).second)
+      llvm::append_range(Pending,
+                         All.occurrences(Files, Code.text(Macro->Argument)));
   }
   return Result;
 }
@@ -100,18 +115,22 @@ std::vector<Conjunction> Unit::conditionsAt(Place At) const {
     if (At.File == Main || (!Ways.empty() && Ways.front().empty()))
       Ways.assign(1, {});
     // Too many to compare: all that is known is that the file is included.
-    if (Ways.size() > MostWays || (Ways.empty() && inclusionsOf(At.File).empty()))
+    if (Ways.size() > MostWays ||
+        (Ways.empty() && inclusionsOf(At.File).empty()))
       Ways.assign(1, {{All.Files[At.File].Path, true}});
     Known->second = std::move(Ways);
   }
   std::vector<Conjunction> Result = Known->second;
-  const Conjunction Local = conditionsOf(All[At.File], All[At.File][At.Token].Branch);
+  const Conjunction Local =
+      conditionsOf(All[At.File], All[At.File][At.Token].Branch);
   for (Conjunction &Way : Result)
     Way.insert(Local.begin(), Local.end());
   return Result;
 }
 
-const Pastes &Unit::pastes() { return Pasted ? *Pasted : Pasted.emplace(All, Files); }
+const Pastes &Unit::pastes() {
+  return Pasted ? *Pasted : Pasted.emplace(All, Files);
+}
 
 bool Unit::wish(Place At) {
   if (Tried.contains(At))
@@ -120,26 +139,34 @@ bool Unit::wish(Place At) {
   return true;
 }
 
-/// Chooses, in each conditional on the way to `At`, the arm that leads there. False on a clash.
+/// Chooses, in each conditional on the way to `At`, the arm that leads there.
+/// False on a clash.
 bool Unit::chooseArms(Place At, Arms &Chosen, unsigned Depth) const {
   const Lexed &Code = All[At.File];
-  for (unsigned Arm = Code[At.Token].Branch; Arm; Arm = Code.Branches[Arm].Parent) {
+  for (unsigned Arm = Code[At.Token].Branch; Arm;
+       Arm = Code.Branches[Arm].Parent) {
     unsigned First = Arm;
     while (Code.Branches[First].EarlierArm)
       First = Code.Branches[First].EarlierArm;
-    if (!Code.Branches[Arm].IsIncludeGuard && Chosen.try_emplace({At.File, First}, Arm).first->second != Arm)
+    if (!Code.Branches[Arm].IsIncludeGuard &&
+        Chosen.try_emplace({At.File, First}, Arm).first->second != Arm)
       return false;
   }
   const ArrayRef<Place> From = inclusionsOf(At.File);
-  if (From.empty() || Depth > limits::IncludeDepth || conditionsAt({At.File, 0}) == std::vector<Conjunction>(1))
+  if (From.empty() || Depth > limits::IncludeDepth ||
+      conditionsAt({At.File, 0}) == std::vector<Conjunction>(1))
     return true;
   return chooseArms(From.front(), Chosen, Depth + 1);
 }
 
 /// Overwrites a condition with 0 or 1, and moves no other byte.
-static void force(const Lexed &Code, const Directive &Test, bool Holds, std::string &Text) {
-  const std::string Forced = std::string(Test.Keyword.starts_with("if") ? "if " : "elif ") + (Holds ? "1" : "0");
-  const size_t Start = Code[Test.Tokens.First + 1].Offset, Size = Code.end(Test.Tokens.Last) - Start;
+static void force(const Lexed &Code, const Directive &Test, bool Holds,
+                  std::string &Text) {
+  const std::string Forced =
+      std::string(Test.Keyword.starts_with("if") ? "if " : "elif ") +
+      (Holds ? "1" : "0");
+  const size_t Start = Code[Test.Tokens.First + 1].Offset,
+               Size = Code.end(Test.Tokens.Last) - Start;
   if (Test.Keyword != "else" && Size >= Forced.size())
     Text.replace(Start, Size, Forced + std::string(Size - Forced.size(), ' '));
 }
@@ -164,14 +191,17 @@ ParseRequest Unit::nextRequest() {
   llvm::DenseMap<FileId, size_t> IndexOf;
   for (const FileId File : llvm::concat<const FileId>(ArrayRef(Main), Files))
     if (IndexOf.try_emplace(File, Request.Files.size()).second)
-      Request.Files.push_back({File, All.Files[File].Path, All.Files.text(File), WithBodies.contains(File)});
+      Request.Files.push_back({File, All.Files[File].Path, All.Files.text(File),
+                               WithBodies.contains(File)});
   for (const ParseRequest::File &File : Request.Files)
     for (const Include &Directive : All.Files.includes(File.Id)) {
       if (Directive.Angled && Directive.Targets.empty())
         Request.Libraries.insert(Directive.Name);
-      // A copy of Thrust or CUB in the tree is no more needed than the toolkit's.
+      // A copy of Thrust or CUB in the tree is no more needed than the
+      // toolkit's.
       for (const FileId Target : All.Files.targetsFor(Directive, Main))
-        if (!isSystemHeader(Directive.Name) || WithBodies.contains(Target) || !Directive.Angled)
+        if (!isSystemHeader(Directive.Name) || WithBodies.contains(Target) ||
+            !Directive.Angled)
           Request.Includes.emplace_back(Directive.Name, IndexOf[Target]);
     }
   for (const auto &[Conditional, Wanted] : Chosen) {
@@ -180,9 +210,12 @@ ParseRequest Unit::nextRequest() {
     if (Text.empty())
       Text = Code.Source;
     for (unsigned Arm = Wanted; Arm; Arm = Code.Branches[Arm].EarlierArm)
-      force(Code, Code.Directives[Code.Branches[Arm].Directive], Arm == Wanted, Text);
+      force(Code, Code.Directives[Code.Branches[Arm].Directive], Arm == Wanted,
+            Text);
     // Other files are likely to test the same macro.
-    if (const Directive &Test = Code.Directives[Code.Branches[Wanted].Directive]; Test.Keyword == "ifdef")
+    if (const Directive &Test =
+            Code.Directives[Code.Branches[Wanted].Directive];
+        Test.Keyword == "ifdef")
       Request.Options.Macros.push_back({Code.text(Test.Argument).str(), true});
   }
   return Request;

@@ -1,8 +1,10 @@
-// Translation units as the planner sees them: raw tokens, joined with Clang's facts.
+// Translation units as the planner sees them: raw tokens, joined with Clang's
+// facts.
 //
 // A unit is first parsed as it stands. When a token in a branch that Clang
-// skipped turns out to matter, the planner wishes for it, and the unit is parsed
-// again with that branch forced on. The facts of all parses are kept together.
+// skipped turns out to matter, the planner wishes for it, and the unit is
+// parsed again with that branch forced on. The facts of all parses are kept
+// together.
 
 #ifndef TEXMIGRATE_PLAN_UNITS_H
 #define TEXMIGRATE_PLAN_UNITS_H
@@ -34,14 +36,17 @@ public:
   SmallVector<Function, 1> functionsDeclaredAt(Place Name) const;
   SmallVector<const NameFact *, 1> meaningsOf(Place Name) const;
 
-  /// The innermost functions around a token in plain code, in any branch of their
-  /// bodies. There are several if a macro made them, or their file is included twice.
+  /// The innermost functions around a token in plain code, in any branch of
+  /// their bodies. There are several if a macro made them, or their file is
+  /// included twice.
   SmallVector<Function, 1> functionsAround(Place At, unsigned Depth = 0) const;
 
-  /// The tokens in plain code through which `At` is compiled: itself, or each use of its macro.
+  /// The tokens in plain code through which `At` is compiled: itself, or each
+  /// use of its macro.
   std::vector<Place> expansionsOf(Place At) const;
 
-  /// What holds when the token is compiled, for each way in which its file is included.
+  /// What holds when the token is compiled, for each way in which its file is
+  /// included.
   std::vector<Conjunction> conditionsAt(Place At) const;
 
   const Pastes &pastes();
@@ -79,7 +84,9 @@ class Units {
 public:
   Units(Sources &All, const Survey &Found) : All(All), Found(Found) {}
 
-  Unit &operator[](FileId Main) { return Known.try_emplace(Main, All, Found, Main).first->second; }
+  Unit &operator[](FileId Main) {
+    return Known.try_emplace(Main, All, Found, Main).first->second;
+  }
 
   /// Parses those of `Wanted` that need it.
   void parse(std::vector<FileId> Wanted, const Progress &Report);

@@ -41,7 +41,8 @@ template <> struct MappingTraits<Config> {
     unsigned Version = 1;
     In.mapOptional("version", Version);
     if (Version != 1)
-      return In.setError("version " + Twine(Version) + " is unknown; this texmigrate reads version 1");
+      return In.setError("version " + Twine(Version) +
+                         " is unknown; this texmigrate reads version 1");
     In.mapOptional("flags", Value.Flags);
     In.mapOptional("exclude", Value.Exclude);
     In.mapOptional("strategy", Value.DefaultStrategy);
@@ -65,8 +66,8 @@ Strategy Config::strategyFor(StringRef Texture) const {
 static void keepFirstProblem(const llvm::SMDiagnostic &Problem, void *Context) {
   std::string &Message = *static_cast<std::string *>(Context);
   if (Message.empty())
-    Message = (Twine(Problem.getLineNo()) + ": " + Problem.getMessage() + ", in '" +
-               Problem.getLineContents().trim().take_front(80) + "'")
+    Message = (Twine(Problem.getLineNo()) + ": " + Problem.getMessage() +
+               ", in '" + Problem.getLineContents().trim().take_front(80) + "'")
                   .str();
 }
 
@@ -81,15 +82,18 @@ Expected<Config> parseConfig(StringRef Text, StringRef Path) {
   if (In.error())
     return makeError(Path + ":" + Problem);
   if (!Result.ShimDirectory.empty()) {
-    Result.ShimDirectory = realPath(joinPath(Result.Directory, Result.ShimDirectory));
+    Result.ShimDirectory =
+        realPath(joinPath(Result.Directory, Result.ShimDirectory));
     if (!isWithin(Result.ShimDirectory, Result.Directory))
-      return makeError(Path + ": shim-dir must be inside the folder of this file");
+      return makeError(Path +
+                       ": shim-dir must be inside the folder of this file");
   }
   return Result;
 }
 
 Expected<Config> findConfig(StringRef Directory) {
-  for (; !Directory.empty(); Directory = llvm::sys::path::parent_path(Directory)) {
+  for (; !Directory.empty();
+       Directory = llvm::sys::path::parent_path(Directory)) {
     const std::string Path = joinPath(Directory, ConfigFileName);
     if (llvm::sys::fs::exists(Path)) {
       Expected<std::string> Text = readFile(Path, limits::SettingsBytes);

@@ -21,7 +21,8 @@ struct Config {
   std::map<std::string, Strategy> Textures;
   Runtime Uses = Runtime::Shim;
   GlobalMemory Memory = GlobalMemory::Constant;
-  std::string ShimDirectory; ///< Where the folder `texshim` goes; empty for the top of the paths.
+  std::string ShimDirectory; ///< Where the folder `texshim` goes; empty for the
+                             ///< top of the paths.
   bool InstalledShim = false;
 
   Strategy strategyFor(StringRef Texture) const;
@@ -29,7 +30,8 @@ struct Config {
 
 Expected<Config> parseConfig(StringRef Text, StringRef Path);
 
-/// Reads the nearest config file at or above `Directory`, within its repository.
+/// Reads the nearest config file at or above `Directory`, within its
+/// repository.
 Expected<Config> findConfig(StringRef Directory);
 
 } // namespace texmigrate

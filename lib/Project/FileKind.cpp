@@ -15,38 +15,99 @@ FileKind kindOfFile(StringRef Path) {
     return FileKind::C;
   if (isOneOf(Extension, {"cpp", "cc", "cxx", "c++", "c", "mm"}))
     return FileKind::Cxx;
-  if (isOneOf(Extension, {"h", "hpp", "hh", "hxx", "h++", "inl", "inc", "ipp", "tpp", "tcc", "txx"}))
+  if (isOneOf(Extension, {"h", "hpp", "hh", "hxx", "h++", "inl", "inc", "ipp",
+                          "tpp", "tcc", "txx"}))
     return FileKind::Header;
-  if (isOneOf(Extension, {"py", "pyx", "ipynb", "jl", "m", "lua", "java", "cs", "rs", "go", "pl", "rb", "js"}))
+  if (isOneOf(Extension, {"py", "pyx", "ipynb", "jl", "m", "lua", "java", "cs",
+                          "rs", "go", "pl", "rb", "js"}))
     return FileKind::Script;
-  if (isOneOf(Extension, {"in", "cmake", "j2", "jinja", "mako", "tmpl", "template", "m4"}) &&
+  if (isOneOf(Extension, {"in", "cmake", "j2", "jinja", "mako", "tmpl",
+                          "template", "m4"}) &&
       isCFamily(kindOfFile(Stem)))
     return FileKind::Script;
-  if (isOneOf(Extension, {"cmake", "mk", "vcxproj"}) || isOneOf(Stem, {"CMakeLists", "Makefile", "makefile"}))
+  if (isOneOf(Extension, {"cmake", "mk", "vcxproj"}) ||
+      isOneOf(Stem, {"CMakeLists", "Makefile", "makefile"}))
     return FileKind::Build;
   return FileKind::Other;
 }
 
 bool isSystemHeader(StringRef Name) {
   if (const auto [Folder, Rest] = Name.split('/'); !Rest.empty())
-    return isOneOf(Folder, {"sys", "bits", "linux", "arpa", "netinet", "tr1", "ext", "thrust", "cub", "cuda", "crt",
+    return isOneOf(Folder, {"sys", "bits", "linux", "arpa", "netinet", "tr1",
+                            "ext", "thrust", "cub", "cuda", "crt",
                             "cooperative_groups", "nvtx3", "texshim"});
   if (!Name.consume_back(".h"))
     return !Name.contains('.');
-  for (const StringRef Library : {"cublas", "cufft", "curand", "cusparse", "cusolver", "cudnn", "npp", "nvml", "nvrtc",
-                                  "nvToolsExt", "sm_", "cuda_runtime", "cuda_fp", "cuda_bf"})
+  for (const StringRef Library :
+       {"cublas", "cufft", "curand", "cusparse", "cusolver", "cudnn", "npp",
+        "nvml", "nvrtc", "nvToolsExt", "sm_", "cuda_runtime", "cuda_fp",
+        "cuda_bf"})
     if (Name.starts_with(Library))
       return true;
-  return isOneOf(Name, {"assert", "complex", "ctype", "dirent", "dlfcn", "errno", "fcntl", "fenv", "float", "getopt",
-                        "inttypes", "limits", "locale", "malloc", "math", "memory", "omp", "pthread", "setjmp",
-                        "signal", "stdarg", "stdbool", "stddef", "stdint", "stdio", "stdlib", "string", "strings",
-                        "time", "unistd", "wchar", "windows", "Windows", "intrin", "immintrin", "emmintrin",
-                        "xmmintrin", "builtin_types", "channel_descriptor", "cooperative_groups", "cuComplex", "cuda",
-                        "cudaGL", "cuda_gl_interop", "cuda_profiler_api", "cuda_surface_types", "cuda_texture_types",
-                        "device_atomic_functions", "device_functions", "device_launch_parameters", "device_types",
-                        "driver_functions", "driver_types", "host_defines", "math_constants", "math_functions", "mma",
-                        "surface_functions", "surface_types", "texture_fetch_functions", "texture_indirect_functions",
-                        "texture_types", "vector_functions", "vector_types"});
+  return isOneOf(Name, {"assert",
+                        "complex",
+                        "ctype",
+                        "dirent",
+                        "dlfcn",
+                        "errno",
+                        "fcntl",
+                        "fenv",
+                        "float",
+                        "getopt",
+                        "inttypes",
+                        "limits",
+                        "locale",
+                        "malloc",
+                        "math",
+                        "memory",
+                        "omp",
+                        "pthread",
+                        "setjmp",
+                        "signal",
+                        "stdarg",
+                        "stdbool",
+                        "stddef",
+                        "stdint",
+                        "stdio",
+                        "stdlib",
+                        "string",
+                        "strings",
+                        "time",
+                        "unistd",
+                        "wchar",
+                        "windows",
+                        "Windows",
+                        "intrin",
+                        "immintrin",
+                        "emmintrin",
+                        "xmmintrin",
+                        "builtin_types",
+                        "channel_descriptor",
+                        "cooperative_groups",
+                        "cuComplex",
+                        "cuda",
+                        "cudaGL",
+                        "cuda_gl_interop",
+                        "cuda_profiler_api",
+                        "cuda_surface_types",
+                        "cuda_texture_types",
+                        "device_atomic_functions",
+                        "device_functions",
+                        "device_launch_parameters",
+                        "device_types",
+                        "driver_functions",
+                        "driver_types",
+                        "host_defines",
+                        "math_constants",
+                        "math_functions",
+                        "mma",
+                        "surface_functions",
+                        "surface_types",
+                        "texture_fetch_functions",
+                        "texture_indirect_functions",
+                        "texture_types",
+                        "vector_functions",
+                        "vector_types"});
 }
 
 } // namespace texmigrate

@@ -13,7 +13,8 @@ enum class FileKind {
   Cxx,
   C,
   Header, ///< Also any other file that is included.
-  Script, ///< Another language, or a generator's template. It may hold kernels as text.
+  Script, ///< Another language, or a generator's template. It may hold kernels
+          ///< as text.
   Build,
   Other,
 };
@@ -22,7 +23,8 @@ FileKind kindOfFile(StringRef Path);
 
 inline bool isCFamily(FileKind Kind) { return Kind <= FileKind::Header; }
 
-/// Whether an include names a header of the C or C++ library, the system or the CUDA toolkit.
+/// Whether an include names a header of the C or C++ library, the system or the
+/// CUDA toolkit.
 bool isSystemHeader(StringRef Name);
 
 } // namespace texmigrate

@@ -12,7 +12,8 @@ namespace {
 
 class FlagReader {
 public:
-  FlagReader(StringRef Directory, Flags &Result) : Directory(Directory), Result(Result) {}
+  FlagReader(StringRef Directory, Flags &Result)
+      : Directory(Directory), Result(Result) {}
 
   void read(ArrayRef<std::string> Arguments) {
     while (!Arguments.empty())
@@ -20,8 +21,10 @@ public:
   }
 
 private:
-  /// Takes `-X value`, `-X=value` or, for one letter, `-Xvalue` off the front of `Arguments`.
-  static std::optional<StringRef> take(ArrayRef<std::string> &Arguments, std::initializer_list<StringRef> Names) {
+  /// Takes `-X value`, `-X=value` or, for one letter, `-Xvalue` off the front
+  /// of `Arguments`.
+  static std::optional<StringRef> take(ArrayRef<std::string> &Arguments,
+                                       std::initializer_list<StringRef> Names) {
     for (const StringRef Name : Names) {
       StringRef Value = Arguments.front();
       if (!Value.consume_front(Name))
@@ -30,7 +33,8 @@ private:
         Arguments.consume_front();
         return Arguments.consume_front();
       }
-      if (Value.consume_front("=") || (!Value.empty() && (Name.size() == 2 || Name == "-isystem"))) {
+      if (Value.consume_front("=") ||
+          (!Value.empty() && (Name.size() == 2 || Name == "-isystem"))) {
         Arguments.consume_front();
         return Value;
       }
@@ -39,29 +43,36 @@ private:
   }
 
   void readOne(ArrayRef<std::string> &Arguments) {
-    if (const auto Dirs = take(Arguments, {"-I", "--include-path", "-isystem", "--system-include", "-iquote"})) {
+    if (const auto Dirs = take(Arguments, {"-I", "--include-path", "-isystem",
+                                           "--system-include", "-iquote"})) {
       addPaths(*Dirs, Result.IncludeDirs);
-    } else if (const auto Files = take(Arguments, {"-include", "--pre-include"})) {
+    } else if (const auto Files =
+                   take(Arguments, {"-include", "--pre-include"})) {
       addPaths(*Files, Result.ForcedIncludes);
     } else if (const auto Macro = take(Arguments, {"-D", "--define-macro"})) {
       Result.Macros.push_back({Macro->str(), true});
     } else if (const auto Macro = take(Arguments, {"-U", "--undefine-macro"})) {
       Result.Macros.push_back({Macro->str(), false});
     } else if (const auto Standard = take(Arguments, {"-std", "--std"})) {
-      if (const StringRef Year = Standard->split("++").second; isOneOf(Year, {"03", "11", "14", "17", "20"}))
+      if (const StringRef Year = Standard->split("++").second;
+          isOneOf(Year, {"03", "11", "14", "17", "20"}))
         Result.Standard = ("c++" + Year).str();
-    } else if (const auto Value = take(Arguments, {"-rdc", "--relocatable-device-code"})) {
+    } else if (const auto Value =
+                   take(Arguments, {"-rdc", "--relocatable-device-code"})) {
       Result.Relocatable = *Value == "true";
     } else if (const auto Language = take(Arguments, {"-x", "--x"})) {
       Result.ForceCuda = Language->starts_with("cu");
-    } else if (const auto Host = take(Arguments, {"-Xcompiler", "--compiler-options"})) {
+    } else if (const auto Host =
+                   take(Arguments, {"-Xcompiler", "--compiler-options"})) {
       std::string Spaced = Host->str();
       llvm::replace(Spaced, ',', ' ');
       readText(Spaced);
-    } else if (const auto Files = take(Arguments, {"--options-file", "-optf"})) {
+    } else if (const auto Files =
+                   take(Arguments, {"--options-file", "-optf"})) {
       for (const StringRef File : llvm::split(*Files, ','))
         readOptionsFile(File);
-    } else if (!take(Arguments, {"-Xptxas", "-Xlinker", "-Xcudafe", "-Xfatbin", "-Xnvlink", "-Xclang"})) {
+    } else if (!take(Arguments, {"-Xptxas", "-Xlinker", "-Xcudafe", "-Xfatbin",
+                                 "-Xnvlink", "-Xclang"})) {
       readSwitch(Arguments.consume_front());
     }
   }
@@ -73,7 +84,8 @@ private:
       return;
     const StringRef Name = Argument.ltrim('-');
     Result.Relocatable |= isOneOf(Name, {"dc", "device-c", "fgpu-rdc"});
-    Result.ExtendedLambda |= isOneOf(Name, {"extended-lambda", "expt-extended-lambda"});
+    Result.ExtendedLambda |=
+        isOneOf(Name, {"extended-lambda", "expt-extended-lambda"});
     Result.RelaxedConstexpr |= Name == "expt-relaxed-constexpr";
   }
 
@@ -82,13 +94,15 @@ private:
       To.push_back(joinPath(Directory, Path));
   }
 
-  /// A database often outlives the build folder that held its options files, so a missing one is no error.
+  /// A database often outlives the build folder that held its options files, so
+  /// a missing one is no error.
   void readOptionsFile(StringRef Name) {
     const std::string Path = realPath(joinPath(Directory, Name));
     if (llvm::is_contained(OptionsFiles, Path))
       return;
     OptionsFiles.push_back(Path);
-    if (const auto Text = llvm::expectedToOptional(readFile(Path, limits::SettingsBytes)))
+    if (const auto Text =
+            llvm::expectedToOptional(readFile(Path, limits::SettingsBytes)))
       readText(*Text);
   }
 
@@ -112,7 +126,8 @@ private:
 
 } // namespace
 
-void readFlags(ArrayRef<std::string> Arguments, StringRef Directory, Flags &Result) {
+void readFlags(ArrayRef<std::string> Arguments, StringRef Directory,
+               Flags &Result) {
   FlagReader(Directory, Result).read(Arguments);
 }
 
@@ -122,18 +137,23 @@ Expected<FlagsByFile> readCompileDatabase(StringRef Path) {
     return Text.takeError();
   StringRef Json = *Text;
   Json.consume_front("\xEF\xBB\xBF");
-  // Clang's reader takes YAML, prints its own errors and accepts a cut-off file.
+  // Clang's reader takes YAML, prints its own errors and accepts a cut-off
+  // file.
   if (Expected<llvm::json::Value> Checked = parseJson(Json); !Checked)
-    return makeError("'" + Path + "' is not a compile database: " + toString(Checked.takeError()));
+    return makeError("'" + Path + "' is not a compile database: " +
+                     toString(Checked.takeError()));
   std::string Problem;
   const auto Database = clang::tooling::JSONCompilationDatabase::loadFromBuffer(
       Json, Problem, clang::tooling::JSONCommandLineSyntax::AutoDetect);
   if (!Database)
     return makeError("'" + Path + "' is not a compile database: " + Problem);
   FlagsByFile Result;
-  for (const clang::tooling::CompileCommand &Command : Database->getAllCompileCommands()) {
-    const std::string Directory = joinPath(joinPath(Path, ".."), Command.Directory);
-    const auto [Entry, IsNew] = Result.try_emplace(realPath(joinPath(Directory, Command.Filename)));
+  for (const clang::tooling::CompileCommand &Command :
+       Database->getAllCompileCommands()) {
+    const std::string Directory =
+        joinPath(joinPath(Path, ".."), Command.Directory);
+    const auto [Entry, IsNew] =
+        Result.try_emplace(realPath(joinPath(Directory, Command.Filename)));
     if (IsNew)
       readFlags(Command.CommandLine, Directory, Entry->second);
   }

@@ -20,11 +20,14 @@ struct Flags {
   };
   std::vector<Macro> Macros;
   std::string Standard; ///< Such as "c++17".
-  bool Relocatable = false, ExtendedLambda = false, RelaxedConstexpr = false, ForceCuda = false;
+  bool Relocatable = false, ExtendedLambda = false, RelaxedConstexpr = false,
+       ForceCuda = false;
 };
 
-/// Adds what `Arguments` say, in nvcc's or GCC's spelling, with paths taken from `Directory`.
-void readFlags(ArrayRef<std::string> Arguments, StringRef Directory, Flags &Result);
+/// Adds what `Arguments` say, in nvcc's or GCC's spelling, with paths taken
+/// from `Directory`.
+void readFlags(ArrayRef<std::string> Arguments, StringRef Directory,
+               Flags &Result);
 
 using FlagsByFile = std::map<std::string, Flags, std::less<>>;
 

@@ -21,8 +21,10 @@ void IgnoreRules::add(StringRef Directory, StringRef Text) {
     for (const StringRef Segment : llvm::split(Line, '/')) {
       if (Segment.empty() || Segment == ".")
         continue;
-      Next.Segments.push_back(Segment == "**" ? std::nullopt
-                                              : llvm::expectedToOptional(llvm::GlobPattern::create(Segment)));
+      Next.Segments.push_back(
+          Segment == "**"
+              ? std::nullopt
+              : llvm::expectedToOptional(llvm::GlobPattern::create(Segment)));
       Valid &= Segment == "**" || Next.Segments.back();
     }
     if (Valid && !Next.Segments.empty())
@@ -30,8 +32,10 @@ void IgnoreRules::add(StringRef Directory, StringRef Text) {
   }
 }
 
-/// The usual wildcard match over path segments: only the last `**` is retried, so it takes no exponential time.
-static bool matchSegments(ArrayRef<std::optional<llvm::GlobPattern>> Pattern, StringRef Path) {
+/// The usual wildcard match over path segments: only the last `**` is retried,
+/// so it takes no exponential time.
+static bool matchSegments(ArrayRef<std::optional<llvm::GlobPattern>> Pattern,
+                          StringRef Path) {
   std::optional<std::pair<size_t, StringRef>> Retry;
   size_t At = 0;
   while (!Path.empty()) {
@@ -57,7 +61,10 @@ bool IgnoreRules::matches(StringRef Path, bool IsDirectory) const {
   const StringRef Name = Path.rsplit('/').second;
   for (const Rule &Next : llvm::reverse(Rules))
     if ((IsDirectory || !Next.DirectoryOnly) &&
-        matchSegments(Next.Segments, Next.Anchored ? Path.substr(Next.Directory.size()).ltrim('/') : Name) &&
+        matchSegments(Next.Segments,
+                      Next.Anchored
+                          ? Path.substr(Next.Directory.size()).ltrim('/')
+                          : Name) &&
         Path != Next.Directory && isWithin(Path, Next.Directory))
       return !Next.Negated;
   return Outer && Outer->matches(Path, IsDirectory);
@@ -65,7 +72,8 @@ bool IgnoreRules::matches(StringRef Path, bool IsDirectory) const {
 
 bool IgnoreRules::covers(StringRef Path, bool IsDirectory) const {
   const StringRef Parent = llvm::sys::path::parent_path(Path);
-  return matches(Path, IsDirectory) || (!Parent.empty() && covers(Parent, true));
+  return matches(Path, IsDirectory) ||
+         (!Parent.empty() && covers(Parent, true));
 }
 
 } // namespace texmigrate

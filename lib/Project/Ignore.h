@@ -13,9 +13,11 @@ namespace texmigrate {
 class IgnoreRules {
 public:
   /// Rules that are added later win over those of `Outer`.
-  explicit IgnoreRules(std::shared_ptr<const IgnoreRules> Outer = nullptr) : Outer(std::move(Outer)) {}
+  explicit IgnoreRules(std::shared_ptr<const IgnoreRules> Outer = nullptr)
+      : Outer(std::move(Outer)) {}
 
-  /// Adds the lines of `Text`, which apply below `Directory`. As in git, a malformed line matches nothing.
+  /// Adds the lines of `Text`, which apply below `Directory`. As in git, a
+  /// malformed line matches nothing.
   void add(StringRef Directory, StringRef Text);
 
   /// Looks at `Path` alone: a walk has already asked about its directories.

@@ -15,12 +15,21 @@ bool Project::selects(StringRef Path) const {
   return false;
 }
 
+Expected<std::string> Project::read(StringRef Path) const {
+  const auto Open = Unsaved.find(Path);
+  return Open == Unsaved.end() ? readFile(Path, limits::SourceBytes)
+                               : Open->second;
+}
+
 Flags Project::flagsFor(StringRef Path) const {
   if (Database.empty())
     return CommonFlags;
   auto Entry = Database.lower_bound(Path);
-  auto Shared = [&](auto Other) { return commonDirectory(Path, Other->first).size(); };
-  if (Entry == Database.end() || (Entry != Database.begin() && Shared(std::prev(Entry)) > Shared(Entry)))
+  auto Shared = [&](auto Other) {
+    return commonDirectory(Path, Other->first).size();
+  };
+  if (Entry == Database.end() ||
+      (Entry != Database.begin() && Shared(std::prev(Entry)) > Shared(Entry)))
     --Entry;
   Flags Result = Entry->second;
   Result.ForceCuda &= Entry->first == Path;
@@ -35,8 +44,11 @@ Flags Project::flagsFor(StringRef Path) const {
   return Result;
 }
 
-std::shared_ptr<const IgnoreRules> withRules(std::shared_ptr<const IgnoreRules> Outer, StringRef Directory, StringRef File) {
-  const auto Text = llvm::expectedToOptional(readFile(joinPath(Directory, File), limits::SettingsBytes));
+std::shared_ptr<const IgnoreRules>
+withRules(std::shared_ptr<const IgnoreRules> Outer, StringRef Directory,
+          StringRef File) {
+  const auto Text = llvm::expectedToOptional(
+      readFile(joinPath(Directory, File), limits::SettingsBytes));
   if (!Text)
     return Outer;
   auto Rules = std::make_shared<IgnoreRules>(std::move(Outer));
@@ -44,10 +56,13 @@ std::shared_ptr<const IgnoreRules> withRules(std::shared_ptr<const IgnoreRules> 
   return Rules;
 }
 
-std::shared_ptr<const IgnoreRules> Project::ignoresAbove(StringRef Directory) const {
+std::shared_ptr<const IgnoreRules>
+Project::ignoresAbove(StringRef Directory) const {
   if (Root.empty() || Directory.size() <= Root.size())
-    return withRules(std::make_shared<IgnoreRules>(), Root, Root.empty() ? "" : ".git/info/exclude");
-  return withRules(ignoresAbove(parent_path(Directory)), parent_path(Directory));
+    return withRules(std::make_shared<IgnoreRules>(), Root,
+                     Root.empty() ? "" : ".git/info/exclude");
+  return withRules(ignoresAbove(parent_path(Directory)),
+                   parent_path(Directory));
 }
 
 static std::string findRoot(StringRef Directory) {
@@ -61,12 +76,16 @@ static Error loadDatabase(Project &Result, const ProjectRequest &Request) {
   constexpr llvm::StringLiteral Name = "compile_commands.json";
   std::string Path;
   if (!Request.BuildDirectory.empty())
-    Path = realPath(fs::is_directory(Request.BuildDirectory) ? joinPath(Request.BuildDirectory, Name)
-                                                             : Request.BuildDirectory);
-  for (const std::string &Directory : {Result.Top, Result.Top + "/build", Result.Root, Result.Root + "/build"})
-    if (Path.empty() && Directory != "/build" && !Directory.empty() && fs::exists(joinPath(Directory, Name)))
+    Path = realPath(fs::is_directory(Request.BuildDirectory)
+                        ? joinPath(Request.BuildDirectory, Name)
+                        : Request.BuildDirectory);
+  for (const std::string &Directory :
+       {Result.Top, Result.Top + "/build", Result.Root, Result.Root + "/build"})
+    if (Path.empty() && Directory != "/build" && !Directory.empty() &&
+        fs::exists(joinPath(Directory, Name)))
       Path = joinPath(Directory, Name);
-  return Path.empty() ? Error::success() : readCompileDatabase(Path).moveInto(Result.Database);
+  return Path.empty() ? Error::success()
+                      : readCompileDatabase(Path).moveInto(Result.Database);
 }
 
 Expected<Project> openProject(const ProjectRequest &Request) {
@@ -74,13 +93,18 @@ Expected<Project> openProject(const ProjectRequest &Request) {
   Result.Jobs = Request.Jobs;
   Result.Converting = Request.Converting;
   Result.Unsaved = Request.Unsaved;
-  for (const std::string &Given : Request.Paths.empty() ? std::vector<std::string>{"."} : Request.Paths) {
+  for (const std::string &Given :
+       Request.Paths.empty() ? std::vector<std::string>{"."} : Request.Paths) {
     const std::string Path = realPath(Given);
     fs::file_status Status;
-    if (const std::error_code Cause = fs::status(Given, Status); Cause && !Request.Unsaved.contains(Path))
+    if (const std::error_code Cause = fs::status(Given, Status);
+        Cause && !Request.Unsaved.contains(Path))
       return fileError("open", Given, Cause);
-    const StringRef Directory = fs::is_directory(Status) ? Path : parent_path(Path);
-    Result.Top = (Result.Top.empty() ? Directory : commonDirectory(Directory, Result.Top)).str();
+    const StringRef Directory =
+        fs::is_directory(Status) ? Path : parent_path(Path);
+    Result.Top = (Result.Top.empty() ? Directory
+                                     : commonDirectory(Directory, Result.Top))
+                     .str();
     Result.Paths.push_back(Path);
   }
   sortUnique(Result.Paths);
@@ -88,7 +112,8 @@ Expected<Project> openProject(const ProjectRequest &Request) {
     return Failure;
 
   Result.Root = findRoot(Result.Top);
-  // A tree inside an ignored folder, such as a download under build/, is a project of its own.
+  // A tree inside an ignored folder, such as a download under build/, is a
+  // project of its own.
   if (Result.ignoresAbove(Result.Top)->covers(Result.Top, true))
     Result.Root.clear();
   if (Result.Root.empty())
@@ -100,10 +125,13 @@ Expected<Project> openProject(const ProjectRequest &Request) {
     Excludes->add(Result.Settings.Directory, Pattern);
   for (const std::string &Pattern : Request.Excludes)
     for (const std::string &Directory : {Here, Result.Top})
-      Excludes->add(Directory, StringRef(Pattern).starts_with(Directory + "/") ? Pattern.substr(Directory.size()) : Pattern);
+      Excludes->add(Directory, StringRef(Pattern).starts_with(Directory + "/")
+                                   ? Pattern.substr(Directory.size())
+                                   : Pattern);
   Result.Excludes = std::move(Excludes);
 
-  readFlags(Result.Settings.Flags, Result.Settings.Directory, Result.CommonFlags);
+  readFlags(Result.Settings.Flags, Result.Settings.Directory,
+            Result.CommonFlags);
   readFlags(Request.CompilerFlags, Here, Result.CommonFlags);
   if (Request.Converting)
     if (Error Failure = loadDatabase(Result, Request))

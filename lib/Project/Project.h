@@ -13,16 +13,19 @@ namespace texmigrate {
 struct ProjectRequest {
   std::vector<std::string> Paths, Excludes, CompilerFlags;
   std::string BuildDirectory;
-  /// Also read the compile database, and the code around the paths, which `check` can do without.
+  /// Also read the compile database, and the code around the paths, which
+  /// `check` can do without.
   bool Converting = true;
   unsigned Jobs = 0;
-  std::map<std::string, std::string, std::less<>> Unsaved; ///< An editor's text, by real path.
+  std::map<std::string, std::string, std::less<>>
+      Unsaved; ///< An editor's text, by real path.
 };
 
 struct Project {
-  std::vector<std::string> Paths; ///< Only files within these are reported or changed.
-  std::string Top;                ///< The deepest directory that holds all paths.
-  std::string Root;               ///< Of the enclosing repository; empty if there is none.
+  std::vector<std::string>
+      Paths;        ///< Only files within these are reported or changed.
+  std::string Top;  ///< The deepest directory that holds all paths.
+  std::string Root; ///< Of the enclosing repository; empty if there is none.
   Config Settings;
   std::shared_ptr<const IgnoreRules> Excludes;
   Flags CommonFlags;
@@ -32,9 +35,15 @@ struct Project {
   std::map<std::string, std::string, std::less<>> Unsaved;
 
   bool selects(StringRef Path) const;
-  bool namesFile(StringRef Path) const { return llvm::binary_search(Paths, Path); }
+  bool namesFile(StringRef Path) const {
+    return llvm::binary_search(Paths, Path);
+  }
 
-  /// A file that the database omits borrows the flags of its nearest neighbour there.
+  /// An editor's text if there is one, or else the file's.
+  Expected<std::string> read(StringRef Path) const;
+
+  /// A file that the database omits borrows the flags of its nearest neighbour
+  /// there.
   Flags flagsFor(StringRef Path) const;
 
   /// The rules of the .gitignore files above `Directory`.
@@ -44,7 +53,9 @@ struct Project {
 Expected<Project> openProject(const ProjectRequest &Request);
 
 /// `Outer`, plus the rules for `Directory` in `File`, if that exists.
-std::shared_ptr<const IgnoreRules> withRules(std::shared_ptr<const IgnoreRules> Outer, StringRef Directory, StringRef File = ".gitignore");
+std::shared_ptr<const IgnoreRules>
+withRules(std::shared_ptr<const IgnoreRules> Outer, StringRef Directory,
+          StringRef File = ".gitignore");
 
 } // namespace texmigrate
 

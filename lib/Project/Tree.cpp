@@ -1,7 +1,6 @@
 // Queries on a loaded Tree: texts, and the include graph.
 
 #include "Project/Tree.h"
-#include "Support/Limits.h"
 #include "Support/Paths.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/Support/FileSystem.h"
@@ -10,7 +9,9 @@
 namespace texmigrate {
 namespace path = llvm::sys::path;
 
-static std::string nameKey(StringRef Path) { return path::filename(Path, path::Style::windows).lower(); }
+static std::string nameKey(StringRef Path) {
+  return path::filename(Path, path::Style::windows).lower();
+}
 
 FileId Tree::add(SourceFile File) {
   ByName[nameKey(File.Path)].push_back(size());
@@ -30,10 +31,9 @@ void Tree::peek(FileId Id, function_ref<void(StringRef)> Visit) const {
   const SourceFile &File = Files[Id];
   if (File.Text)
     return Visit(*File.Text);
-  if (const auto Open = Input->Unsaved.find(File.Path); Open != Input->Unsaved.end())
-    return Visit(Open->second);
-  // The walk has reported unreadable files, and writing notices one that has changed since.
-  Visit(llvm::expectedToOptional(readFile(File.Path, limits::SourceBytes)).value_or(""));
+  // The walk has reported unreadable files, and writing notices one that has
+  // changed since.
+  Visit(llvm::expectedToOptional(Input->read(File.Path)).value_or(""));
 }
 
 StringRef Tree::text(FileId Id) {
@@ -53,7 +53,8 @@ void Tree::replace(FileId Id, std::string Text) {
 
 /// Finds a file by its path, outside the walked folders too.
 std::optional<FileId> Tree::open(StringRef Path) {
-  if (const std::optional<FileId> Known = find(Path); Known && Files[*Known].Read)
+  if (const std::optional<FileId> Known = find(Path);
+      Known && Files[*Known].Read)
     return Known;
   if (!llvm::sys::fs::is_regular_file(Path))
     return std::nullopt;
@@ -62,19 +63,22 @@ std::optional<FileId> Tree::open(StringRef Path) {
   const std::optional<FileId> Known = find(Outside.Path);
   const FileId Id = Known ? *Known : add(std::move(Outside));
   if (SourceFile &File = Files[Id]; !File.Read) {
-    File.Kind = isCFamily(kindOfFile(Path)) ? kindOfFile(Path) : FileKind::Header;
+    File.Kind =
+        isCFamily(kindOfFile(Path)) ? kindOfFile(Path) : FileKind::Header;
     llvm::consumeError(read(File));
   }
   return Id;
 }
 
-SmallVector<FileId, 1> Tree::nearest(ArrayRef<FileId> Candidates, FileId To) const {
+SmallVector<FileId, 1> Tree::nearest(ArrayRef<FileId> Candidates,
+                                     FileId To) const {
   if (Candidates.size() < 2)
     return SmallVector<FileId, 1>(Candidates);
   SmallVector<FileId, 1> Best;
   size_t Longest = 0;
   for (const FileId File : Candidates) {
-    const size_t Shared = commonDirectory(Files[To].Path, Files[File].Path).size();
+    const size_t Shared =
+        commonDirectory(Files[To].Path, Files[File].Path).size();
     if (Shared > Longest)
       Best.clear();
     if (Shared >= Longest)
@@ -84,8 +88,10 @@ SmallVector<FileId, 1> Tree::nearest(ArrayRef<FileId> Candidates, FileId To) con
   return Best;
 }
 
-void Tree::resolve(FileId From, Include &Directive, ArrayRef<std::string> Directories) {
-  const std::string Name = path::convert_to_slash(Directive.Name, path::Style::windows);
+void Tree::resolve(FileId From, Include &Directive,
+                   ArrayRef<std::string> Directories) {
+  const std::string Name =
+      path::convert_to_slash(Directive.Name, path::Style::windows);
   auto OpenIn = [&](StringRef Directory) {
     if (const std::optional<FileId> File = open(joinPath(Directory, Name)))
       Directive.Targets = {*File};
@@ -94,7 +100,8 @@ void Tree::resolve(FileId From, Include &Directive, ArrayRef<std::string> Direct
   const StringRef Beside = path::parent_path(Files[From].Path);
   if (!Directive.Angled && OpenIn(Beside))
     return;
-  // The toolkit's headers are never read, but a project may carry its own copy of a library.
+  // The toolkit's headers are never read, but a project may carry its own copy
+  // of a library.
   const bool IsSystem = isSystemHeader(Name);
   if (!IsSystem && llvm::any_of(Directories, OpenIn))
     return;
@@ -139,7 +146,8 @@ ArrayRef<FileId> Tree::includers(FileId Id) {
     return *Known;
   std::vector<FileId> Result;
   for (const FileId From : IncludersByName.lookup(nameKey(Files[Id].Path)))
-    if (From != Id && llvm::any_of(includes(From), [&](const Include &Directive) {
+    if (From != Id &&
+        llvm::any_of(includes(From), [&](const Include &Directive) {
           return llvm::is_contained(Directive.Targets, Id);
         }))
       Result.push_back(From);
@@ -148,7 +156,9 @@ ArrayRef<FileId> Tree::includers(FileId Id) {
 }
 
 /// The files reachable from `Start`, sorted.
-static std::vector<FileId> reachable(FileId Start, function_ref<void(FileId, std::vector<FileId> &)> AddNeighbours) {
+static std::vector<FileId>
+reachable(FileId Start,
+          function_ref<void(FileId, std::vector<FileId> &)> AddNeighbours) {
   llvm::DenseSet<FileId> Seen;
   std::vector<FileId> Pending = {Start}, Result;
   while (!Pending.empty()) {
@@ -167,10 +177,11 @@ ArrayRef<FileId> Tree::closure(FileId Unit) {
   std::optional<std::vector<FileId>> &Known = Files[Unit].Closure;
   if (Known)
     return *Known;
-  return Known.emplace(reachable(Unit, [&](FileId File, std::vector<FileId> &Pending) {
-    for (const Include &Directive : includes(File))
-      llvm::append_range(Pending, targetsFor(Directive, Unit));
-  }));
+  return Known.emplace(
+      reachable(Unit, [&](FileId File, std::vector<FileId> &Pending) {
+        for (const Include &Directive : includes(File))
+          llvm::append_range(Pending, targetsFor(Directive, Unit));
+      }));
 }
 
 ArrayRef<FileId> Tree::unitsOf(FileId Id) {
@@ -178,13 +189,17 @@ ArrayRef<FileId> Tree::unitsOf(FileId Id) {
   if (Known)
     return *Known;
   std::vector<FileId> Units;
-  for (const FileId File : reachable(Id, [&](FileId Next, std::vector<FileId> &Pending) {
+  for (const FileId File :
+       reachable(Id, [&](FileId Next, std::vector<FileId> &Pending) {
          llvm::append_range(Pending, includers(Next));
        })) {
-    if ((includers(File).empty() || Input->Database.contains(Files[File].Path)) && llvm::binary_search(closure(File), Id))
+    if ((includers(File).empty() ||
+         Input->Database.contains(Files[File].Path)) &&
+        llvm::binary_search(closure(File), Id))
       Units.push_back(File);
   }
-  return Known.emplace(Units.empty() ? std::vector<FileId>{Id} : std::move(Units));
+  return Known.emplace(Units.empty() ? std::vector<FileId>{Id}
+                                     : std::move(Units));
 }
 
 std::vector<FileId> Tree::companions(FileId File) {

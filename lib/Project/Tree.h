@@ -20,17 +20,20 @@ struct Include {
   std::string Name; ///< As spelled.
   unsigned Offset;  ///< Of the directive.
   bool Angled;
-  SmallVector<FileId, 1> Targets; ///< Several if they are equally near; set by Tree::includes.
+  SmallVector<FileId, 1>
+      Targets; ///< Several if they are equally near; set by Tree::includes.
 };
 
 /// Calls `Visit` with the offset, keyword and rest of each line that looks like
 /// a directive. It is fast because it does not look for comments.
-void forEachDirectiveLine(StringRef Text, function_ref<void(size_t, StringRef, StringRef)> Visit);
+void forEachDirectiveLine(
+    StringRef Text, function_ref<void(size_t, StringRef, StringRef)> Visit);
 
 struct SourceFile {
   std::string Path;
   FileKind Kind = FileKind::Other;
-  bool Selected = false; ///< Within the paths, and neither ignored nor excluded.
+  bool Selected =
+      false; ///< Within the paths, and neither ignored nor excluded.
   bool Editable = false; ///< Selected, and not by a symlink to somewhere else.
   bool Interesting = false;
 
@@ -47,7 +50,8 @@ class Tree {
 public:
   using Filter = bool (*)(StringRef Text);
 
-  /// For a conversion the rest of the repository is read too, as context that is never changed.
+  /// For a conversion the rest of the repository is read too, as context that
+  /// is never changed.
   static Expected<Tree> load(const Project &Input, Filter IsInteresting);
 
   const Project &project() const { return *Input; }
@@ -55,7 +59,8 @@ public:
   const SourceFile &operator[](FileId File) const { return Files[File]; }
   std::optional<FileId> find(StringRef Path) const;
 
-  /// Stays valid as long as the tree. Threads may ask for different files at once.
+  /// Stays valid as long as the tree. Threads may ask for different files at
+  /// once.
   StringRef text(FileId File);
 
   /// Calls `Visit` with a file's text, which is not kept.
@@ -67,7 +72,8 @@ public:
   ArrayRef<Include> includes(FileId File);
   ArrayRef<FileId> includers(FileId File);
 
-  /// The translation units that `File` is part of. A header that nothing includes is its own.
+  /// The translation units that `File` is part of. A header that nothing
+  /// includes is its own.
   ArrayRef<FileId> unitsOf(FileId File);
 
   /// The sorted files that `Unit` may include, and itself.
@@ -77,25 +83,32 @@ public:
   std::vector<FileId> companions(FileId File);
 
   /// Which of an include's targets `Unit` would see.
-  SmallVector<FileId, 1> targetsFor(const Include &Directive, FileId Unit) const { return nearest(Directive.Targets, Unit); }
+  SmallVector<FileId, 1> targetsFor(const Include &Directive,
+                                    FileId Unit) const {
+    return nearest(Directive.Targets, Unit);
+  }
 
 private:
   friend class Walk;
-  Tree(const Project &Input, Filter IsInteresting) : Input(&Input), IsInteresting(IsInteresting) {}
+  Tree(const Project &Input, Filter IsInteresting)
+      : Input(&Input), IsInteresting(IsInteresting) {}
 
   FileId add(SourceFile File);
   Error read(SourceFile &File) const;
   void scan(SourceFile &File, StringRef Text) const;
   Error adoptIncludedFiles();
   std::optional<FileId> open(StringRef Path);
-  void resolve(FileId From, Include &Directive, ArrayRef<std::string> Directories);
+  void resolve(FileId From, Include &Directive,
+               ArrayRef<std::string> Directories);
   SmallVector<FileId, 1> nearest(ArrayRef<FileId> Candidates, FileId To) const;
 
   const Project *Input;
   Filter IsInteresting;
   std::deque<SourceFile> Files;
-  llvm::StringMap<SmallVector<FileId, 1>> ByName;            ///< By file name in lower case.
-  llvm::StringMap<SmallVector<FileId, 1>> IncludersByName;   ///< The same, for files that include such a name.
+  llvm::StringMap<SmallVector<FileId, 1>>
+      ByName; ///< By file name in lower case.
+  llvm::StringMap<SmallVector<FileId, 1>>
+      IncludersByName; ///< The same, for files that include such a name.
   FileId IndexedIncluders = 0;
 };
 

@@ -14,14 +14,17 @@ namespace texmigrate {
 namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
 
-void forEachDirectiveLine(StringRef Text, function_ref<void(size_t, StringRef, StringRef)> Visit) {
+void forEachDirectiveLine(
+    StringRef Text, function_ref<void(size_t, StringRef, StringRef)> Visit) {
   auto IsBlank = [](char C) { return C == ' ' || C == '\t'; };
-  for (size_t Hash = Text.find('#'); Hash != StringRef::npos; Hash = Text.find('#', Hash + 1)) {
+  for (size_t Hash = Text.find('#'); Hash != StringRef::npos;
+       Hash = Text.find('#', Hash + 1)) {
     size_t Start = Hash;
     while (Start && IsBlank(Text[Start - 1]))
       --Start;
     // 0xBF ends a byte order mark.
-    if (Start && Text[Start - 1] != '\n' && Text[Start - 1] != '\r' && Text[Start - 1] != '\xBF')
+    if (Start && Text[Start - 1] != '\n' && Text[Start - 1] != '\r' &&
+        Text[Start - 1] != '\xBF')
       continue;
     const StringRef Rest = Text.substr(Hash + 1).drop_while(IsBlank);
     const StringRef Keyword = Rest.take_while(llvm::isAlpha);
@@ -36,39 +39,49 @@ void Tree::scan(SourceFile &File, StringRef Text) const {
     File.Text = Text.str();
   if (!isCFamily(File.Kind))
     return;
-  forEachDirectiveLine(Text, [&](size_t Offset, StringRef Keyword, StringRef Rest) {
-    // `#define NAME "file.h"` is taken as an include, since `#include NAME` may follow anywhere.
-    const bool IsMacro = Keyword == "define";
-    if (IsMacro)
-      Rest = Rest.drop_until(llvm::isSpace).ltrim(" \t");
-    if ((!IsMacro && Keyword != "include") || Rest.empty() || (Rest.front() != '"' && Rest.front() != '<'))
-      return;
-    const StringRef Name = Rest.drop_front().take_until([](char C) { return C == '"' || C == '>' || C == '\n'; });
-    if (!Name.empty() && (!IsMacro || isCFamily(kindOfFile(Name))))
-      File.Includes.push_back({Name.str(), unsigned(Offset), Rest.front() == '<'});
-  });
+  forEachDirectiveLine(
+      Text, [&](size_t Offset, StringRef Keyword, StringRef Rest) {
+        // `#define NAME "file.h"` is taken as an include, since `#include NAME`
+        // may follow anywhere.
+        const bool IsMacro = Keyword == "define";
+        if (IsMacro)
+          Rest = Rest.drop_until(llvm::isSpace).ltrim(" \t");
+        if ((!IsMacro && Keyword != "include") || Rest.empty() ||
+            (Rest.front() != '"' && Rest.front() != '<'))
+          return;
+        const StringRef Name = Rest.drop_front().take_until(
+            [](char C) { return C == '"' || C == '>' || C == '\n'; });
+        if (!Name.empty() && (!IsMacro || isCFamily(kindOfFile(Name))))
+          File.Includes.push_back(
+              {Name.str(), unsigned(Offset), Rest.front() == '<'});
+      });
 }
 
 Error Tree::read(SourceFile &File) const {
-  if (const auto Open = Input->Unsaved.find(File.Path); Open != Input->Unsaved.end()) {
+  if (const auto Open = Input->Unsaved.find(File.Path);
+      Open != Input->Unsaved.end()) {
     scan(File, Open->second);
     return Error::success();
   }
-  // Not readFile(): a fresh buffer and a status call for each file would double the time of `check`.
+  // Not readFile(): a fresh buffer and a status call for each file would double
+  // the time of `check`.
   Expected<fs::file_t> Handle = fs::openNativeFileForRead(File.Path);
   if (!Handle)
-    return fileError("read", File.Path, llvm::errorToErrorCode(Handle.takeError()));
+    return fileError("read", File.Path,
+                     llvm::errorToErrorCode(Handle.takeError()));
   const llvm::scope_exit Close([&] { std::ignore = fs::closeFile(*Handle); });
   thread_local SmallVector<char, 0> Buffer;
   Buffer.resize_for_overwrite(std::max<size_t>(Buffer.size(), 1 << 18));
   for (size_t Size = 0;; Buffer.resize_for_overwrite(2 * Size)) {
-    Expected<size_t> Count = fs::readNativeFile(*Handle, llvm::MutableArrayRef(Buffer).drop_front(Size));
+    Expected<size_t> Count = fs::readNativeFile(
+        *Handle, llvm::MutableArrayRef(Buffer).drop_front(Size));
     if (!Count)
-      return fileError("read", File.Path, llvm::errorToErrorCode(Count.takeError()));
+      return fileError("read", File.Path,
+                       llvm::errorToErrorCode(Count.takeError()));
     Size += *Count;
     if (Size > limits::SourceBytes)
-      return makeError("'" + File.Path + "' is larger than the limit of " + Twine(limits::SourceBytes >> 20) +
-                       " MiB; exclude it");
+      return makeError("'" + File.Path + "' is larger than the limit of " +
+                       Twine(limits::SourceBytes >> 20) + " MiB; exclude it");
     if (Size < Buffer.size()) {
       scan(File, StringRef(Buffer.data(), Size));
       return Error::success();
@@ -78,7 +91,9 @@ Error Tree::read(SourceFile &File) const {
 
 class Walk {
 public:
-  explicit Walk(Tree &Result) : Result(Result), Input(Result.project()), Pool(llvm::hardware_concurrency(Input.Jobs)) {}
+  explicit Walk(Tree &Result)
+      : Result(Result), Input(Result.project()),
+        Pool(llvm::hardware_concurrency(Input.Jobs)) {}
 
   Error run() {
     for (const std::string &Path : Input.Paths) {
@@ -94,7 +109,8 @@ public:
     }
     const std::string &Around = Input.Root.empty() ? Input.Top : Input.Root;
     if (Input.Converting && !Input.selects(Around))
-      visitLater(Around, Input.ignoresAbove(Around), Input.Root.empty() ? Reach::Neighbours : Reach::Context);
+      visitLater(Around, Input.ignoresAbove(Around),
+                 Input.Root.empty() ? Reach::Neighbours : Reach::Context);
     Pool.wait();
     if (!Failures.empty())
       return makeError(*llvm::min_element(Failures));
@@ -104,7 +120,8 @@ public:
     for (std::vector<SourceFile> &Batch : Found)
       llvm::append_range(Sorted, llvm::make_pointer_range(Batch));
     llvm::sort(Sorted, [](const SourceFile *A, const SourceFile *B) {
-      return std::tie(A->Path, B->Editable, B->Selected) < std::tie(B->Path, A->Editable, A->Selected);
+      return std::tie(A->Path, B->Editable, B->Selected) <
+             std::tie(B->Path, A->Editable, A->Selected);
     });
     for (SourceFile *File : Sorted)
       if (!Result.size() || Result.Files.back().Path != File->Path)
@@ -124,15 +141,18 @@ private:
     return File;
   }
 
-  void visitLater(const std::string &Directory, const Rules &Ignored, Reach How) {
+  void visitLater(const std::string &Directory, const Rules &Ignored,
+                  Reach How) {
     Pool.async([=, this] { visit(Directory, Ignored, How); });
   }
 
   void visit(const std::string &Directory, Rules Ignored, Reach How) {
     std::vector<std::pair<std::string, fs::file_type>> Entries;
     std::error_code Cause;
-    for (fs::directory_iterator Entry(Directory, Cause, /*follow_symlinks=*/false), End; !Cause && Entry != End;
-         Entry.increment(Cause)) {
+    for (fs::directory_iterator
+             Entry(Directory, Cause, /*follow_symlinks=*/false),
+         End;
+         !Cause && Entry != End; Entry.increment(Cause)) {
       Entries.emplace_back(Entry->path(), Entry->type());
       if (StringRef(Entry->path()).ends_with("/.gitignore"))
         Ignored = withRules(Ignored, Directory);
@@ -143,23 +163,30 @@ private:
     std::vector<SourceFile> Files;
     for (auto &[Path, Type] : Entries) {
       const bool IsDirectory = Type == fs::file_type::directory_file;
-      if (Ignored->matches(Path, IsDirectory) || (How != Reach::Selected && Input.selects(Path)))
+      if (Ignored->matches(Path, IsDirectory) ||
+          (How != Reach::Selected && Input.selects(Path)))
         continue;
 
-      const bool Selected = How == Reach::Selected && !Input.Excludes->matches(Path, IsDirectory);
+      const bool Selected =
+          How == Reach::Selected && !Input.Excludes->matches(Path, IsDirectory);
       if (IsDirectory) {
-        if (How != Reach::Neighbours && !isOneOf(path::filename(Path), {".git", ".hg", ".svn"}) &&
+        if (How != Reach::Neighbours &&
+            !isOneOf(path::filename(Path), {".git", ".hg", ".svn"}) &&
             (Selected || How == Reach::Context))
           visitLater(Path, Ignored, How);
       } else if (Type == fs::file_type::regular_file) {
         Files.push_back(makeFile(std::move(Path), Selected));
-      } else if (Type == fs::file_type::symlink_file && fs::is_regular_file(Path)) {
+      } else if (Type == fs::file_type::symlink_file &&
+                 fs::is_regular_file(Path)) {
         SourceFile &File = Files.emplace_back(makeFile(Path, Selected));
         File.Path = realPath(Path);
-        File.Editable = Selected && Input.selects(File.Path) && !Input.Excludes->covers(File.Path, false);
+        File.Editable = Selected && Input.selects(File.Path) &&
+                        !Input.Excludes->covers(File.Path, false);
       }
       if (Files.size() == 256)
-        Pool.async([this, Batch = std::exchange(Files, {})]() mutable { visitFiles(std::move(Batch)); });
+        Pool.async([this, Batch = std::exchange(Files, {})]() mutable {
+          visitFiles(std::move(Batch));
+        });
     }
     visitFiles(std::move(Files));
   }
@@ -210,8 +237,10 @@ Error Tree::adoptIncludedFiles() {
     const SourceFile &From = Files[Pending.back()];
     Pending.pop_back();
     for (const Include &Directive : From.Includes) {
-      const StringRef Name = path::filename(Directive.Name, path::Style::windows);
-      if (Name.ends_with(".h") || Name.ends_with(".hpp") || (Directive.Angled && isSystemHeader(Directive.Name)) ||
+      const StringRef Name =
+          path::filename(Directive.Name, path::Style::windows);
+      if (Name.ends_with(".h") || Name.ends_with(".hpp") ||
+          (Directive.Angled && isSystemHeader(Directive.Name)) ||
           !Seen.insert(Name).second)
         continue;
       for (const FileId Id : ByName.lookup(Name.lower()))

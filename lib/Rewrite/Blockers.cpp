@@ -3,23 +3,34 @@
 
 namespace texmigrate {
 
-/// The device is known if the variable was last set by a cudaGetDeviceProperties that always runs before the use.
+/// The device is known if the variable was last set by a
+/// cudaGetDeviceProperties that always runs before the use.
 static void findDevice(Sources &All, BlockerUse &Use) {
   const Lexed &Code = All[Use.File];
   const Scope *Function = Code.enclosing(Use.Token, Scope::Function);
   const TokenId Variable = Code.prev(Code.prev(Use.Token));
-  if (!Function || Use.What->Replacement.empty() || !Code.is(Code.prev(Use.Token), ".") || Code.isMemberOrQualified(Variable) ||
-      Code.isModified(Use.Token) || Code.enclosing(Use.Token, Scope::Lambda) || Code.macroAround(Use.Token))
+  if (!Function || Use.What->Replacement.empty() ||
+      !Code.is(Code.prev(Use.Token), ".") ||
+      Code.isMemberOrQualified(Variable) || Code.isModified(Use.Token) ||
+      Code.enclosing(Use.Token, Scope::Lambda) || Code.macroAround(Use.Token))
     return;
-  const ArrayRef<TokenId> Mentions = All.occurrences(Use.File, Code.text(Variable));
-  auto Sets = [&](TokenId T) { return !Code.is(Code.next(T), ".") && (Code.isModified(T) || Code.followsType(T)); };
+  const ArrayRef<TokenId> Mentions =
+      All.occurrences(Use.File, Code.text(Variable));
+  auto Sets = [&](TokenId T) {
+    return !Code.is(Code.next(T), ".") &&
+           (Code.isModified(T) || Code.followsType(T));
+  };
   TokenId Filled = 0;
   for (const TokenId T : Mentions)
     if (T > Function->Open && T < Variable && Sets(T))
       Filled = T;
-  const TokenId Open = Code[Filled].Bracket, Close = Code.closing(Open), Statement = Code.wholeStatementStart(Filled);
-  if (!Code.is(Code.calleeOf(Open), "cudaGetDeviceProperties") || Code.scopeOf(Filled).Close < Variable ||
-      !Code.isWithinBranch(Code[Variable].Branch, Code[Filled].Branch) || Code.isAny(Statement, {"else", "for", "while", "do", "case", "default"}) ||
+  const TokenId Open = Code[Filled].Bracket, Close = Code.closing(Open),
+                Statement = Code.wholeStatementStart(Filled);
+  if (!Code.is(Code.calleeOf(Open), "cudaGetDeviceProperties") ||
+      Code.scopeOf(Filled).Close < Variable ||
+      !Code.isWithinBranch(Code[Variable].Branch, Code[Filled].Branch) ||
+      Code.isAny(Statement,
+                 {"else", "for", "while", "do", "case", "default"}) ||
       (Code.is(Statement, "if") && Code.closing(Code.next(Statement)) < Filled))
     return;
   const TokenRange Device{Code.next(Code.next(Filled)), Code.prev(Close)};
@@ -27,8 +38,11 @@ static void findDevice(Sources &All, BlockerUse &Use) {
     if (Code.calleeOf(T) || Code.isModified(T))
       return;
   // A loop can carry a later change back to the use.
-  for (const Scope *S = &Code.scopeOf(Variable); S->Open > Filled; S = &Code.Scopes[S->Parent])
-    if (Code.isLoop(*S) && llvm::any_of(Mentions, [&](TokenId T) { return T > Variable && T < S->Close && Sets(T); }))
+  for (const Scope *S = &Code.scopeOf(Variable); S->Open > Filled;
+       S = &Code.Scopes[S->Parent])
+    if (Code.isLoop(*S) && llvm::any_of(Mentions, [&](TokenId T) {
+          return T > Variable && T < S->Close && Sets(T);
+        }))
       return;
   Use.IsFixable = true;
   Use.Device = Code.spell(Device);
@@ -38,27 +52,33 @@ static void findDevice(Sources &All, BlockerUse &Use) {
 static bool matches(Sources &All, BlockerUse &Use) {
   const Lexed &Code = All[Use.File];
   const TokenId T = Use.Token;
-  if (All.isDead({Use.File, T}) || isOnlyForOldCuda(Code, Code[T].Branch) || (Code[T].Directive && !Code.macroAround(T)))
+  if (All.isDead({Use.File, T}) || isOnlyForOldCuda(Code, Code[T].Branch) ||
+      (Code[T].Directive && !Code.macroAround(T)))
     return false;
   switch (Use.What->Is) {
   case Blocker::Function:
     return Use.IsFixable = !Code.isMemberOrQualified(T) && !Code.followsType(T);
   case Blocker::Keyword:
-    // `register int x asm("r0")` needs the word, and so does `register x`, which means int.
-    for (TokenId Next = T; Next && !Code.isAny(Next, {";", ")", "="}); Next = Code.next(Next))
+    // `register int x asm("r0")` needs the word, and so does `register x`,
+    // which means int.
+    for (TokenId Next = T; Next && !Code.isAny(Next, {";", ")", "="});
+         Next = Code.next(Next))
       if (Code.isAny(Next, {"asm", "__asm__"}))
         return false;
-    Use.IsFixable = Code.isName(Code.next(T)) && !Code.isAny(Code.next(Code.next(T)), {"=", ";", ","});
+    Use.IsFixable = Code.isName(Code.next(T)) &&
+                    !Code.isAny(Code.next(Code.next(T)), {"=", ";", ","});
     Use.IsFixable |= Code.isName(Code.prev(T)) && Code.followsType(T);
     return true;
   case Blocker::Call:
     // With four arguments, cuCtxCreate is the new one.
-    return Code.is(Code.next(T), "(") && !Code.followsType(T) && Code.items(Code.next(T), Code.closing(Code.next(T))).size() < 4;
+    return Code.is(Code.next(T), "(") && !Code.followsType(T) &&
+           Code.items(Code.next(T), Code.closing(Code.next(T))).size() < 4;
   case Blocker::Word:
     return Code.spell({Code.qualifiedStart(T), T}) == Use.What->Name;
   case Blocker::DeviceProperty:
     if (!Code.isAny(Code.prev(T), {".", "->"}) ||
-        !(All.mayMention(Use.File, "cudaDeviceProp") || Code.text(Code.prev(Code.prev(T))).contains_insensitive("prop")))
+        !(All.mayMention(Use.File, "cudaDeviceProp") ||
+          Code.text(Code.prev(Code.prev(T))).contains_insensitive("prop")))
       return false;
     findDevice(All, Use);
     return true;
@@ -69,12 +89,16 @@ static bool matches(Sources &All, BlockerUse &Use) {
   return false;
 }
 
-static void findArchitectures(Sources &All, FileId File, const Blocker &What, std::vector<BlockerUse> &Result) {
+static void findArchitectures(Sources &All, FileId File, const Blocker &What,
+                              std::vector<BlockerUse> &Result) {
   const StringRef Text = All.Files.text(File);
   forEachWord(Text, [&](StringRef Word) {
     const unsigned Offset = Word.begin() - Text.begin();
-    if (unsigned Number; Word.starts_with(What.Name) && !Word.substr(What.Name.size()).getAsInteger(10, Number) && Number >= 10 &&
-                         Number < 75 && !Text.slice(lineStart(Text, Offset), Offset).contains('#'))
+    if (unsigned Number;
+        Word.starts_with(What.Name) &&
+        !Word.substr(What.Name.size()).getAsInteger(10, Number) &&
+        Number >= 10 && Number < 75 &&
+        !Text.slice(lineStart(Text, Offset), Offset).contains('#'))
       Result.push_back({&What, File, Offset, unsigned(Word.size())});
   });
 }
@@ -88,7 +112,9 @@ std::vector<BlockerUse> findBlockers(Sources &All) {
           findArchitectures(All, File, What, Result);
       continue;
     }
-    const StringRef Word = What.Name.contains("::") ? What.Name.split("::").second : StringRef(What.Name);
+    const StringRef Word = What.Name.contains("::")
+                               ? What.Name.split("::").second
+                               : StringRef(What.Name);
     for (const FileId File : All.filesMentioning(What.Name)) {
       const SourceFile &Source = All.Files[File];
       if (!Source.Editable || !isCFamily(Source.Kind))
@@ -99,28 +125,42 @@ std::vector<BlockerUse> findBlockers(Sources &All) {
             Result.push_back({&What, File, Next.Offset, 0});
         continue;
       }
-      if (What.Is == Blocker::Keyword && llvm::none_of(All.Files.unitsOf(File), [&](FileId Main) { return All.Files[Main].Kind <= FileKind::CudaHeader; }))
+      if (What.Is == Blocker::Keyword &&
+          llvm::none_of(All.Files.unitsOf(File), [&](FileId Main) {
+            return All.Files[Main].Kind <= FileKind::CudaHeader;
+          }))
         continue;
       for (const TokenId T : All.occurrences(File, Word))
-        if (BlockerUse Use{&What, File, All.offset({File, T}), unsigned(Word.size()), T}; matches(All, Use))
+        if (BlockerUse Use{&What, File, All.offset({File, T}),
+                           unsigned(Word.size()), T};
+            matches(All, Use))
           Result.push_back(std::move(Use));
     }
   }
   return Result;
 }
 
-/// Reads the attribute into a variable beside the call that used to fill the field.
-static void fixProperty(Editor &Edits, const BlockerUse &Use, std::set<std::tuple<FileId, unsigned, unsigned, std::string>> &Declared) {
+/// Reads the attribute into a variable beside the call that used to fill the
+/// field.
+static void fixProperty(
+    Editor &Edits, const BlockerUse &Use,
+    std::set<std::tuple<FileId, unsigned, unsigned, std::string>> &Declared) {
   const Lexed &Code = Edits.All[Use.File];
   const TokenId Variable = Code.prev(Code.prev(Use.Token));
   const StringRef Field = Use.What->Name;
-  std::string Name = Code.text(Variable).str() + llvm::toUpper(Field.front()) + Field.drop_front().str();
+  std::string Name = Code.text(Variable).str() + llvm::toUpper(Field.front()) +
+                     Field.drop_front().str();
   while (!Edits.All.occurrences(Use.File, Name).empty())
     Name += '_';
   const Place Statement{Use.File, Use.Statement};
-  if (Declared.emplace(Use.File, Code[Use.Statement].Scope, Code[Use.Statement].Branch, Name).second)
+  if (Declared
+          .emplace(Use.File, Code[Use.Statement].Scope,
+                   Code[Use.Statement].Branch, Name)
+          .second)
     Edits.addStatementBefore(Statement, "int " + Name + " = 0;");
-  Edits.addStatementBefore(Statement, "cudaDeviceGetAttribute(&" + Name + ", " + Use.What->Replacement + ", " + Use.Device + ");");
+  Edits.addStatementBefore(Statement, "cudaDeviceGetAttribute(&" + Name + ", " +
+                                          Use.What->Replacement + ", " +
+                                          Use.Device + ");");
   Edits.replace(Use.File, {Variable, Use.Token}, Name);
 }
 

@@ -1,4 +1,5 @@
-// What else stops code from building under CUDA 13, and the fixes that are exact.
+// What else stops code from building under CUDA 13, and the fixes that are
+// exact.
 
 #ifndef TEXMIGRATE_REWRITE_BLOCKERS_H
 #define TEXMIGRATE_REWRITE_BLOCKERS_H
@@ -12,9 +13,9 @@ struct BlockerUse {
   const Blocker *What;
   FileId File;
   unsigned Offset, Length;
-  TokenId Token = 0;    ///< 0 in a build file.
+  TokenId Token = 0; ///< 0 in a build file.
   bool IsFixable = false;
-  std::string Device;   ///< For a property: the expression that names its device.
+  std::string Device; ///< For a property: the expression that names its device.
   TokenId Statement = 0; ///< And the statement that asks for its properties.
 };
 

@@ -15,24 +15,30 @@ public:
 
   void replace(FileId File, unsigned Offset, unsigned End, const Twine &Text);
   void replace(FileId File, TokenRange Tokens, const Twine &Text);
-  void replace(Place At, const Twine &Text) { replace(At.File, {At.Token, At.Token}, Text); }
+  void replace(Place At, const Twine &Text) {
+    replace(At.File, {At.Token, At.Token}, Text);
+  }
   void insertBefore(Place At, const Twine &Text);
   void insertAfter(Place At, const Twine &Text);
 
   /// Removes a word with the blanks after it.
   void removeWord(Place At);
-  /// Removes tokens, and their lines if nothing else is on them. Comments among them stay.
+  /// Removes tokens, and their lines if nothing else is on them. Comments among
+  /// them stay.
   void remove(FileId File, TokenRange Tokens);
   /// For an insertion that must precede all others at its place.
   void insertFirst(FileId File, unsigned Offset, const Twine &Text);
 
   void markGone(Place At) { Gone.insert(At); }
-  /// Whether a replacement or removal has taken the token, so that it needs no edit of its own.
+  /// Whether a replacement or removal has taken the token, so that it needs no
+  /// edit of its own.
   bool isGone(Place At) const;
 
-  /// Adds a statement on a line of its own, or on the same line where the code is written so.
+  /// Adds a statement on a line of its own, or on the same line where the code
+  /// is written so.
   void addStatementBefore(Place First, const Twine &Statement);
-  void addStatementAfter(Place First, TokenId Semicolon, const Twine &Statement);
+  void addStatementAfter(Place First, TokenId Semicolon,
+                         const Twine &Statement);
 
   bool startsLine(Place At) const;
   /// Where the line ends, if only comments follow `At` on it.

@@ -15,7 +15,8 @@ namespace {
 class IncludePlacer {
 public:
   IncludePlacer(Rewrite &Job, ShimPart Part, StringRef Folder)
-      : Job(Job), All(Job.All), Header(shimHeader(Part)), Folder(Folder), Words(shimWords(Part)) {}
+      : Job(Job), All(Job.All), Header(shimHeader(Part)), Folder(Folder),
+        Words(shimWords(Part)) {}
 
   void run(const std::set<Place> &Needs) {
     std::vector<FileId> Pending;
@@ -25,7 +26,8 @@ public:
     for (const FileId File : Pending) {
       addToIncluders(File);
       for (const FileId Main : All.Files.unitsOf(File))
-        if (All.Files[Main].Editable && All.Files[Main].Kind == FileKind::Cuda && hasClashingMacro(Main))
+        if (All.Files[Main].Editable &&
+            All.Files[Main].Kind == FileKind::Cuda && hasClashingMacro(Main))
           AtTop.insert(Main);
     }
     for (const FileId Main : AtTop)
@@ -46,7 +48,8 @@ private:
     if (!Climbed.insert(File).second)
       return;
     for (const Place Directive : All.inclusionsOf(File)) {
-      if (!isAtFileScope(All[Directive.File], Directive.Token) && All.Files[Directive.File].Editable)
+      if (!isAtFileScope(All[Directive.File], Directive.Token) &&
+          All.Files[Directive.File].Editable)
         Uses[Directive.File].insert(Directive.Token);
       addToIncluders(Directive.File);
     }
@@ -56,17 +59,24 @@ private:
     return llvm::any_of(All.Files.closure(Main), [&](FileId File) {
       const auto [Known, IsNew] = Clashes.try_emplace(File, false);
       if (IsNew && !StringRef(All.Files[File].Path).starts_with(Folder))
-        forEachDirectiveLine(All.Files.text(File), [&, &Result = Known->second](size_t, StringRef Keyword, StringRef Rest) {
-          const StringRef Name = Rest.take_while([](char C) { return llvm::isAlnum(C) || C == '_'; });
-          Result |= Keyword == "define" && Words.contains(Name) && !Rest.substr(Name.size()).starts_with("(");
-        });
+        forEachDirectiveLine(
+            All.Files.text(File),
+            [&, &Result = Known->second](size_t, StringRef Keyword,
+                                         StringRef Rest) {
+              const StringRef Name = Rest.take_while(
+                  [](char C) { return llvm::isAlnum(C) || C == '_'; });
+              Result |= Keyword == "define" && Words.contains(Name) &&
+                        !Rest.substr(Name.size()).starts_with("(");
+            });
       return Known->second;
     });
   }
 
   /// The innermost branch around `Branch` that starts at file scope.
   static unsigned atFileScope(const Lexed &Code, unsigned Branch) {
-    while (Branch && Code[Code.Directives[Code.Branches[Branch].Directive].Tokens.First].Scope)
+    while (Branch &&
+           Code[Code.Directives[Code.Branches[Branch].Directive].Tokens.First]
+               .Scope)
       Branch = Code.Branches[Branch].Parent;
     return Branch;
   }
@@ -76,24 +86,33 @@ private:
     std::vector<std::pair<TokenId, Conjunction>> Present;
     for (const Directive &Next : Code.Directives)
       if (includedName(Code, Next).ends_with(("texshim/" + Header).str()))
-        Present.emplace_back(Next.Argument, conditionsOf(Code, Code[Next.Argument].Branch));
+        Present.emplace_back(Next.Argument,
+                             conditionsOf(Code, Code[Next.Argument].Branch));
     if (AtTop.contains(File))
       return Present.empty() ? insert(File, topOf(Code), {}) : void();
 
-    // In CUDA code one include serves all branches. Elsewhere it stays behind the tests that guard its users.
-    const bool IsCuda = All.Files[File].Kind <= FileKind::CudaHeader && llvm::all_of(All.Files.unitsOf(File), [&](FileId Main) {
-      return All.Files[Main].Kind <= FileKind::CudaHeader;
-    });
+    // In CUDA code one include serves all branches. Elsewhere it stays behind
+    // the tests that guard its users.
+    const bool IsCuda = All.Files[File].Kind <= FileKind::CudaHeader &&
+                        llvm::all_of(All.Files.unitsOf(File), [&](FileId Main) {
+                          return All.Files[Main].Kind <= FileKind::CudaHeader;
+                        });
     unsigned Common = Code[*Tokens.begin()].Branch;
     for (const TokenId T : Tokens)
       while (!Code.isWithinBranch(Code[T].Branch, Common))
         Common = Code.Branches[Common].Parent;
-    const bool ServesAll = IsCuda || llvm::any_of(Tokens, [&](TokenId T) { return Code[T].Branch == Common && !Code.macroAround(T); });
+    const bool ServesAll =
+        IsCuda || llvm::any_of(Tokens, [&](TokenId T) {
+          return Code[T].Branch == Common && !Code.macroAround(T);
+        });
     for (const TokenId T : Tokens) {
       const Conjunction Known = conditionsOf(Code, Code[T].Branch);
-      if (llvm::any_of(Present, [&](const auto &Other) { return Other.first < T && implies(Known, Other.second); }))
+      if (llvm::any_of(Present, [&](const auto &Other) {
+            return Other.first < T && implies(Known, Other.second);
+          }))
         continue;
-      const unsigned Wanted = ServesAll ? Common : Code[T].Branch, Branch = atFileScope(Code, Wanted);
+      const unsigned Wanted = ServesAll ? Common : Code[T].Branch,
+                     Branch = atFileScope(Code, Wanted);
       const Conjunction Outer = conditionsOf(Code, Branch);
       Conjunction Holds = Outer, Guard;
       if (!IsCuda)
@@ -101,8 +120,11 @@ private:
           if (!Outer.contains(Test) && !isDefinedInFile(Code, Test))
             Guard.insert(Test);
       Holds.insert(Guard.begin(), Guard.end());
-      if (!IsCuda && Code.macroAround(T) && !includesCuda(Code) && !Outer.contains({"defined(__CUDACC__)", true}) &&
-          llvm::all_of(Tokens, [&](TokenId Other) { return Code.macroAround(Other); }) && All.Files[File].Kind == FileKind::Header)
+      if (!IsCuda && Code.macroAround(T) && !includesCuda(Code) &&
+          !Outer.contains({"defined(__CUDACC__)", true}) &&
+          llvm::all_of(
+              Tokens, [&](TokenId Other) { return Code.macroAround(Other); }) &&
+          All.Files[File].Kind == FileKind::Header)
         Guard.emplace("defined(__CUDACC__)", true);
       insert(File, positionIn(Code, Branch, T), Guard);
       Present.emplace_back(0, std::move(Holds));
@@ -111,12 +133,15 @@ private:
 
   static bool isDefinedInFile(const Lexed &Code, const Literal &Test) {
     return llvm::any_of(Code.Directives, [&](const Directive &Next) {
-      return Next.Keyword == "define" && StringRef(Test.first).contains(Code.text(Next.Argument));
+      return Next.Keyword == "define" &&
+             StringRef(Test.first).contains(Code.text(Next.Argument));
     });
   }
 
   static bool includesCuda(const Lexed &Code) {
-    return llvm::any_of(Code.Directives, [&](const Directive &Next) { return includedName(Code, Next).starts_with("cuda"); });
+    return llvm::any_of(Code.Directives, [&](const Directive &Next) {
+      return includedName(Code, Next).starts_with("cuda");
+    });
   }
 
   /// After the file's opening comment.
@@ -124,8 +149,10 @@ private:
     const StringRef Text = Code.Source;
     unsigned Top = lineStart(Text, 0);
     for (const StringRef Comment : Code.Comments) {
-      const unsigned Start = Comment.begin() - Text.begin(), After = nextLineStart(Text, Start + Comment.size());
-      if (lineStart(Text, Start) > Top || After > Code[1].Offset || Text.slice(Start + Comment.size(), After).contains("/*"))
+      const unsigned Start = Comment.begin() - Text.begin(),
+                     After = nextLineStart(Text, Start + Comment.size());
+      if (lineStart(Text, Start) > Top || After > Code[1].Offset ||
+          Text.slice(Start + Comment.size(), After).contains("/*"))
         break;
       Top = After;
     }
@@ -133,38 +160,76 @@ private:
   }
 
   /// After the includes that open the branch, or else at its start.
-  static unsigned positionIn(const Lexed &Code, unsigned Branch, TokenId FirstUse) {
-    unsigned Anchor = Code.Branches[Branch].Directive + unsigned(Code.Branches[Branch].IsIncludeGuard);
+  static unsigned positionIn(const Lexed &Code, unsigned Branch,
+                             TokenId FirstUse) {
+    unsigned Anchor = Code.Branches[Branch].Directive +
+                      unsigned(Code.Branches[Branch].IsIncludeGuard);
     for (unsigned Index = Anchor + 1; Index < Code.Directives.size(); ++Index) {
       const Directive &Next = Code.Directives[Index];
       const TokenId Before = Next.Tokens.First - 1;
-      if (Next.Tokens.Last >= FirstUse || (Before && !Code[Before].Directive && Code[Before].Branch == Branch))
+      if (Next.Tokens.Last >= FirstUse ||
+          (Before && !Code[Before].Directive && Code[Before].Branch == Branch))
         break;
-      const bool IsOnce = Next.Keyword == "pragma" && Code.is(Next.Argument, "once");
-      if (Code[Next.Tokens.First].Branch == Branch && !Code[Next.Tokens.First].Scope && (IsOnce || Next.Keyword == "include"))
+      const bool IsOnce =
+          Next.Keyword == "pragma" && Code.is(Next.Argument, "once");
+      if (Code[Next.Tokens.First].Branch == Branch &&
+          !Code[Next.Tokens.First].Scope &&
+          (IsOnce || Next.Keyword == "include"))
         Anchor = Index;
     }
     if (!Anchor)
       return topOf(Code);
     // A comment that starts on the directive's line may run on.
     unsigned End = Code.end(Code.Directives[Anchor].Tokens.Last);
-    for (auto Comment = llvm::partition_point(Code.Comments, [&](StringRef C) { return C.begin() < Code.Source.begin() + End; });
-         Comment != Code.Comments.end() && Comment->begin() < Code.Source.begin() + nextLineStart(Code.Source, End); ++Comment)
+    for (auto Comment = llvm::partition_point(Code.Comments,
+                                              [&](StringRef C) {
+                                                return C.begin() <
+                                                       Code.Source.begin() +
+                                                           End;
+                                              });
+         Comment != Code.Comments.end() &&
+         Comment->begin() <
+             Code.Source.begin() + nextLineStart(Code.Source, End);
+         ++Comment)
       End = Comment->end() - Code.Source.begin();
     return nextLineStart(Code.Source, End);
   }
 
   void insert(FileId File, unsigned Offset, const Conjunction &Guard) {
     const StringRef Text = All[File].Source;
-    const std::string End = lineEndAt(Text, Offset - (Offset > lineStart(Text, 0))).str();
-    const std::string Path = relativePath(joinPath(Folder, Header), llvm::sys::path::parent_path(All.Files[File].Path));
-    std::string Lines = "#include " + (Job.Settings.InstalledShim ? "<texshim/" + Header.str() + ">" : "\"" + Path + "\"") + End;
+    const std::string End =
+        lineEndAt(Text, Offset - (Offset > lineStart(Text, 0))).str();
+    const std::string Path =
+        relativePath(joinPath(Folder, Header),
+                     llvm::sys::path::parent_path(All.Files[File].Path));
+    std::string Lines =
+        "#include " +
+        (Job.Settings.InstalledShim ? "<texshim/" + Header.str() + ">"
+                                    : "\"" + Path + "\"") +
+        End;
     if (!Guard.empty()) {
       SmallVector<std::string> Tests;
       for (const auto &[Test, Holds] : Guard)
-        Tests.push_back((Holds ? "" : "!") + (llvm::any_of(Test, [](char C) { return StringRef("<>=&|+-*/?").contains(C); }) ? "(" + Test + ")" : Test));
+        Tests.push_back(
+            (Holds ? "" : "!") +
+            (llvm::any_of(
+                 Test,
+                 [](char C) { return StringRef("<>=&|+-*/?").contains(C); })
+                 ? "(" + Test + ")"
+                 : Test));
       Lines = "#if " + llvm::join(Tests, " && ") + End + Lines + "#endif" + End;
     }
+    // In a block of its own, because tools that apply edits sort the blocks of
+    // includes that they touch.
+    auto IsInclude = [&](size_t At) {
+      StringRef Line = Text.substr(lineStart(Text, At)).ltrim(" \t");
+      return Line.consume_front("#") &&
+             Line.ltrim(" \t").starts_with("include");
+    };
+    if (Offset > lineStart(Text, 0) && IsInclude(Offset - End.size()))
+      Lines.insert(0, End);
+    if (IsInclude(Offset))
+      Lines += End;
     Job.Edits.insertFirst(File, Offset, Lines);
   }
 

@@ -1,4 +1,5 @@
-// Writes a binding out as plain CUDA: descriptors, an object, and its destruction.
+// Writes a binding out as plain CUDA: descriptors, an object, and its
+// destruction.
 
 #include "Rewrite/Rewrite.h"
 
@@ -7,9 +8,12 @@ namespace {
 
 class PlainRewriter {
 public:
-  PlainRewriter(Rewrite &Job, const Texture &Of, const TexturePlan &Chosen, const PlainBinding &Plain)
-      : Job(Job), Declared(Job.Found.first(Of)), Plain(Plain), Code(Job.All[Plain.File]), IsGlobal(Chosen.Takes == Form::Global),
-        Name(Of.Name), Object(IsGlobal ? Name + "Object" : Name), Sampler(Name + "Sampler"), Resource(Name + "Resource"),
+  PlainRewriter(Rewrite &Job, const Texture &Of, const TexturePlan &Chosen,
+                const PlainBinding &Plain)
+      : Job(Job), Declared(Job.Found.first(Of)), Plain(Plain),
+        Code(Job.All[Plain.File]), IsGlobal(Chosen.Takes == Form::Global),
+        Name(Of.Name), Object(IsGlobal ? Name + "Object" : Name),
+        Sampler(Name + "Sampler"), Resource(Name + "Resource"),
         Kind(Plain.IsSurface ? "Surface" : "Texture") {}
 
   void run() {
@@ -21,19 +25,25 @@ public:
   }
 
 private:
-  Place statementOf(TokenId T) const { return {Plain.File, Code.wholeStatementStart(T)}; }
+  Place statementOf(TokenId T) const {
+    return {Plain.File, Code.wholeStatementStart(T)};
+  }
 
   void replaceCall(TokenId Callee, const Twine &Text) {
-    Job.Edits.replace(Plain.File, {Callee, callAfter(Code, Callee).value_or(CallSyntax()).Close}, Text);
+    Job.Edits.replace(
+        Plain.File,
+        {Callee, callAfter(Code, Callee).value_or(CallSyntax()).Close}, Text);
   }
 
   void rewriteDeclaration() {
     const Lexed &Home = Job.All[Declared.File];
     if (IsGlobal)
       Job.Edits.replace(Declared.File, {Declared.Head, Declared.Last},
-                        "static " + deviceSpecifiers(Job.Settings) + "cuda" + Kind + "Object_t " + Name);
+                        "static " + deviceSpecifiers(Job.Settings) + "cuda" +
+                            Kind + "Object_t " + Name);
     else
-      Job.Edits.remove(Declared.File, {Declared.Head, Home.next(Declared.Last)});
+      Job.Edits.remove(Declared.File,
+                       {Declared.Head, Home.next(Declared.Last)});
   }
 
   /// A zeroed cudaTextureDesc wraps, where a reference clamped on every axis.
@@ -41,61 +51,90 @@ private:
     const Lexed &Home = Job.All[Declared.File];
     std::vector<std::string> Given;
     if (Declared.Arguments)
-      for (const TokenRange Argument : Home.items(Home.prev(Declared.Arguments.First), Home.next(Declared.Arguments.Last)))
+      for (const TokenRange Argument :
+           Home.items(Home.prev(Declared.Arguments.First),
+                      Home.next(Declared.Arguments.Last)))
         Given.push_back(Home.spell(Argument));
     std::vector<std::pair<std::string, std::string>> Defaults;
     for (const int Axis : {0, 1, 2})
-      Defaults.emplace_back("addressMode[" + std::to_string(Axis) + "]", Given.size() > 2 && (!Axis || !Plain.Is1D) ? Given[2] : "cudaAddressModeClamp");
+      Defaults.emplace_back("addressMode[" + std::to_string(Axis) + "]",
+                            Given.size() > 2 && (!Axis || !Plain.Is1D)
+                                ? Given[2]
+                                : "cudaAddressModeClamp");
     if (Given.size() > 1)
       Defaults.emplace_back("filterMode", Given[1]);
     if (!Given.empty())
       Defaults.emplace_back("normalizedCoords", Given[0]);
-    Defaults.emplace_back("readMode", Plain.IsNormalized ? "cudaReadModeNormalizedFloat" : "cudaReadModeElementType");
+    Defaults.emplace_back("readMode", Plain.IsNormalized
+                                          ? "cudaReadModeNormalizedFloat"
+                                          : "cudaReadModeElementType");
 
     for (const TokenId T : Plain.Fields) {
       const TokenId Field = Code.next(Code.next(T));
-      const std::string Set = Code.is(Field, "normalized") ? "normalizedCoords" : Code.spell({Field, Code.is(Code.next(Field), "[") ? Code.closing(Code.next(Field)) : Field});
-      llvm::erase_if(Defaults, [&](const auto &Default) { return Default.first == Set; });
+      const std::string Set =
+          Code.is(Field, "normalized")
+              ? "normalizedCoords"
+              : Code.spell({Field, Code.is(Code.next(Field), "[")
+                                       ? Code.closing(Code.next(Field))
+                                       : Field});
+      llvm::erase_if(Defaults,
+                     [&](const auto &Default) { return Default.first == Set; });
     }
-    const Place First = statementOf(Plain.Fields.empty() ? Plain.Bind : Plain.Fields.front());
-    Job.Edits.addStatementBefore(First, "cudaTextureDesc " + Sampler + " = {};");
+    const Place First =
+        statementOf(Plain.Fields.empty() ? Plain.Bind : Plain.Fields.front());
+    Job.Edits.addStatementBefore(First,
+                                 "cudaTextureDesc " + Sampler + " = {};");
     for (const auto &[Field, Value] : Defaults)
-      Job.Edits.addStatementBefore(First, Sampler + "." + Field + " = " + Value + ";");
+      Job.Edits.addStatementBefore(First,
+                                   Sampler + "." + Field + " = " + Value + ";");
     for (const TokenId T : Plain.Fields) {
       Job.Edits.replace(Plain.File, {Code.qualifiedStart(T), T}, Sampler);
-      if (const TokenId Field = Code.next(Code.next(T)); Code.is(Field, "normalized"))
+      if (const TokenId Field = Code.next(Code.next(T));
+          Code.is(Field, "normalized"))
         Job.Edits.replace({Plain.File, Field}, "normalizedCoords");
     }
   }
 
   void rewriteBind() {
     const Place First = statementOf(Plain.Bind);
-    Job.Edits.addStatementBefore(First, "cudaResourceDesc " + Resource + " = {};");
+    Job.Edits.addStatementBefore(First,
+                                 "cudaResourceDesc " + Resource + " = {};");
     for (const auto &[Field, Value] : Plain.Resource)
-      Job.Edits.addStatementBefore(First, Resource + "." + Field + " = " + Value + ";");
-    Job.Edits.addStatementBefore(First, "cuda" + Kind + "Object_t " + Object + " = 0;");
-    replaceCall(Plain.Bind, "cudaCreate" + Kind + "Object(&" + Object + ", &" + Resource + (Plain.IsSurface ? ")" : ", &" + Sampler + ", NULL)"));
+      Job.Edits.addStatementBefore(First, Resource + "." + Field + " = " +
+                                              Value + ";");
+    Job.Edits.addStatementBefore(First, "cuda" + Kind + "Object_t " + Object +
+                                            " = 0;");
+    replaceCall(Plain.Bind,
+                "cudaCreate" + Kind + "Object(&" + Object + ", &" + Resource +
+                    (Plain.IsSurface ? ")" : ", &" + Sampler + ", NULL)"));
     if (!IsGlobal)
       return;
     TokenId Semicolon = Plain.Bind;
     while (Semicolon && !Code.is(Semicolon, ";"))
       Semicolon = Code.next(Semicolon);
-    Job.Edits.addStatementAfter(First, Semicolon, "cudaMemcpyToSymbol(" + Name + ", &" + Object + ", sizeof " + Object + ");");
+    Job.Edits.addStatementAfter(First, Semicolon,
+                                "cudaMemcpyToSymbol(" + Name + ", &" + Object +
+                                    ", sizeof " + Object + ");");
     if (Plain.UsesStreams)
-      Job.Edits.addStatementAfter(First, Semicolon, "cudaStreamSynchronize(0); /* The copy must land before other streams start. */");
+      Job.Edits.addStatementAfter(First, Semicolon,
+                                  "cudaStreamSynchronize(0); /* The copy must "
+                                  "land before other streams start. */");
   }
 
   void rewriteRelease() {
-    const std::string Wait = "cudaDeviceSynchronize();", Destroy = "cudaDestroy" + Kind + "Object(" + Object + ")";
+    const std::string Wait = "cudaDeviceSynchronize();",
+                      Destroy = "cudaDestroy" + Kind + "Object(" + Object + ")";
     if (Plain.Unbind) {
       Job.Edits.addStatementBefore(statementOf(Plain.Unbind), Wait);
       return replaceCall(Plain.Unbind, Destroy);
     }
     for (const std::string &Statement : {Wait, Destroy + ";"}) {
       if (Code.is(Plain.DestroyBefore, "}"))
-        Job.Edits.addStatementAfter(statementOf(Plain.Bind), Code.prev(Plain.DestroyBefore), Statement);
+        Job.Edits.addStatementAfter(statementOf(Plain.Bind),
+                                    Code.prev(Plain.DestroyBefore), Statement);
       else
-        Job.Edits.addStatementBefore({Plain.File, Plain.DestroyBefore}, Statement);
+        Job.Edits.addStatementBefore({Plain.File, Plain.DestroyBefore},
+                                     Statement);
     }
   }
 
@@ -112,7 +151,8 @@ private:
 void rewritePlainBinding(Rewrite &Job, unsigned Texture) {
   const TexturePlan &Chosen = Job.Decided.Textures[Texture];
   if (Chosen.Plain)
-    PlainRewriter(Job, Job.Found.Textures[Texture], Chosen, *Chosen.Plain).run();
+    PlainRewriter(Job, Job.Found.Textures[Texture], Chosen, *Chosen.Plain)
+        .run();
 }
 
 } // namespace texmigrate

@@ -21,11 +21,13 @@ struct Rewrite {
   std::map<ShimPart, std::set<Place>> Needs = {};
 };
 
-/// Adds the plan's edits to `Job.Edits`. `ShimFolder` is where the shim's headers will be.
+/// Adds the plan's edits to `Job.Edits`. `ShimFolder` is where the shim's
+/// headers will be.
 void rewriteTextures(Rewrite &Job, StringRef ShimFolder);
 
 void rewriteDeclarations(Rewrite &Job);
-void rewriteStaticMember(Rewrite &Job, unsigned Texture, const Declaration &Declared);
+void rewriteStaticMember(Rewrite &Job, unsigned Texture,
+                         const Declaration &Declared);
 void rewritePlainBinding(Rewrite &Job, unsigned Texture);
 void rewriteSignatures(Rewrite &Job);
 void addShimIncludes(Rewrite &Job, StringRef ShimFolder);

@@ -1,7 +1,6 @@
 #include "Rewrite/Shim.h"
 #include "Scan/Lexed.h"
 #include "Support/Embedded.h"
-#include "Support/Limits.h"
 #include "Support/Paths.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CRC.h"
@@ -13,20 +12,28 @@
 namespace texmigrate {
 
 constexpr llvm::StringLiteral SourceFolder = "lib/Runtime/texshim/";
-constexpr llvm::StringLiteral StampStart = "/* texshim ", StampMiddle = ", written by texmigrate, CRC-32 ";
+constexpr llvm::StringLiteral StampStart = "/* texshim ",
+                              StampMiddle = ", written by texmigrate, CRC-32 ";
 
 StringRef shimHeader(ShimPart Part) {
-  return Part == ShimPart::Runtime ? "texshim.h" : Part == ShimPart::Driver ? "driver.h" : "driver.cpp";
+  return Part == ShimPart::Runtime  ? "texshim.h"
+         : Part == ShimPart::Driver ? "driver.h"
+                                    : "driver.cpp";
 }
 
-static StringRef sourceOf(StringRef Name) { return embeddedText((SourceFolder + Name).str()); }
+static StringRef sourceOf(StringRef Name) {
+  return embeddedText((SourceFolder + Name).str());
+}
 
-static void addWithIncludes(const std::string &Name, std::set<std::string> &Names) {
+static void addWithIncludes(const std::string &Name,
+                            std::set<std::string> &Names) {
   if (!Names.insert(Name).second)
     return;
   for (StringRef Line : llvm::split(sourceOf(Name), '\n'))
     if (Line.consume_front("#include \""))
-      addWithIncludes(joinPath(llvm::sys::path::parent_path(Name), Line.split('"').first), Names);
+      addWithIncludes(
+          joinPath(llvm::sys::path::parent_path(Name), Line.split('"').first),
+          Names);
 }
 
 llvm::StringSet<> shimWords(ShimPart Part) {
@@ -35,9 +42,12 @@ llvm::StringSet<> shimWords(ShimPart Part) {
   llvm::StringSet<> Words;
   for (const std::string &Name : Names) {
     const Lexed Code(sourceOf(Name));
-    // Projects define reserved names and keywords for other compilers than nvcc.
+    // Projects define reserved names and keywords for other compilers than
+    // nvcc.
     for (TokenId T = 1; T < Code.Tokens.size(); ++T)
-      if (Code.isName(T) && !Code.text(T).starts_with("_") && !Code.isAny(T, {"inline", "nullptr", "noexcept", "constexpr", "true", "false", "bool", "UINT_MAX"}))
+      if (Code.isName(T) && !Code.text(T).starts_with("_") &&
+          !Code.isAny(T, {"inline", "nullptr", "noexcept", "constexpr", "true",
+                          "false", "bool", "UINT_MAX"}))
         Words.insert(Code.text(T));
   }
   return Words;
@@ -47,23 +57,33 @@ llvm::StringSet<> shimWords(ShimPart Part) {
 static std::string checksum(StringRef Text) {
   std::string Plain = Text.str();
   std::erase(Plain, '\r');
-  return llvm::utohexstr(llvm::crc32(llvm::arrayRefFromStringRef(Plain)), /*LowerCase=*/true, 8);
+  return llvm::utohexstr(llvm::crc32(llvm::arrayRefFromStringRef(Plain)),
+                         /*LowerCase=*/true, 8);
 }
 
-static std::string stamped(StringRef Text) { return (Text + StampStart + TEXMIGRATE_VERSION + StampMiddle + checksum(Text) + " */\n").str(); }
+static std::string stamped(StringRef Text) {
+  return (Text + StampStart + TEXMIGRATE_VERSION + StampMiddle +
+          checksum(Text) + " */\n")
+      .str();
+}
 
 static bool isNewer(StringRef Version) {
   llvm::VersionTuple Theirs, Ours;
-  return !Theirs.tryParse(Version) && !Ours.tryParse(TEXMIGRATE_VERSION) && Theirs > Ours;
+  return !Theirs.tryParse(Version) && !Ours.tryParse(TEXMIGRATE_VERSION) &&
+         Theirs > Ours;
 }
 
-Expected<ShimChanges> installShim(StringRef Folder, ArrayRef<ShimPart> Parts) {
+Expected<ShimChanges> installShim(const Project &Input, StringRef Folder,
+                                  ArrayRef<ShimPart> Parts) {
   std::set<std::string> Wanted, Present;
   for (const ShimPart Part : Parts)
     addWithIncludes(shimHeader(Part).str(), Wanted);
   if (!Wanted.empty() && realPath(Folder) != Folder)
-    return makeError("'" + Folder + "' is a symlink; choose another place for the shim with --shim-dir");
-  for (const ShimPart Part : {ShimPart::Runtime, ShimPart::Driver, ShimPart::DriverForC})
+    return makeError(
+        "'" + Folder +
+        "' is a symlink; choose another place for the shim with --shim-dir");
+  for (const ShimPart Part :
+       {ShimPart::Runtime, ShimPart::Driver, ShimPart::DriverForC})
     if (llvm::sys::fs::exists(joinPath(Folder, shimHeader(Part))))
       addWithIncludes(shimHeader(Part).str(), Present);
   Present.insert(Wanted.begin(), Wanted.end());
@@ -73,21 +93,35 @@ Expected<ShimChanges> installShim(StringRef Folder, ArrayRef<ShimPart> Parts) {
   for (const std::string &Name : Present) {
     const std::string Path = joinPath(Folder, Name);
     const StringRef Source = sourceOf(Name);
-    const bool IsLinked = realPath(Path) != Path || llvm::sys::fs::is_symlink_file(Path);
-    if (!IsLinked && !llvm::sys::fs::exists(Path)) {
-      (Wanted.contains(Name) ? Result.Changes : Upgrades).push_back({Path, std::nullopt, {{0, 0, stamped(Source)}}});
+    const bool IsLinked =
+        realPath(Path) != Path || llvm::sys::fs::is_symlink_file(Path);
+    if (!IsLinked && !llvm::sys::fs::exists(Path) &&
+        !Input.Unsaved.contains(Path)) {
+      (Wanted.contains(Name) ? Result.Changes : Upgrades)
+          .push_back({Path, std::nullopt, {{0, 0, stamped(Source)}}});
       continue;
     }
-    const std::string Text = llvm::expectedToOptional(readFile(Path, limits::SourceBytes)).value_or("");
+    Expected<std::string> Read = Input.read(Path);
+    if (!Read)
+      return Read.takeError();
+    const std::string &Text = *Read;
+    // An editor creates a file empty, and fills it when its user saves.
+    if (Text.empty() && !IsLinked && !Input.Unsaved.empty()) {
+      Result.Changes.push_back({Path, Text, {{0, 0, stamped(Source)}}});
+      continue;
+    }
     const auto [Body, Stamp] = StringRef(Text).rsplit(StampStart);
     const auto [Version, Sum] = Stamp.split(StampMiddle);
     const bool IsUntouched = Sum.rtrim() == checksum(Body) + " */";
     if (checksum(Body) == checksum(Source) && (IsUntouched || Stamp.empty()))
       continue;
     if ((Sum.empty() || IsLinked) && Wanted.contains(Name))
-      return makeError("'" + Path + "' is not a file of texshim; choose another place for the shim with --shim-dir");
+      return makeError("'" + Path +
+                       "' is not a file of texshim; choose another place for "
+                       "the shim with --shim-dir");
     if (IsUntouched && !IsLinked && !isNewer(Version))
-      Upgrades.push_back({Path, Text, {{0, unsigned(Text.size()), stamped(Source)}}});
+      Upgrades.push_back(
+          {Path, Text, {{0, unsigned(Text.size()), stamped(Source)}}});
     else
       Result.Kept = Path;
   }

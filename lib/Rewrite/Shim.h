@@ -6,6 +6,7 @@
 #ifndef TEXMIGRATE_REWRITE_SHIM_H
 #define TEXMIGRATE_REWRITE_SHIM_H
 
+#include "Project/Project.h"
 #include "Support/Edit.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -21,11 +22,14 @@ llvm::StringSet<> shimWords(ShimPart Part);
 
 struct ShimChanges {
   std::vector<FileChange> Changes;
-  std::string Kept; ///< A changed or newer file, because of which the copy stays as it is.
+  std::string Kept; ///< A changed or newer file, because of which the copy
+                    ///< stays as it is.
 };
 
-/// Brings `Folder` up to date, and adds the files of `Parts`. Fails if a file there is not texshim's.
-Expected<ShimChanges> installShim(StringRef Folder, ArrayRef<ShimPart> Parts);
+/// Brings `Folder` up to date, and adds the files of `Parts`. Fails if a file
+/// there is not texshim's.
+Expected<ShimChanges> installShim(const Project &Input, StringRef Folder,
+                                  ArrayRef<ShimPart> Parts);
 
 } // namespace texmigrate
 

@@ -5,23 +5,31 @@
 
 namespace texmigrate {
 
-/// Whether `Qualifier::` may mean the class: by its name, a typedef of it, a derived class or a template parameter.
+/// Whether `Qualifier::` may mean the class: by its name, a typedef of it, a
+/// derived class or a template parameter.
 static bool mayNameClass(Sources &All, Place Qualifier, StringRef Class) {
   const Lexed &Code = All[Qualifier.File];
   if (Code.is(Qualifier.Token, Class))
     return true;
-  return llvm::any_of(All.occurrences(All.companions(Qualifier.File), Code.text(Qualifier.Token)), [&](Place At) {
-    const Lexed &Other = All[At.File];
-    if (At.File == Qualifier.File && Other.isAny(Other.prev(At.Token), {"class", "typename"}) && Other.isAny(Other.next(At.Token), {",", ">", "="}))
-      return true;
-    const TokenId Head = Other.statementStart(At.Token);
-    if (!Other.isAny(Head, {"typedef", "using"}) && !Other.isAny(Other.prev(At.Token), {"struct", "class"}))
-      return false;
-    for (TokenId T = Head; T && !Other.isAny(T, {";", "{"}); T = Other.next(T))
-      if (Other.is(T, Class))
-        return true;
-    return false;
-  });
+  return llvm::any_of(
+      All.occurrences(All.companions(Qualifier.File),
+                      Code.text(Qualifier.Token)),
+      [&](Place At) {
+        const Lexed &Other = All[At.File];
+        if (At.File == Qualifier.File &&
+            Other.isAny(Other.prev(At.Token), {"class", "typename"}) &&
+            Other.isAny(Other.next(At.Token), {",", ">", "="}))
+          return true;
+        const TokenId Head = Other.statementStart(At.Token);
+        if (!Other.isAny(Head, {"typedef", "using"}) &&
+            !Other.isAny(Other.prev(At.Token), {"struct", "class"}))
+          return false;
+        for (TokenId T = Head; T && !Other.isAny(T, {";", "{"});
+             T = Other.next(T))
+          if (Other.is(T, Class))
+            return true;
+        return false;
+      });
 }
 
 static bool namesMember(Sources &All, Place At, StringRef Class) {
@@ -32,36 +40,52 @@ static bool namesMember(Sources &All, Place At, StringRef Class) {
   }
   if (Code.is(Code.next(At.Token), "(") || Code.followsType(At.Token))
     return false;
-  if (Code.isAny(Code.prev(At.Token), {".", "->"}) && !Code.is(Code.prev(Code.prev(At.Token)), "this"))
-    return Code.is(Code.next(At.Token), ".") ? isFieldName(Code.text(Code.next(Code.next(At.Token))))
-                                             : findApi(Code.text(Code.calleeOf(Code[At.Token].Bracket))) != nullptr;
+  if (Code.isAny(Code.prev(At.Token), {".", "->"}) &&
+      !Code.is(Code.prev(Code.prev(At.Token)), "this"))
+    return Code.is(Code.next(At.Token), ".")
+               ? isFieldName(Code.text(Code.next(Code.next(At.Token))))
+               : findApi(Code.text(Code.calleeOf(Code[At.Token].Bracket))) !=
+                     nullptr;
   for (unsigned S = Code[At.Token].Scope; S; S = Code.Scopes[S].Parent) {
     const Scope &Around = Code.Scopes[S];
     if (Around.Is == Scope::Class && Code.headHas(Around, {Class}))
       return true;
-    for (TokenId T = Around.Is == Scope::Function ? Code.qualifiedStart(Around.Name) : 0; T && T < Around.Name; T = Code.next(T))
+    for (TokenId T = Around.Is == Scope::Function
+                         ? Code.qualifiedStart(Around.Name)
+                         : 0;
+         T && T < Around.Name; T = Code.next(T))
       if (Code.is(T, Class))
         return true;
   }
   return false;
 }
 
-void rewriteStaticMember(Rewrite &Job, unsigned Texture, const Declaration &Declared) {
+void rewriteStaticMember(Rewrite &Job, unsigned Texture,
+                         const Declaration &Declared) {
   const Lexed &Home = Job.All[Declared.File];
   const TypeUse &Type = Job.Found.Types[Declared.Type];
   const StringRef Class = Home.text(Home.scopeOf(Declared.Name.First).Name);
-  const auto Index = llvm::count_if(Job.Found.Declarations, [&](const Declaration &Other) {
-    return Other.File == Declared.File && Home[Other.Name.First].Scope == Home[Declared.Name.First].Scope && Other.Name.First < Declared.Name.First;
-  });
+  const auto Index =
+      llvm::count_if(Job.Found.Declarations, [&](const Declaration &Other) {
+        return Other.File == Declared.File &&
+               Home[Other.Name.First].Scope ==
+                   Home[Declared.Name.First].Scope &&
+               Other.Name.First < Declared.Name.First;
+      });
   for (TokenId T = Declared.Head; T < Declared.Name.First; T = Home.next(T))
-    if (!Type.Whole.contains(T) && Home.isAny(T, {"const", "inline", "__device__", "__constant__"}))
+    if (!Type.Whole.contains(T) &&
+        Home.isAny(T, {"const", "inline", "__device__", "__constant__"}))
       Job.Edits.removeWord({Declared.File, T});
-  Job.Edits.insertBefore({Declared.File, Type.Whole.First}, "__host__ __device__ ");
+  Job.Edits.insertBefore({Declared.File, Type.Whole.First},
+                         "__host__ __device__ ");
   Job.Edits.insertBefore({Declared.File, Declared.Name.First}, "&");
-  const std::string Body = "() { return texshim::staticMember<" + convertedType(Home, Type) + ", " + Class.str() +
-                           (Index ? ", " + std::to_string(Index) : "") + ">(); }";
+  const std::string Body =
+      "() { return texshim::staticMember<" + convertedType(Home, Type) + ", " +
+      Class.str() + (Index ? ", " + std::to_string(Index) : "") + ">(); }";
   if (Home.is(Home.next(Declared.Last), ";"))
-    Job.Edits.replace(Declared.File, {Home.next(Declared.Name.Last), Home.next(Declared.Last)}, Body);
+    Job.Edits.replace(Declared.File,
+                      {Home.next(Declared.Name.Last), Home.next(Declared.Last)},
+                      Body);
   else
     Job.Edits.insertAfter(Declared.place(), Body);
   Job.Needs[ShimPart::Runtime].insert(Declared.place());

@@ -5,19 +5,22 @@
 namespace texmigrate {
 namespace {
 
-/// Evaluates a condition as far as its constants and the CUDA version decide it.
+/// Evaluates a condition as far as its constants and the CUDA version decide
+/// it.
 class Evaluator {
 public:
   using Value = std::optional<int64_t>;
 
   /// `Version` is as in CUDART_VERSION, or 0 if it is unknown.
-  Evaluator(const Lexed &Code, const Directive &Test, int Version) : Code(Code), Test(Test), At(Test.Argument), Version(Version) {}
+  Evaluator(const Lexed &Code, const Directive &Test, int Version)
+      : Code(Code), Test(Test), At(Test.Argument), Version(Version) {}
 
   Value run() {
     if (Test.Keyword == "else")
       return 1;
     if (Test.Keyword.ends_with("def"))
-      return macro(Code.text(At)) ? Value(!Test.Keyword.ends_with("ndef")) : std::nullopt;
+      return macro(Code.text(At)) ? Value(!Test.Keyword.ends_with("ndef"))
+                                  : std::nullopt;
     const Value Result = binary(1, 0);
     return At ? std::nullopt : Result;
   }
@@ -26,11 +29,14 @@ private:
   StringRef take() { return Code.text(std::exchange(At, Code.next(At))); }
 
   Value macro(StringRef Name) const {
-    if (Version && isOneOf(Name, {"CUDART_VERSION", "CUDA_VERSION", "__CUDART_API_VERSION"}))
+    if (Version && isOneOf(Name, {"CUDART_VERSION", "CUDA_VERSION",
+                                  "__CUDART_API_VERSION"}))
       return Version;
-    if (Version && isOneOf(Name, {"__CUDACC_VER_MAJOR__", "__CUDA_API_VER_MAJOR__"}))
+    if (Version &&
+        isOneOf(Name, {"__CUDACC_VER_MAJOR__", "__CUDA_API_VER_MAJOR__"}))
       return Version / 1000;
-    if (Version && isOneOf(Name, {"__CUDACC_VER_MINOR__", "__CUDA_API_VER_MINOR__"}))
+    if (Version &&
+        isOneOf(Name, {"__CUDACC_VER_MINOR__", "__CUDA_API_VER_MINOR__"}))
       return Version % 1000 / 10;
     return std::nullopt;
   }
@@ -73,7 +79,8 @@ private:
       return 0;
     if (Operator == "||" && (Left.value_or(0) || Right.value_or(0)))
       return 1;
-    if (!Left || !Right || !llvm::isInt<32>(*Left) || !llvm::isInt<32>(*Right) || (Operator == "/" && !*Right))
+    if (!Left || !Right || !llvm::isInt<32>(*Left) ||
+        !llvm::isInt<32>(*Right) || (Operator == "/" && !*Right))
       return std::nullopt;
     const int64_t A = *Left, B = *Right;
     return llvm::StringSwitch<int64_t>(Operator)
@@ -108,10 +115,13 @@ private:
 
 } // namespace
 
-/// Calls `Visit` with each test on the way to `Index`, and the result that it must have.
-static void forEachTest(const Lexed &Code, unsigned Index, function_ref<void(const Directive &, bool)> Visit) {
+/// Calls `Visit` with each test on the way to `Index`, and the result that it
+/// must have.
+static void forEachTest(const Lexed &Code, unsigned Index,
+                        function_ref<void(const Directive &, bool)> Visit) {
   for (; Index; Index = Code.Branches[Index].Parent)
-    for (unsigned Arm = Index; Arm && !Code.Branches[Arm].IsIncludeGuard; Arm = Code.Branches[Arm].EarlierArm)
+    for (unsigned Arm = Index; Arm && !Code.Branches[Arm].IsIncludeGuard;
+         Arm = Code.Branches[Arm].EarlierArm)
       Visit(Code.Directives[Code.Branches[Arm].Directive], Arm == Index);
 }
 
@@ -124,15 +134,19 @@ static bool isSkipped(const Lexed &Code, unsigned Branch, int Version) {
   return Skipped;
 }
 
-bool isDead(const Lexed &Code, unsigned Branch) { return isSkipped(Code, Branch, 0); }
+bool isDead(const Lexed &Code, unsigned Branch) {
+  return isSkipped(Code, Branch, 0);
+}
 
 bool isOnlyForOldCuda(const Lexed &Code, unsigned Branch) {
-  return llvm::all_of(std::array{12000, 12010, 12090, 13000, 99000},
-                      [&](int Version) { return isSkipped(Code, Branch, Version); }) &&
+  return llvm::all_of(
+             std::array{12000, 12010, 12090, 13000, 99000},
+             [&](int Version) { return isSkipped(Code, Branch, Version); }) &&
          !isDead(Code, Branch);
 }
 
-static void addLiterals(const Lexed &Code, TokenRange R, bool Holds, Conjunction &Result, unsigned Nesting = 0) {
+static void addLiterals(const Lexed &Code, TokenRange R, bool Holds,
+                        Conjunction &Result, unsigned Nesting = 0) {
   // A true `a && b`, and a false `a || b`, say something about each side.
   SmallVector<TokenId> Splits;
   bool Mixed = false, Enclosed = Code.is(R.First, "("), Simple = true;
@@ -140,7 +154,8 @@ static void addLiterals(const Lexed &Code, TokenRange R, bool Holds, Conjunction
   for (TokenId T = R.First; T <= R.Last; ++T) {
     Depth += int(Code.is(T, "(")) - int(Code.is(T, ")"));
     Enclosed &= Depth > 0 || T == R.Last;
-    if (Depth > 0 || Code[T].Is != Token::Punctuation || Code.isAny(T, {")", "!"}))
+    if (Depth > 0 || Code[T].Is != Token::Punctuation ||
+        Code.isAny(T, {")", "!"}))
       continue;
     Simple = false;
     Mixed |= Code.is(T, "?") || (Holds && Code.is(T, "||"));
@@ -149,19 +164,24 @@ static void addLiterals(const Lexed &Code, TokenRange R, bool Holds, Conjunction
   }
   if (Nesting < 20 && R.First < R.Last) {
     if (Enclosed)
-      return addLiterals(Code, {R.First + 1, R.Last - 1}, Holds, Result, Nesting + 1);
+      return addLiterals(Code, {R.First + 1, R.Last - 1}, Holds, Result,
+                         Nesting + 1);
     if (Simple && Code.is(R.First, "!"))
-      return addLiterals(Code, {R.First + 1, R.Last}, !Holds, Result, Nesting + 1);
+      return addLiterals(Code, {R.First + 1, R.Last}, !Holds, Result,
+                         Nesting + 1);
     if (!Splits.empty() && !Mixed) {
       Splits.push_back(R.Last + 1);
       for (const TokenId Split : Splits)
-        addLiterals(Code, {std::exchange(R.First, Split + 1), Split - 1}, Holds, Result, Nesting + 1);
+        addLiterals(Code, {std::exchange(R.First, Split + 1), Split - 1}, Holds,
+                    Result, Nesting + 1);
       return;
     }
   }
   std::string Text;
   for (TokenId T = R.First; T <= R.Last; ++T)
-    Text += Code.is(T - 1, "defined") && Code.isName(T) ? ("(" + Code.text(T) + ")").str() : Code.text(T).str();
+    Text += Code.is(T - 1, "defined") && Code.isName(T)
+                ? ("(" + Code.text(T) + ")").str()
+                : Code.text(T).str();
   if (Text != (Holds ? "1" : "0"))
     Result.emplace(std::move(Text), Holds);
 }
@@ -170,19 +190,25 @@ Conjunction conditionsOf(const Lexed &Code, unsigned Branch) {
   Conjunction Result;
   forEachTest(Code, Branch, [&](const Directive &Test, bool Holds) {
     if (Test.Keyword.ends_with("def"))
-      Result.emplace(("defined(" + Code.text(Test.Argument) + ")").str(), Holds != Test.Keyword.ends_with("ndef"));
+      Result.emplace(("defined(" + Code.text(Test.Argument) + ")").str(),
+                     Holds != Test.Keyword.ends_with("ndef"));
     else if (Test.Keyword != "else" && Test.Argument)
       addLiterals(Code, {Test.Argument, Test.Tokens.Last}, Holds, Result);
   });
   return Result;
 }
 
-static bool impliesWithin(const Conjunction &Known, ArrayRef<Conjunction> Alternatives, unsigned &Budget) {
+static bool impliesWithin(const Conjunction &Known,
+                          ArrayRef<Conjunction> Alternatives,
+                          unsigned &Budget) {
   const std::string *Undecided = nullptr;
   for (const Conjunction &Alternative : Alternatives) {
-    if (llvm::any_of(Alternative, [&](const Literal &L) { return Known.contains({L.first, !L.second}); }))
+    if (llvm::any_of(Alternative, [&](const Literal &L) {
+          return Known.contains({L.first, !L.second});
+        }))
       continue;
-    const auto Open = llvm::find_if(Alternative, [&](const Literal &L) { return !Known.contains(L); });
+    const auto Open = llvm::find_if(
+        Alternative, [&](const Literal &L) { return !Known.contains(L); });
     if (Open == Alternative.end())
       return true;
     Undecided = &Open->first;
@@ -190,7 +216,8 @@ static bool impliesWithin(const Conjunction &Known, ArrayRef<Conjunction> Altern
   return Undecided && llvm::all_of(std::array{true, false}, [&](bool Holds) {
            Conjunction Assumed = Known;
            Assumed.emplace(*Undecided, Holds);
-           return Budget && --Budget && impliesWithin(Assumed, Alternatives, Budget);
+           return Budget && --Budget &&
+                  impliesWithin(Assumed, Alternatives, Budget);
          });
 }
 

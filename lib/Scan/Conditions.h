@@ -8,7 +8,8 @@
 
 namespace texmigrate {
 
-/// A condition in a normal spelling, such as "defined(X)", and whether it holds.
+/// A condition in a normal spelling, such as "defined(X)", and whether it
+/// holds.
 using Literal = std::pair<std::string, bool>;
 
 /// All of its literals hold. Conditions are compared by their text only.

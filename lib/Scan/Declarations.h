@@ -7,10 +7,12 @@
 
 namespace texmigrate {
 
-/// Adds the variables, aliases and other names that `Found.Types[Type]` declares.
+/// Adds the variables, aliases and other names that `Found.Types[Type]`
+/// declares.
 void readDeclarators(Sources &Code, Survey &Found, unsigned Type);
 
-/// Adds a TypeUse for each use of an alias, and reads what it declares, further aliases included.
+/// Adds a TypeUse for each use of an alias, and reads what it declares, further
+/// aliases included.
 void followAliases(Sources &Code, Survey &Found);
 
 /// Sorts the declarations, and fills `Found.Textures`.

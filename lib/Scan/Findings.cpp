@@ -29,39 +29,53 @@ public:
     TokenId Last = Operand.Last;
     while (Code.isAny(Last, {")", "]"}) && Code[Last].Bracket > Operand.First)
       Last = Code.prev(Code[Last].Bracket);
-    const Severity Level = All.isOnlyForOldCuda(At) ? Severity::Note : Severity::Error;
+    const Severity Level =
+        All.isOnlyForOldCuda(At) ? Severity::Note : Severity::Error;
     if (const std::optional<const TypeUse *> Type = typeOf({At.File, Last})) {
       if (!*Type || (*Type)->Converted)
         return std::nullopt;
       return (*Type)->OnlyForOldCuda ? Severity::Note : Level;
     }
-    // An object's fetch has to name the texel type, or take a pointer for the result.
-    if (Name.Kind == ApiKind::SurfaceAccess || Code.is(Code.next(At.Token), "<"))
+    // An object's fetch has to name the texel type, or take a pointer for the
+    // result.
+    if (Name.Kind == ApiKind::SurfaceAccess ||
+        Code.is(Code.next(At.Token), "<"))
       return std::nullopt;
     const CallSyntax Call = callAfter(Code, At.Token).value_or(CallSyntax());
     const size_t Count = Code.items(Call.Open, Call.Close).size();
     if (Count > Name.Arguments && !Code.is(At.Token, "tex2Dgather"))
       return std::nullopt;
-    if (seesLegacyType(At.File) || (!UsesShim && Found.Types.empty() && Count == Name.Arguments && !Code.macroAround(At.Token) &&
-                                    All.Files[At.File].Kind <= FileKind::CudaHeader && !All.mayMention(At.File, "cudaTextureObject_t")))
+    if (seesLegacyType(At.File) ||
+        (!UsesShim && Found.Types.empty() && Count == Name.Arguments &&
+         !Code.macroAround(At.Token) &&
+         All.Files[At.File].Kind <= FileKind::CudaHeader &&
+         !All.mayMention(At.File, "cudaTextureObject_t")))
       return Level;
     return std::nullopt;
   }
 
 private:
-  /// Null for a texture object, and nothing for a name that was not seen declared.
+  /// Null for a texture object, and nothing for a name that was not seen
+  /// declared.
   std::optional<const TypeUse *> typeOf(Place Name) {
     const Lexed &Code = All[Name.File];
     const auto Known = TypesOfName.find(Code.text(Name.Token));
     if (Known == TypesOfName.end() || Code.isMacroParameter(Name.Token))
       return std::nullopt;
     const std::map<Place, unsigned> &Declared = Known->second;
-    const ArrayRef<TokenId> Namesakes = All.occurrences(Name.File, Code.text(Name.Token));
+    const ArrayRef<TokenId> Namesakes =
+        All.occurrences(Name.File, Code.text(Name.Token));
     const auto After = Declared.lower_bound(Name);
-    const TokenId Nearest = After != Declared.begin() && std::prev(After)->first.File == Name.File ? std::prev(After)->first.Token : 0;
+    const TokenId Nearest =
+        After != Declared.begin() && std::prev(After)->first.File == Name.File
+            ? std::prev(After)->first.Token
+            : 0;
     const Scope *Function = Code.enclosing(Name.Token, Scope::Function);
-    for (const auto *T = llvm::lower_bound(Namesakes, std::max(Nearest, Function ? Function->Head : 0)); *T < Name.Token; ++T)
-      if (Code.isAny(Code.prev(*T), {"cudaTextureObject_t", "cudaSurfaceObject_t"}))
+    for (const auto *T = llvm::lower_bound(
+             Namesakes, std::max(Nearest, Function ? Function->Head : 0));
+         *T < Name.Token; ++T)
+      if (Code.isAny(Code.prev(*T),
+                     {"cudaTextureObject_t", "cudaSurfaceObject_t"}))
         return nullptr;
     if (Nearest)
       return &Found.Types[std::prev(After)->second];
@@ -72,8 +86,10 @@ private:
   }
 
   bool seesLegacyType(FileId File) {
-    return !LegacyFiles.empty() && (LegacyFiles.contains(File) ||
-                                    llvm::any_of(All.companions(File), [&](FileId F) { return LegacyFiles.contains(F); }));
+    return !LegacyFiles.empty() &&
+           (LegacyFiles.contains(File) ||
+            llvm::any_of(All.companions(File),
+                         [&](FileId F) { return LegacyFiles.contains(F); }));
   }
 
   Sources &All;
@@ -85,22 +101,34 @@ private:
 
 } // namespace
 
-static Severity levelOf(bool OnlyForOldCuda) { return OnlyForOldCuda ? Severity::Note : Severity::Error; }
+static Severity levelOf(bool OnlyForOldCuda) {
+  return OnlyForOldCuda ? Severity::Note : Severity::Error;
+}
 
 static Diagnostic describeSite(Sources &All, const Site &Next) {
   const Lexed &Code = All[Next.At.File];
   const std::string Quoted = ("'" + Code.text(Next.At.Token) + "'").str();
-  auto Say = [&](StringRef Id, const Twine &Message) { return All.diagnose(Next.At, Id, levelOf(Next.OnlyForOldCuda), Message); };
+  auto Say = [&](StringRef Id, const Twine &Message) {
+    return All.diagnose(Next.At, Id, levelOf(Next.OnlyForOldCuda), Message);
+  };
   if (!Next.Name)
-    return Say(code::Type, Quoted + " stands for a reference type, which CUDA 12 removed; use an object");
+    return Say(code::Type, Quoted + " stands for a reference type, which CUDA "
+                                    "12 removed; use an object");
   if (Next.Name->Kind == ApiKind::Header)
-    return Say(code::Header, "CUDA 13 deleted '" + includedName(Code, Code.Directives[Code[Next.At.Token].Directive]) +
-                                 "'; include cuda_runtime.h instead");
+    return Say(
+        code::Header,
+        "CUDA 13 deleted '" +
+            includedName(Code, Code.Directives[Code[Next.At.Token].Directive]) +
+            "'; include cuda_runtime.h instead");
   if (Next.Name->Kind == ApiKind::DriverCall)
-    return Say(code::DriverCall, Quoted + " needs a reference, which no CUDA 12 kernel can declare; use an object");
+    return Say(code::DriverCall,
+               Quoted + " needs a reference, which no CUDA 12 kernel can "
+                        "declare; use an object");
   if (Next.Name->Kind == ApiKind::Call)
-    return Say(code::Call, "CUDA 12 removed " + Quoted + "; create an object and pass it to the kernel");
-  return Say(code::Type, "CUDA 12 removed the type " + Quoted + "; use an object");
+    return Say(code::Call, "CUDA 12 removed " + Quoted +
+                               "; create an object and pass it to the kernel");
+  return Say(code::Type,
+             "CUDA 12 removed the type " + Quoted + "; use an object");
 }
 
 std::vector<Diagnostic> listFindings(Sources &All, const Survey &Found) {
@@ -114,20 +142,28 @@ std::vector<Diagnostic> listFindings(Sources &All, const Survey &Found) {
       Declaring.insert(Type.At);
       const StringRef Kind = Type.IsSurface ? "surface" : "texture";
       const Lexed &Code = All[Declared.File];
-      const unsigned Start = Code[Declared.Separator ? Declared.Name.First : Type.At.Token].Offset;
-      Result.push_back(All.diagnose(Declared.File, Start, Code.end(Declared.Name.Last) - Start, code::Declaration,
-                                    levelOf(Type.OnlyForOldCuda),
-                                    "'" + Next.Name + "' is a " + Kind + " reference, which CUDA 12 removed; use a " + Kind + " object"));
+      const unsigned Start =
+          Code[Declared.Separator ? Declared.Name.First : Type.At.Token].Offset;
+      Result.push_back(All.diagnose(
+          Declared.File, Start, Code.end(Declared.Name.Last) - Start,
+          code::Declaration, levelOf(Type.OnlyForOldCuda),
+          "'" + Next.Name + "' is a " + Kind +
+              " reference, which CUDA 12 removed; use a " + Kind + " object"));
     }
     // A file that is checked alone says nothing about the rest of its program.
     const Declaration &First = Found.first(Next);
-    if (!All.Files[First.File].Selected || All.Files.project().namesFile(All.Files[First.File].Path))
+    if (!All.Files[First.File].Selected ||
+        All.Files.project().namesFile(All.Files[First.File].Path))
       continue;
     const Usage Used = usageOf(All, Found, Next);
     if (!Used.Read)
-      Result.push_back(All.diagnose(First.place(), code::NeverRead, Severity::Note, "no kernel uses '" + Next.Name + "'; it may be left over"));
+      Result.push_back(All.diagnose(
+          First.place(), code::NeverRead, Severity::Note,
+          "no kernel uses '" + Next.Name + "'; it may be left over"));
     else if (!Used.Bound && !LookedUp)
-      Result.push_back(All.diagnose(First.place(), code::NeverBound, Severity::Note, "nothing here binds '" + Next.Name + "', so kernels read zeroes"));
+      Result.push_back(All.diagnose(
+          First.place(), code::NeverBound, Severity::Note,
+          "nothing here binds '" + Next.Name + "', so kernels read zeroes"));
   }
   for (const Site &Next : Found.Sites)
     if (!Declaring.contains(Next.At))
@@ -135,7 +171,9 @@ std::vector<Diagnostic> listFindings(Sources &All, const Survey &Found) {
   FetchJudge Judge(All, Found);
   for (const Place At : Found.Fetches)
     if (const std::optional<Severity> Level = Judge.judge(At))
-      Result.push_back(All.diagnose(At, code::Fetch, *Level, "CUDA 12 removed '" + All.text(At) + "' on a reference; pass it an object"));
+      Result.push_back(All.diagnose(At, code::Fetch, *Level,
+                                    "CUDA 12 removed '" + All.text(At) +
+                                        "' on a reference; pass it an object"));
 
   llvm::erase_if(Result, [&](const Diagnostic &Next) {
     const std::optional<FileId> File = All.Files.find(Next.Path);

@@ -10,7 +10,8 @@ namespace texmigrate {
 /// The findings in selected files that no comment suppresses, in order.
 std::vector<Diagnostic> listFindings(Sources &All, const Survey &Found);
 
-/// Drops the diagnostics that a `texmigrate: ignore` comment or one of its kin covers.
+/// Drops the diagnostics that a `texmigrate: ignore` comment or one of its kin
+/// covers.
 void applySuppressions(Tree &Files, std::vector<Diagnostic> &Diagnostics);
 
 } // namespace texmigrate

@@ -1,4 +1,5 @@
-// References in text that `rewrite` cannot convert: scripts, strings and inline PTX.
+// References in text that `rewrite` cannot convert: scripts, strings and inline
+// PTX.
 
 #ifndef TEXMIGRATE_SCAN_FOREIGN_H
 #define TEXMIGRATE_SCAN_FOREIGN_H
@@ -7,7 +8,9 @@
 
 namespace texmigrate {
 
-inline bool isUtf16(StringRef Text) { return Text.take_front(4).contains('\0'); }
+inline bool isUtf16(StringRef Text) {
+  return Text.take_front(4).contains('\0');
+}
 
 /// For a script, or a source file in UTF-16.
 void surveyForeignFile(Sources &Code, FileId File, Survey &Found);

@@ -12,13 +12,19 @@ static llvm::StringMap<Api> makeTable() {
       {"surfaceReference", {ApiKind::Struct, "texshim::SurfaceReference"}},
       {"cudaBindTexture", {ApiKind::Call, "texshim::bindTexture", 1}},
       {"cudaBindTexture2D", {ApiKind::Call, "texshim::bindTexture2D", 1}},
-      {"cudaBindTextureToArray", {ApiKind::Call, "texshim::bindTextureToArray"}},
-      {"cudaBindTextureToMipmappedArray", {ApiKind::Call, "texshim::bindTextureToMipmappedArray"}},
-      {"cudaBindSurfaceToArray", {ApiKind::Call, "texshim::bindSurfaceToArray"}},
+      {"cudaBindTextureToArray",
+       {ApiKind::Call, "texshim::bindTextureToArray"}},
+      {"cudaBindTextureToMipmappedArray",
+       {ApiKind::Call, "texshim::bindTextureToMipmappedArray"}},
+      {"cudaBindSurfaceToArray",
+       {ApiKind::Call, "texshim::bindSurfaceToArray"}},
       {"cudaUnbindTexture", {ApiKind::Call, "texshim::unbindTexture"}},
-      {"cudaGetTextureAlignmentOffset", {ApiKind::Call, "texshim::getTextureAlignmentOffset", 1}},
-      {"cudaGetTextureReference", {ApiKind::Call, "texshim::getTextureReference", 1}},
-      {"cudaGetSurfaceReference", {ApiKind::Call, "texshim::getSurfaceReference", 1}},
+      {"cudaGetTextureAlignmentOffset",
+       {ApiKind::Call, "texshim::getTextureAlignmentOffset", 1}},
+      {"cudaGetTextureReference",
+       {ApiKind::Call, "texshim::getTextureReference", 1}},
+      {"cudaGetSurfaceReference",
+       {ApiKind::Call, "texshim::getSurfaceReference", 1}},
       {"cuda_texture_types", {ApiKind::Header, "cuda_runtime"}},
       {"cuda_surface_types", {ApiKind::Header, "cuda_runtime"}},
       {"texture_fetch_functions", {ApiKind::Header, "cuda_runtime"}},
@@ -29,21 +35,34 @@ static llvm::StringMap<Api> makeTable() {
       {"tex2Dgather", {ApiKind::TextureFetch, "", 0, 3}},
   };
   const std::pair<std::string, unsigned> CoordinatesOfShape[] = {
-      {"1D", 1}, {"2D", 2}, {"3D", 3}, {"1DLayered", 2}, {"2DLayered", 3}, {"Cubemap", 3}, {"CubemapLayered", 4}};
+      {"1D", 1},
+      {"2D", 2},
+      {"3D", 3},
+      {"1DLayered", 2},
+      {"2DLayered", 3},
+      {"Cubemap", 3},
+      {"CubemapLayered", 4}};
   for (const auto &[Shape, Coordinates] : CoordinatesOfShape) {
     Table["tex" + Shape] = {ApiKind::TextureFetch, "", 0, Coordinates + 1};
-    Table["tex" + Shape + "Lod"] = {ApiKind::TextureFetch, "", 0, Coordinates + 2};
-    Table["tex" + Shape + "Grad"] = {ApiKind::TextureFetch, "", 0, Coordinates + 3};
+    Table["tex" + Shape + "Lod"] = {ApiKind::TextureFetch, "", 0,
+                                    Coordinates + 2};
+    Table["tex" + Shape + "Grad"] = {ApiKind::TextureFetch, "", 0,
+                                     Coordinates + 3};
     Table["surf" + Shape + "read"] = {ApiKind::SurfaceAccess, "", 1};
     Table["surf" + Shape + "write"] = {ApiKind::SurfaceAccess, "", 1};
   }
-  auto AddDriverCall = [&](const std::string &Name) { Table["cu" + Name] = {ApiKind::DriverCall, "texshim" + Name}; };
-  for (const char *Name : {"ModuleGetTexRef", "ModuleGetSurfRef", "ParamSetTexRef", "TexRefCreate", "TexRefDestroy",
-                           "TexRefSetAddress2D", "SurfRefSetArray", "SurfRefGetArray"})
+  auto AddDriverCall = [&](const std::string &Name) {
+    Table["cu" + Name] = {ApiKind::DriverCall, "texshim" + Name};
+  };
+  for (const char *Name :
+       {"ModuleGetTexRef", "ModuleGetSurfRef", "ParamSetTexRef", "TexRefCreate",
+        "TexRefDestroy", "TexRefSetAddress2D", "SurfRefSetArray",
+        "SurfRefGetArray"})
     AddDriverCall(Name);
   for (const std::string Property :
-       {"Address", "Array", "MipmappedArray", "Format", "AddressMode", "FilterMode", "MipmapFilterMode",
-        "MipmapLevelBias", "MipmapLevelClamp", "MaxAnisotropy", "BorderColor", "Flags"}) {
+       {"Address", "Array", "MipmappedArray", "Format", "AddressMode",
+        "FilterMode", "MipmapFilterMode", "MipmapLevelBias", "MipmapLevelClamp",
+        "MaxAnisotropy", "BorderColor", "Flags"}) {
     AddDriverCall("TexRefSet" + Property);
     AddDriverCall("TexRefGet" + Property);
   }
@@ -57,17 +76,23 @@ const Api *findApi(StringRef Name) {
 }
 
 bool isFieldName(StringRef Name) {
-  return isOneOf(Name, {"normalized", "filterMode", "addressMode", "channelDesc", "sRGB", "maxAnisotropy", "mipmapFilterMode",
-                        "mipmapLevelBias", "minMipmapLevelClamp", "maxMipmapLevelClamp", "disableTrilinearOptimization"});
+  return isOneOf(Name,
+                 {"normalized", "filterMode", "addressMode", "channelDesc",
+                  "sRGB", "maxAnisotropy", "mipmapFilterMode",
+                  "mipmapLevelBias", "minMipmapLevelClamp",
+                  "maxMipmapLevelClamp", "disableTrilinearOptimization"});
 }
 
-/// Every name in the table holds one of: xtu, urf, xRe, xre, x1D, x2D, x3D, xCu.
-/// Written without branches, so that the compiler tests many bytes at once.
+/// Every name in the table holds one of: xtu, urf, xRe, xre, x1D, x2D, x3D,
+/// xCu. Written without branches, so that the compiler tests many bytes at
+/// once.
 static bool startsClue(const char *At) {
   const unsigned char A = At[0], B = At[1], C = At[2];
-  const int AfterX = ((int(B == 't') | int(B == 'C')) & int(C == 'u')) | (int((B | 32) == 'r') & int(C == 'e')) |
+  const int AfterX = ((int(B == 't') | int(B == 'C')) & int(C == 'u')) |
+                     (int((B | 32) == 'r') & int(C == 'e')) |
                      (int(B <= '3') & int(C == 'D'));
-  return (int(A == 'x') & AfterX) | (int(A == 'u') & int(B == 'r') & int(C == 'f'));
+  return (int(A == 'x') & AfterX) |
+         (int(A == 'u') & int(B == 'r') & int(C == 'f'));
 }
 
 /// Looks at the word around `At`, and moves `At` to its end.
@@ -78,7 +103,7 @@ static bool isMention(StringRef Text, size_t &At) {
   while (At < Text.size() && clang::isAsciiIdentifierContinue(Text[At]))
     ++At;
   const StringRef Word = Text.slice(Start, At), Before = Text.take_front(Start);
-  if (Before.ends_with("texshim::"))
+  if (Before.ends_with("texshim::") || Word.starts_with("texshim"))
     return true;
   // In a string, a word can follow an escape such as \n.
   const Api *Found = findApi(Before.ends_with("\\") ? Word.drop_front() : Word);
@@ -86,7 +111,8 @@ static bool isMention(StringRef Text, size_t &At) {
     return false;
   const StringRef After = Text.substr(At).ltrim();
   if (Found->Kind == ApiKind::Template)
-    return After.starts_with("<") || After.starts_with("/*") || After.starts_with("\\");
+    return After.starts_with("<") || After.starts_with("/*") ||
+           After.starts_with("\\");
   return true;
 }
 
@@ -113,31 +139,50 @@ bool mayMentionApi(StringRef Text) {
 
 ArrayRef<Blocker> otherBlockers() {
   using llvm::StringLiteral;
-  constexpr StringLiteral Thread = "cudaThread* call", Property = "removed cudaDeviceProp field",
-                          Warp = "shuffle or vote without _sync", Thrust = "removed Thrust name",
+  constexpr StringLiteral Thread = "cudaThread* call",
+                          Property = "removed cudaDeviceProp field",
+                          Warp = "shuffle or vote without _sync",
+                          Thrust = "removed Thrust name",
                           Fft = "removed cuFFT name";
-  constexpr StringLiteral Rename = "call the cudaDevice* function of the same name",
-                          Attribute = "read it with cudaDeviceGetAttribute",
-                          Mask = "call the _sync variant, with the mask of the threads that take part",
-                          Typedefs = "drop the base class, and keep any of its typedefs that are used",
-                          Drop = "remove this use; cuFFT no longer has it";
+  constexpr StringLiteral
+      Rename = "call the cudaDevice* function of the same name",
+      Attribute = "read it with cudaDeviceGetAttribute",
+      Mask =
+          "call the _sync variant, with the mask of the threads that take part",
+      Typedefs =
+          "drop the base class, and keep any of its typedefs that are used",
+      Drop = "remove this use; cuFFT no longer has it";
   static constexpr Blocker Table[] = {
-      {Blocker::Function, "cudaThreadSynchronize", Thread, Rename, "cudaDeviceSynchronize"},
-      {Blocker::Function, "cudaThreadExit", Thread, "call cudaDeviceReset", "cudaDeviceReset"},
-      {Blocker::Function, "cudaThreadSetLimit", Thread, Rename, "cudaDeviceSetLimit"},
-      {Blocker::Function, "cudaThreadGetLimit", Thread, Rename, "cudaDeviceGetLimit"},
-      {Blocker::Function, "cudaThreadSetCacheConfig", Thread, Rename, "cudaDeviceSetCacheConfig"},
-      {Blocker::Function, "cudaThreadGetCacheConfig", Thread, Rename, "cudaDeviceGetCacheConfig"},
-      {Blocker::DeviceProperty, "clockRate", Property, Attribute, "cudaDevAttrClockRate"},
-      {Blocker::DeviceProperty, "memoryClockRate", Property, Attribute, "cudaDevAttrMemoryClockRate"},
-      {Blocker::DeviceProperty, "computeMode", Property, Attribute, "cudaDevAttrComputeMode"},
-      {Blocker::DeviceProperty, "deviceOverlap", Property, Attribute, "cudaDevAttrGpuOverlap"},
-      {Blocker::DeviceProperty, "kernelExecTimeoutEnabled", Property, Attribute, "cudaDevAttrKernelExecTimeout"},
-      {Blocker::DeviceProperty, "maxTexture1DLinear", Property, Attribute, "cudaDevAttrMaxTexture1DLinearWidth"},
-      {Blocker::DeviceProperty, "singleToDoublePrecisionPerfRatio", Property, Attribute,
-       "cudaDevAttrSingleToDoublePrecisionPerfRatio"},
-      {Blocker::DeviceProperty, "cooperativeMultiDeviceLaunch", Property, "CUDA 13 has no multi-device launch"},
-      {Blocker::Keyword, "register", "'register'", "remove it; C++17 has no such storage class"},
+      {Blocker::Function, "cudaThreadSynchronize", Thread, Rename,
+       "cudaDeviceSynchronize"},
+      {Blocker::Function, "cudaThreadExit", Thread, "call cudaDeviceReset",
+       "cudaDeviceReset"},
+      {Blocker::Function, "cudaThreadSetLimit", Thread, Rename,
+       "cudaDeviceSetLimit"},
+      {Blocker::Function, "cudaThreadGetLimit", Thread, Rename,
+       "cudaDeviceGetLimit"},
+      {Blocker::Function, "cudaThreadSetCacheConfig", Thread, Rename,
+       "cudaDeviceSetCacheConfig"},
+      {Blocker::Function, "cudaThreadGetCacheConfig", Thread, Rename,
+       "cudaDeviceGetCacheConfig"},
+      {Blocker::DeviceProperty, "clockRate", Property, Attribute,
+       "cudaDevAttrClockRate"},
+      {Blocker::DeviceProperty, "memoryClockRate", Property, Attribute,
+       "cudaDevAttrMemoryClockRate"},
+      {Blocker::DeviceProperty, "computeMode", Property, Attribute,
+       "cudaDevAttrComputeMode"},
+      {Blocker::DeviceProperty, "deviceOverlap", Property, Attribute,
+       "cudaDevAttrGpuOverlap"},
+      {Blocker::DeviceProperty, "kernelExecTimeoutEnabled", Property, Attribute,
+       "cudaDevAttrKernelExecTimeout"},
+      {Blocker::DeviceProperty, "maxTexture1DLinear", Property, Attribute,
+       "cudaDevAttrMaxTexture1DLinearWidth"},
+      {Blocker::DeviceProperty, "singleToDoublePrecisionPerfRatio", Property,
+       Attribute, "cudaDevAttrSingleToDoublePrecisionPerfRatio"},
+      {Blocker::DeviceProperty, "cooperativeMultiDeviceLaunch", Property,
+       "CUDA 13 has no multi-device launch"},
+      {Blocker::Keyword, "register", "'register'",
+       "remove it; C++17 has no such storage class"},
       {Blocker::Call, "__shfl", Warp, Mask},
       {Blocker::Call, "__shfl_up", Warp, Mask},
       {Blocker::Call, "__shfl_down", Warp, Mask},
@@ -151,10 +196,14 @@ ArrayRef<Blocker> otherBlockers() {
       {Blocker::Word, "CUFFT_INCOMPLETE_PARAMETER_LIST", Fft, Drop},
       {Blocker::Word, "CUFFT_PARSE_ERROR", Fft, Drop},
       {Blocker::Word, "CUFFT_LICENSE_ERROR", Fft, Drop},
-      {Blocker::Call, "cuCtxCreate", "cuCtxCreate with three arguments", "pass NULL as a new second argument"},
-      {Blocker::Header, "nvToolsExt.h", "removed header", "include <nvtx3/nvToolsExt.h>"},
-      {Blocker::Architecture, "sm_", "GPU architecture below 7.5", "build for sm_75 or later"},
-      {Blocker::Architecture, "compute_", "GPU architecture below 7.5", "build for compute_75 or later"},
+      {Blocker::Call, "cuCtxCreate", "cuCtxCreate with three arguments",
+       "pass NULL as a new second argument"},
+      {Blocker::Header, "nvToolsExt.h", "removed header",
+       "include <nvtx3/nvToolsExt.h>"},
+      {Blocker::Architecture, "sm_", "GPU architecture below 7.5",
+       "build for sm_75 or later"},
+      {Blocker::Architecture, "compute_", "GPU architecture below 7.5",
+       "build for compute_75 or later"},
   };
   return Table;
 }

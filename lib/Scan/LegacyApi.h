@@ -1,4 +1,5 @@
-// The names that CUDA removed. These tables drive the scan, the rewrite and `verify`.
+// The names that CUDA removed. These tables drive the scan, the rewrite and
+// `verify`.
 
 #ifndef TEXMIGRATE_SCAN_LEGACYAPI_H
 #define TEXMIGRATE_SCAN_LEGACYAPI_H
@@ -7,7 +8,16 @@
 
 namespace texmigrate {
 
-enum class ApiKind { Template, Struct, Call, DriverCall, Header, TextureFetch, SurfaceAccess, ForeignLookup };
+enum class ApiKind {
+  Template,
+  Struct,
+  Call,
+  DriverCall,
+  Header,
+  TextureFetch,
+  SurfaceAccess,
+  ForeignLookup
+};
 
 struct Api {
   ApiKind Kind;
@@ -15,7 +25,9 @@ struct Api {
   unsigned Operand = 0;    ///< Which argument is the texture.
   unsigned Arguments = 0;  ///< Of a texture fetch.
 
-  bool isFetch() const { return Kind == ApiKind::TextureFetch || Kind == ApiKind::SurfaceAccess; }
+  bool isFetch() const {
+    return Kind == ApiKind::TextureFetch || Kind == ApiKind::SurfaceAccess;
+  }
 };
 
 /// A header is looked up without its `.h`.
@@ -30,7 +42,15 @@ bool mayMentionApi(StringRef Text);
 
 /// Something else that CUDA 12 or 13 rejects.
 struct Blocker {
-  enum Kind { Function, DeviceProperty, Keyword, Call, Word, Header, Architecture } Is;
+  enum Kind {
+    Function,
+    DeviceProperty,
+    Keyword,
+    Call,
+    Word,
+    Header,
+    Architecture
+  } Is;
   llvm::StringLiteral Name;
   llvm::StringLiteral Topic;
   llvm::StringLiteral Advice;

@@ -4,18 +4,21 @@
 
 namespace texmigrate {
 
-/// No template argument list is longer; the bound keeps a run of comparisons from taking quadratic time.
+/// No template argument list is longer; the bound keeps a run of comparisons
+/// from taking quadratic time.
 constexpr unsigned LongestAngles = 500;
 
 TokenId Lexed::tokenAt(unsigned Offset) const {
-  const auto Found = std::partition_point(Tokens.begin() + 1, Tokens.end(),
-                                          [&](const Token &T) { return T.Offset + T.Length <= Offset; });
+  const auto Found = std::partition_point(
+      Tokens.begin() + 1, Tokens.end(),
+      [&](const Token &T) { return T.Offset + T.Length <= Offset; });
   return Found == Tokens.end() ? 0 : Found - Tokens.begin();
 }
 
 std::string Lexed::spell(TokenRange R) const {
   std::string Result;
-  for (TokenId T = R.First, Before = 0; T && T <= R.Last; Before = std::exchange(T, next(T))) {
+  for (TokenId T = R.First, Before = 0; T && T <= R.Last;
+       Before = std::exchange(T, next(T))) {
     if (Before && end(Before) != Tokens[T].Offset)
       Result += ' ';
     Result += text(T);
@@ -29,7 +32,8 @@ const Directive *Lexed::macroAround(TokenId T) const {
 }
 
 bool Lexed::isMacroParameter(TokenId T) const {
-  return llvm::is_contained(Directives[Tokens[T].Directive].Parameters, text(T));
+  return llvm::is_contained(Directives[Tokens[T].Directive].Parameters,
+                            text(T));
 }
 
 TokenId Lexed::closing(TokenId Open) const {
@@ -47,11 +51,17 @@ TokenId Lexed::closing(TokenId Open) const {
 }
 
 /// How many angle brackets a token opens, or closes if negative.
-static int angleStep(StringRef Text) { return Text == "<" ? 1 : isOneOf(Text, {">", ">>", ">>>"}) ? -int(Text.size()) : 0; }
+static int angleStep(StringRef Text) {
+  return Text == "<"                         ? 1
+         : isOneOf(Text, {">", ">>", ">>>"}) ? -int(Text.size())
+                                             : 0;
+}
 
 TokenId Lexed::closingAngle(TokenId Open) const {
   int Depth = 0;
-  for (TokenId T = Open; T && T < Open + LongestAngles && !isAny(T, {";", "{", "}", ")", "]"}); T = next(T)) {
+  for (TokenId T = Open;
+       T && T < Open + LongestAngles && !isAny(T, {";", "{", "}", ")", "]"});
+       T = next(T)) {
     if (isAny(T, {"(", "["}))
       T = closing(T);
     else if ((Depth += angleStep(text(T))) <= 0)
@@ -62,7 +72,9 @@ TokenId Lexed::closingAngle(TokenId Open) const {
 
 TokenId Lexed::openingAngle(TokenId Close) const {
   int Depth = 0;
-  for (TokenId T = Close; T && T + LongestAngles > Close && !isAny(T, {";", "{", "}", "(", "["}); T = prev(T)) {
+  for (TokenId T = Close;
+       T && T + LongestAngles > Close && !isAny(T, {";", "{", "}", "(", "["});
+       T = prev(T)) {
     if (isAny(T, {")", "]"}))
       T = Tokens[T].Bracket;
     else if ((Depth += angleStep(text(T))) >= 0)
@@ -71,7 +83,8 @@ TokenId Lexed::openingAngle(TokenId Close) const {
   return 0;
 }
 
-SmallVector<TokenRange, 4> Lexed::items(TokenId Open, TokenId Close, bool Angles) const {
+SmallVector<TokenRange, 4> Lexed::items(TokenId Open, TokenId Close,
+                                        bool Angles) const {
   SmallVector<TokenRange, 4> Result;
   TokenRange Item;
   for (TokenId T = next(Open); T && T < Close; T = next(T)) {
@@ -93,16 +106,20 @@ SmallVector<TokenRange, 4> Lexed::items(TokenId Open, TokenId Close, bool Angles
 }
 
 static bool isKeywordBeforeExpression(StringRef Word) {
-  return isOneOf(Word, {"return", "else", "do", "case", "throw", "new", "delete", "sizeof", "co_return"});
+  return isOneOf(Word, {"return", "else", "do", "case", "throw", "new",
+                        "delete", "sizeof", "co_return"});
 }
 
 TokenId Lexed::qualifierOf(TokenId Name) const {
-  const TokenId Colons = is(prev(Name), "template") ? prev(prev(Name)) : prev(Name);
+  const TokenId Colons =
+      is(prev(Name), "template") ? prev(prev(Name)) : prev(Name);
   TokenId Qualifier = is(Colons, "::") ? prev(Colons) : 0;
   if (angleStep(text(Qualifier)) < 0)
     Qualifier = prev(openingAngle(Qualifier));
-  const bool IsKeyword = isKeywordBeforeExpression(text(Qualifier)) ||
-                         isAny(Qualifier, {"template", "static", "extern", "const", "struct", "typedef", "typename", "void"});
+  const bool IsKeyword =
+      isKeywordBeforeExpression(text(Qualifier)) ||
+      isAny(Qualifier, {"template", "static", "extern", "const", "struct",
+                        "typedef", "typename", "void"});
   return isName(Qualifier) && !IsKeyword ? Qualifier : 0;
 }
 
@@ -127,9 +144,12 @@ bool Lexed::followsType(TokenId Name) const {
   const TokenId Before = prev(qualifiedStart(Name));
   if (isName(Before))
     return !isKeywordBeforeExpression(text(Before));
-  // Outside function bodies these cannot be operators, except in an initializer.
+  // Outside function bodies these cannot be operators, except in an
+  // initializer.
   if (!isAny(Before, {"*", "&", ">", ")"}) || Tokens[Name].Bracket ||
-      !llvm::is_contained({Scope::File, Scope::Namespace, Scope::Linkage, Scope::Class}, scopeOf(Name).Is))
+      !llvm::is_contained(
+          {Scope::File, Scope::Namespace, Scope::Linkage, Scope::Class},
+          scopeOf(Name).Is))
     return false;
   for (TokenId T = statementStart(Name); T && T < Name; T = next(T)) {
     if (is(T, "<"))
@@ -142,19 +162,21 @@ bool Lexed::followsType(TokenId Name) const {
 
 bool Lexed::isModified(TokenId Name) const {
   const StringRef After = text(next(Name));
-  return (is(prev(Name), "&") && !isName(prev(prev(Name)))) || isAny(prev(Name), {"++", "--"}) || isOneOf(After, {"++", "--"}) ||
+  return (is(prev(Name), "&") && !isName(prev(prev(Name)))) ||
+         isAny(prev(Name), {"++", "--"}) || isOneOf(After, {"++", "--"}) ||
          (After.ends_with("=") && !isOneOf(After, {"==", "!=", "<=", ">="}));
 }
 
 TokenId Lexed::statementStart(TokenId T) const {
   for (TokenId Before = prev(T); Before; Before = prev(T)) {
-    if (is(Before, "}") && scopeOf(Before).Is == Scope::Initializer && Before + 1 == T && !isName(T) &&
-        isName(prev(scopeOf(Before).Open)))
+    if (is(Before, "}") && scopeOf(Before).Is == Scope::Initializer &&
+        Before + 1 == T && !isName(T) && isName(prev(scopeOf(Before).Open)))
       Before = scopeOf(Before).Open;
     else if (isAny(Before, {")", "]"}) && Tokens[Before].Bracket)
       Before = Tokens[Before].Bracket;
     else if (isAny(Before, {";", "{", "}", "(", "["}) ||
-             (is(Before, ":") && isAny(prev(Before), {"public", "private", "protected"})))
+             (is(Before, ":") &&
+              isAny(prev(Before), {"public", "private", "protected"})))
       break;
     T = Before;
   }
@@ -168,7 +190,9 @@ TokenId Lexed::wholeStatementStart(TokenId T) const {
 }
 
 bool Lexed::isLoop(const Scope &S) const {
-  return is(prev(S.Open), "do") || (is(prev(S.Open), ")") && isAny(calleeOf(Tokens[prev(S.Open)].Bracket), {"for", "while"}));
+  return is(prev(S.Open), "do") ||
+         (is(prev(S.Open), ")") &&
+          isAny(calleeOf(Tokens[prev(S.Open)].Bracket), {"for", "while"}));
 }
 
 bool Lexed::isWithinBranch(unsigned Inner, unsigned Outer) const {
@@ -184,7 +208,8 @@ const Scope *Lexed::enclosing(TokenId T, Scope::Kind Kind) const {
   return nullptr;
 }
 
-bool Lexed::headHas(const Scope &S, std::initializer_list<StringRef> Words) const {
+bool Lexed::headHas(const Scope &S,
+                    std::initializer_list<StringRef> Words) const {
   for (TokenId T = S.Head; T && T < S.Open; T = next(T))
     if (isAny(T, Words))
       return true;
@@ -193,9 +218,11 @@ bool Lexed::headHas(const Scope &S, std::initializer_list<StringRef> Words) cons
 
 std::string Lexed::namespaceOf(TokenId T) const {
   std::string Result;
-  for (const Scope *S = enclosing(T, Scope::Namespace); S; S = enclosing(S->Open, Scope::Namespace)) {
+  for (const Scope *S = enclosing(T, Scope::Namespace); S;
+       S = enclosing(S->Open, Scope::Namespace)) {
     std::string Name;
-    for (TokenId Part = S->Name; isName(Part); Part = is(next(Part), "::") ? next(next(Part)) : 0)
+    for (TokenId Part = S->Name; isName(Part);
+         Part = is(next(Part), "::") ? next(next(Part)) : 0)
       Name += text(Part).str() + "::";
     Result.insert(0, Name);
   }
@@ -212,15 +239,18 @@ std::optional<CallSyntax> callAfter(const Lexed &Code, TokenId Name) {
   TokenId T = Code.next(Name);
   if (Code.is(T, "<"))
     T = Code.next(Code.closingAngle(T));
-  // Visual Studio formats a launch as `<< <grid, block >> >`, and nvcc accepts that.
+  // Visual Studio formats a launch as `<< <grid, block >> >`, and nvcc accepts
+  // that.
   if (Code.is(T, "<<<") || (Code.is(T, "<<") && Code.is(Code.next(T), "<"))) {
     Call.ConfigOpen = Code.is(T, "<<") ? Code.next(T) : T;
-    for (T = Code.next(Call.ConfigOpen); T && !Call.ConfigClose && !Code.is(T, ";"); T = Code.next(T)) {
+    for (T = Code.next(Call.ConfigOpen);
+         T && !Call.ConfigClose && !Code.is(T, ";"); T = Code.next(T)) {
       if (Code.isAny(T, {"(", "[", "{"}))
         T = Code.closing(T);
       int Depth = 3;
       TokenId After = T;
-      for (; Depth > 0 && angleStep(Code.text(After)) < 0; After = Code.next(After))
+      for (; Depth > 0 && angleStep(Code.text(After)) < 0;
+           After = Code.next(After))
         Depth += angleStep(Code.text(After));
       if (Depth == 0 && Code.is(After, "(")) {
         Call.ConfigClose = T;
@@ -235,7 +265,8 @@ std::optional<CallSyntax> callAfter(const Lexed &Code, TokenId Name) {
 }
 
 const Scope *definitionAt(const Lexed &Code, TokenId Name) {
-  const auto After = llvm::partition_point(Code.Scopes, [&](const Scope &S) { return S.Open < Name; });
+  const auto After = llvm::partition_point(
+      Code.Scopes, [&](const Scope &S) { return S.Open < Name; });
   for (const Scope &S : llvm::make_range(After, Code.Scopes.end()))
     if (S.Is != Scope::Macro && S.Is != Scope::Initializer)
       return S.Is == Scope::Function && S.Name == Name ? &S : nullptr;
@@ -248,7 +279,8 @@ StringRef includedName(const Lexed &Code, const Directive &Include) {
   const StringRef Spelled = Code.text({Include.Argument, Include.Tokens.Last});
   if (!Spelled.starts_with("<") && !Spelled.starts_with("\""))
     return "";
-  return Spelled.drop_front().take_until([](char C) { return C == '>' || C == '"'; });
+  return Spelled.drop_front().take_until(
+      [](char C) { return C == '>' || C == '"'; });
 }
 
 } // namespace texmigrate

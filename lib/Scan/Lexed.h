@@ -1,5 +1,6 @@
 // A file as raw tokens, in every #if branch and macro body, with as much
-// structure as can be had without preprocessing: directives, branches and scopes.
+// structure as can be had without preprocessing: directives, branches and
+// scopes.
 //
 // Tokens are linked the way a compiler could meet them: next() steps over
 // directives, and from the end of a branch to behind its #endif. Token 0 stands
@@ -23,10 +24,17 @@ struct TokenRange {
 };
 
 struct Token {
-  enum Kind : uint8_t { None, Identifier, Number, String, Punctuation } Is = None;
+  enum Kind : uint8_t {
+    None,
+    Identifier,
+    Number,
+    String,
+    Punctuation
+  } Is = None;
   unsigned Offset = 0, Length = 0;
   TokenId Next = 0, Prev = 0;
-  TokenId Bracket = 0; ///< The `(` or `[` around it in its scope; for `)` or `]`, its partner.
+  TokenId Bracket = 0; ///< The `(` or `[` around it in its scope; for `)` or
+                       ///< `]`, its partner.
   unsigned Scope = 0, Branch = 0;
   unsigned Directive = 0; ///< 0 in plain code.
 };
@@ -50,7 +58,17 @@ struct Branch {
 
 /// Braces, or a macro's body. Scope 0 is the file.
 struct Scope {
-  enum Kind { File, Macro, Namespace, Linkage, Class, Function, Lambda, Block, Initializer } Is = File;
+  enum Kind {
+    File,
+    Macro,
+    Namespace,
+    Linkage,
+    Class,
+    Function,
+    Lambda,
+    Block,
+    Initializer
+  } Is = File;
   unsigned Parent = 0;
   TokenId Head = 0; ///< The first token of the statement that opens it.
   TokenId Name = 0, Open = 0, Close = 0;
@@ -72,13 +90,19 @@ public:
   bool TooDeep = false; ///< Then there are no tokens.
 
   const Token &operator[](TokenId T) const { return Tokens[T]; }
-  StringRef text(TokenId T) const { return Source.substr(Tokens[T].Offset, Tokens[T].Length); }
-  StringRef text(TokenRange R) const { return Source.slice(Tokens[R.First].Offset, end(R.Last)); }
+  StringRef text(TokenId T) const {
+    return Source.substr(Tokens[T].Offset, Tokens[T].Length);
+  }
+  StringRef text(TokenRange R) const {
+    return Source.slice(Tokens[R.First].Offset, end(R.Last));
+  }
   unsigned end(TokenId T) const { return Tokens[T].Offset + Tokens[T].Length; }
   TokenId next(TokenId T) const { return Tokens[T].Next; }
   TokenId prev(TokenId T) const { return Tokens[T].Prev; }
   bool is(TokenId T, StringRef Text) const { return text(T) == Text; }
-  bool isAny(TokenId T, std::initializer_list<StringRef> Texts) const { return isOneOf(text(T), Texts); }
+  bool isAny(TokenId T, std::initializer_list<StringRef> Texts) const {
+    return isOneOf(text(T), Texts);
+  }
   bool isName(TokenId T) const { return Tokens[T].Is == Token::Identifier; }
   const Scope &scopeOf(TokenId T) const { return Scopes[Tokens[T].Scope]; }
 
@@ -99,7 +123,8 @@ public:
   TokenId openingAngle(TokenId Close) const;
 
   /// The comma-separated items between two tokens. `Angles` lets `<>` nest too.
-  SmallVector<TokenRange, 4> items(TokenId Open, TokenId Close, bool Angles = false) const;
+  SmallVector<TokenRange, 4> items(TokenId Open, TokenId Close,
+                                   bool Angles = false) const;
 
   /// The first token of `a::b<c>::Name`.
   TokenId qualifiedStart(TokenId Name) const;
@@ -110,7 +135,8 @@ public:
   /// Whether what precedes `Name` is a type, so that `Name` is being declared.
   bool followsType(TokenId Name) const;
 
-  /// Whether the variable is assigned or stepped here, or has its address taken.
+  /// Whether the variable is assigned or stepped here, or has its address
+  /// taken.
   bool isModified(TokenId Name) const;
 
   /// Inside brackets, that of the innermost.
@@ -118,11 +144,13 @@ public:
   TokenId wholeStatementStart(TokenId T) const;
   bool isLoop(const Scope &S) const;
   bool isWithinBranch(unsigned Inner, unsigned Outer) const;
-  /// The name before `::Name`, behind any template arguments; 0 if there is none.
+  /// The name before `::Name`, behind any template arguments; 0 if there is
+  /// none.
   TokenId qualifierOf(TokenId Name) const;
   /// The nearest scope of this kind around `T`.
   const Scope *enclosing(TokenId T, Scope::Kind Kind) const;
-  /// Whether one of `Words` stands between the start of a scope's statement and its brace.
+  /// Whether one of `Words` stands between the start of a scope's statement and
+  /// its brace.
   bool headHas(const Scope &S, std::initializer_list<StringRef> Words) const;
   /// Such as "a::b::". Unnamed namespaces add nothing.
   std::string namespaceOf(TokenId T) const;
@@ -136,7 +164,8 @@ private:
 
 /// What follows a function's name where it is declared, called or launched.
 struct CallSyntax {
-  TokenId ConfigOpen = 0, ConfigClose = 0; ///< The inner ends of `<<<` and `>>>`.
+  TokenId ConfigOpen = 0,
+          ConfigClose = 0; ///< The inner ends of `<<<` and `>>>`.
   TokenId Open = 0, Close = 0;
 };
 

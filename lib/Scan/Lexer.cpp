@@ -1,16 +1,18 @@
 // Text to tokens and directives, by Clang's raw lexer.
 
+#include "clang/Lex/Lexer.h"
 #include "Scan/Lexed.h"
 #include "clang/Basic/LangOptions.h"
-#include "clang/Lex/Lexer.h"
 #include "llvm/Support/JSON.h"
 
 namespace texmigrate {
 
 static clang::LangOptions languageOptions() {
   clang::LangOptions Options;
-  Options.CPlusPlus = Options.CPlusPlus11 = Options.CPlusPlus14 = Options.CPlusPlus17 = true;
-  Options.LineComment = Options.RawStringLiterals = Options.CUDA = Options.DollarIdents = true;
+  Options.CPlusPlus = Options.CPlusPlus11 = Options.CPlusPlus14 =
+      Options.CPlusPlus17 = true;
+  Options.LineComment = Options.RawStringLiterals = Options.CUDA =
+      Options.DollarIdents = true;
   return Options;
 }
 
@@ -18,9 +20,11 @@ static clang::LangOptions languageOptions() {
 /// comment it would hide the next line, which its author's compiler does not.
 static std::string withoutFalseSplices(StringRef Source) {
   std::string Copy;
-  for (size_t At = Source.find('\\', 1); At != StringRef::npos; At = Source.find('\\', At + 1)) {
+  for (size_t At = Source.find('\\', 1); At != StringRef::npos;
+       At = Source.find('\\', At + 1)) {
     const StringRef Rest = Source.substr(At + 1);
-    if (static_cast<unsigned char>(Source[At - 1]) < 0x81 || !(Rest.starts_with("\n") || Rest.starts_with("\r")))
+    if (static_cast<unsigned char>(Source[At - 1]) < 0x81 ||
+        !(Rest.starts_with("\n") || Rest.starts_with("\r")))
       continue;
     if (Copy.empty() && llvm::json::isUTF8(Source))
       break;
@@ -43,11 +47,13 @@ void Lexed::tokenize() {
   static const clang::LangOptions Options = languageOptions();
   const std::string Mended = withoutFalseSplices(Source);
   const StringRef Text = Mended.empty() ? Source : Mended;
-  clang::Lexer Lexer(clang::SourceLocation(), Options, Text.begin(), Text.begin(), Text.end());
+  clang::Lexer Lexer(clang::SourceLocation(), Options, Text.begin(),
+                     Text.begin(), Text.end());
   Lexer.SetCommentRetentionState(true);
   Tokens.reserve(Text.size() / 6);
   bool InDirective = false, AtLineStart = false;
-  for (clang::Token Raw; Lexer.LexFromRawLexer(Raw), Raw.isNot(clang::tok::eof);) {
+  for (clang::Token Raw;
+       Lexer.LexFromRawLexer(Raw), Raw.isNot(clang::tok::eof);) {
     const unsigned End = Lexer.getBufferLocation() - Text.begin();
     unsigned Offset = End - Raw.getLength();
     AtLineStart |= Raw.isAtStartOfLine();
@@ -56,7 +62,8 @@ void Lexed::tokenize() {
       continue;
     }
     // A token at the start of a continued line begins with the continuation.
-    while (Raw.needsCleaning() && Offset + 1 < End && StringRef("\\\r\n \t").contains(Text[Offset]))
+    while (Raw.needsCleaning() && Offset + 1 < End &&
+           StringRef("\\\r\n \t").contains(Text[Offset]))
       ++Offset;
     const TokenId Id = Tokens.size();
     if (std::exchange(AtLineStart, false)) {
@@ -64,7 +71,8 @@ void Lexed::tokenize() {
       if (InDirective)
         Directives.push_back({"", {Id, Id}});
     }
-    Token &Added = Tokens.emplace_back(Token{kindOf(Raw), Offset, End - Offset});
+    Token &Added =
+        Tokens.emplace_back(Token{kindOf(Raw), Offset, End - Offset});
     if (!InDirective)
       continue;
     Added.Directive = Directives.size() - 1;

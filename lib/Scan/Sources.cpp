@@ -9,10 +9,14 @@ namespace texmigrate {
 
 void forEachWord(StringRef Text, function_ref<void(StringRef)> Visit) {
   for (const char *At = Text.begin(); At != Text.end();) {
-    const char *End = std::find_if(At, Text.end(), [](char C) { return !clang::isAsciiIdentifierContinue(C); });
+    const char *End = std::find_if(At, Text.end(), [](char C) {
+      return !clang::isAsciiIdentifierContinue(C);
+    });
     if (End != At)
       Visit(StringRef(At, End - At));
-    At = std::find_if(End, Text.end(), [](char C) { return clang::isAsciiIdentifierContinue(C); });
+    At = std::find_if(End, Text.end(), [](char C) {
+      return clang::isAsciiIdentifierContinue(C);
+    });
   }
 }
 
@@ -30,27 +34,35 @@ const Lexed &Sources::operator[](FileId File) {
 }
 
 void Sources::lex(ArrayRef<FileId> Wanted) {
-  const auto Missing = llvm::to_vector(llvm::make_filter_range(Wanted, [&](FileId F) { return !entry(F).Code; }));
-  forEachIndex(Missing.size(), Files.project().Jobs, [&](size_t I) { (*this)[Missing[I]]; });
+  const auto Missing = llvm::to_vector(llvm::make_filter_range(
+      Wanted, [&](FileId F) { return !entry(F).Code; }));
+  forEachIndex(Missing.size(), Files.project().Jobs,
+               [&](size_t I) { (*this)[Missing[I]]; });
 }
 
 void Sources::index(ArrayRef<FileId> Wanted) {
-  const auto Missing = llvm::to_vector(llvm::make_filter_range(Wanted, [&](FileId F) { return entry(F).Words.empty(); }));
+  const auto Missing = llvm::to_vector(llvm::make_filter_range(
+      Wanted, [&](FileId F) { return entry(F).Words.empty(); }));
   if (Missing.size() > 16)
-    forEachIndex(Missing.size(), Files.project().Jobs, [&](size_t I) { mayMention(Missing[I], ""); });
+    forEachIndex(Missing.size(), Files.project().Jobs,
+                 [&](size_t I) { mayMention(Missing[I], ""); });
 }
 
-/// A name can hold other characters than words do, such as `$` or letters beyond ASCII.
+/// A name can hold other characters than words do, such as `$` or letters
+/// beyond ASCII.
 Sources::Hashes Sources::hashWords(StringRef Text) {
   Hashes Result;
-  forEachWord(Text, [&](StringRef Word) { Result.push_back(llvm::xxh3_64bits(Word)); });
+  forEachWord(
+      Text, [&](StringRef Word) { Result.push_back(llvm::xxh3_64bits(Word)); });
   return Result;
 }
 
 bool Sources::hasAll(FileId File, const Hashes &Wanted) {
   Entry &Known = entry(File);
   llvm::BitVector &Words = Known.Words;
-  auto Bit = [&](uint64_t Hash, unsigned Part) { return (Hash >> (20 * Part)) & (Words.size() - 1); };
+  auto Bit = [&](uint64_t Hash, unsigned Part) {
+    return (Hash >> (20 * Part)) & (Words.size() - 1);
+  };
   if (Words.empty())
     Files.peek(File, [&](StringRef Text) {
       Words.resize(llvm::NextPowerOf2(Text.size() / 2 + 512));
@@ -62,29 +74,41 @@ bool Sources::hasAll(FileId File, const Hashes &Wanted) {
         Known.HasMangledNames |= Word.starts_with("_Z");
       });
     });
-  return llvm::all_of(Wanted, [&](uint64_t Hash) { return Words[Bit(Hash, 0)] && Words[Bit(Hash, 1)] && Words[Bit(Hash, 2)]; });
+  return llvm::all_of(Wanted, [&](uint64_t Hash) {
+    return Words[Bit(Hash, 0)] && Words[Bit(Hash, 1)] && Words[Bit(Hash, 2)];
+  });
 }
 
-bool Sources::mayMention(FileId File, StringRef Word) { return hasAll(File, hashWords(Word)); }
+bool Sources::mayMention(FileId File, StringRef Word) {
+  return hasAll(File, hashWords(Word));
+}
 
-bool Sources::hasPastes(FileId File) { return mayMention(File, "") && entry(File).HasPastes; }
+bool Sources::hasPastes(FileId File) {
+  return mayMention(File, "") && entry(File).HasPastes;
+}
 
-bool Sources::hasLaunches(FileId File) { return mayMention(File, "") && entry(File).HasLaunches; }
+bool Sources::hasLaunches(FileId File) {
+  return mayMention(File, "") && entry(File).HasLaunches;
+}
 
 ArrayRef<FileId> Sources::allText() {
   if (AllText)
     return *AllText;
   std::vector<FileId> &Result = AllText.emplace();
-  llvm::copy_if(llvm::seq(Files.size()), std::back_inserter(Result), [&](FileId F) { return Files[F].Kind < FileKind::Build; });
+  llvm::copy_if(llvm::seq(Files.size()), std::back_inserter(Result),
+                [&](FileId F) { return Files[F].Kind < FileKind::Build; });
   index(Result);
-  llvm::copy_if(Result, std::back_inserter(WithMangledNames), [&](FileId F) { return mayMention(F, "") && entry(F).HasMangledNames; });
+  llvm::copy_if(Result, std::back_inserter(WithMangledNames), [&](FileId F) {
+    return mayMention(F, "") && entry(F).HasMangledNames;
+  });
   return Result;
 }
 
 std::vector<FileId> Sources::filesMentioning(StringRef Word) {
   const Hashes Wanted = hashWords(Word);
   std::vector<FileId> Result;
-  llvm::copy_if(allText(), std::back_inserter(Result), [&](FileId F) { return hasAll(F, Wanted); });
+  llvm::copy_if(allText(), std::back_inserter(Result),
+                [&](FileId F) { return hasAll(F, Wanted); });
   return Result;
 }
 
@@ -109,7 +133,8 @@ ArrayRef<TokenId> Sources::occurrences(FileId File, StringRef Name) {
   return Found == Known.Names->end() ? ArrayRef<TokenId>() : Found->second;
 }
 
-std::vector<Place> Sources::occurrences(ArrayRef<FileId> Within, StringRef Name) {
+std::vector<Place> Sources::occurrences(ArrayRef<FileId> Within,
+                                        StringRef Name) {
   const Hashes Wanted = hashWords(Name);
   std::vector<Place> Result;
   for (const FileId File : Within)
@@ -119,7 +144,8 @@ std::vector<Place> Sources::occurrences(ArrayRef<FileId> Within, StringRef Name)
   return Result;
 }
 
-std::vector<Place> Sources::macrosNamed(ArrayRef<FileId> Within, StringRef Name) {
+std::vector<Place> Sources::macrosNamed(ArrayRef<FileId> Within,
+                                        StringRef Name) {
   std::vector<Place> Result = occurrences(Within, Name);
   llvm::erase_if(Result, [&](Place At) {
     const Lexed &Code = (*this)[At.File];
@@ -142,7 +168,8 @@ std::vector<Place> Sources::inclusionsOf(FileId File, ArrayRef<FileId> Within) {
     for (const Include &Found : Files.includes(From)) {
       if (!llvm::is_contained(Found.Targets, File))
         continue;
-      // The tree also lists includes in comments, and those that flags force, at offset 0.
+      // The tree also lists includes in comments, and those that flags force,
+      // at offset 0.
       const TokenId Hash = (*this)[From].tokenAt(Found.Offset);
       if (Hash && (!Found.Offset || offset({From, Hash}) == Found.Offset))
         Result.push_back({From, Hash});
@@ -162,13 +189,19 @@ bool Sources::isOnlyForOldCuda(Place At) {
   const ArrayRef<FileId> Includers = Files.includers(At.File);
   auto TestsVersion = [&](FileId From) {
     bool Found = false;
-    Files.peek(From, [&](StringRef Text) { Found = Text.contains("CUDA_VERSION") || Text.contains("CUDART_VERSION") || Text.contains("_VER_MAJOR__"); });
+    Files.peek(From, [&](StringRef Text) {
+      Found = Text.contains("CUDA_VERSION") ||
+              Text.contains("CUDART_VERSION") || Text.contains("_VER_MAJOR__");
+    });
     return Found;
   };
   if (Includers.empty() || !llvm::all_of(Includers, TestsVersion))
     return false;
   const std::vector<Place> Inclusions = inclusionsOf(At.File);
-  return Known.emplace(!Inclusions.empty() && llvm::all_of(Inclusions, [&](Place From) { return isOnlyForOldCuda(From); }));
+  return Known.emplace(!Inclusions.empty() &&
+                       llvm::all_of(Inclusions, [&](Place From) {
+                         return isOnlyForOldCuda(From);
+                       }));
 }
 
 const LineTable &Sources::lines(FileId File) {
@@ -176,14 +209,16 @@ const LineTable &Sources::lines(FileId File) {
   return Known ? *Known : Known.emplace(Files.text(File));
 }
 
-Diagnostic Sources::diagnose(FileId File, size_t Offset, size_t Length, StringRef Code, Severity Level,
+Diagnostic Sources::diagnose(FileId File, size_t Offset, size_t Length,
+                             StringRef Code, Severity Level,
                              const Twine &Message) {
   Diagnostic Result{Code, Level, Message.str(), Files[File].Path};
   Result.locate(Files.text(File), lines(File), Offset, Length);
   return Result;
 }
 
-Diagnostic Sources::diagnose(Place At, StringRef Code, Severity Level, const Twine &Message) {
+Diagnostic Sources::diagnose(Place At, StringRef Code, Severity Level,
+                             const Twine &Message) {
   return diagnose(At.File, offset(At), text(At).size(), Code, Level, Message);
 }
 
@@ -192,16 +227,20 @@ void Sources::replace(FileId File, std::string Text) {
   Files.replace(File, std::move(Text));
 }
 
-std::string Sources::describe(FileId File) const { return relativePath(Files[File].Path, Files.project().Top); }
+std::string Sources::describe(FileId File) const {
+  return relativePath(Files[File].Path, Files.project().Top);
+}
 
 std::string Sources::describe(Place At) {
-  return describe(At.File) + ":" + std::to_string(lines(At.File).lineOf(offset(At)) + 1);
+  return describe(At.File) + ":" +
+         std::to_string(lines(At.File).lineOf(offset(At)) + 1);
 }
 
 Error Sources::checkLimits() const {
   for (const auto &[File, Known] : llvm::enumerate(Entries))
     if (Known.Code && Known.Code->TooDeep)
-      return makeError("'" + Files[File].Path + "' nests brackets or #if deeper than the limit of " +
+      return makeError("'" + Files[File].Path +
+                       "' nests brackets or #if deeper than the limit of " +
                        Twine(limits::Nesting) + "; exclude it");
   return Error::success();
 }

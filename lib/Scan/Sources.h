@@ -33,7 +33,8 @@ public:
   void lex(ArrayRef<FileId> Wanted);
   void index(ArrayRef<FileId> Wanted);
 
-  /// May be true for a word that is absent, or only in a comment. Needs no lexing.
+  /// May be true for a word that is absent, or only in a comment. Needs no
+  /// lexing.
   bool mayMention(FileId File, StringRef Word);
 
   bool hasPastes(FileId File);
@@ -52,15 +53,21 @@ public:
 
   ArrayRef<FileId> companions(FileId File);
 
-  /// The directives by which other files, or those in the sorted `Within`, include `File`.
+  /// The directives by which other files, or those in the sorted `Within`,
+  /// include `File`.
   std::vector<Place> inclusionsOf(FileId File, ArrayRef<FileId> Within = {});
 
-  bool isDead(Place At) { return texmigrate::isDead((*this)[At.File], (*this)[At.File][At.Token].Branch); }
+  bool isDead(Place At) {
+    return texmigrate::isDead((*this)[At.File],
+                              (*this)[At.File][At.Token].Branch);
+  }
   /// Also true in a file that is only included under such a test.
   bool isOnlyForOldCuda(Place At);
 
-  Diagnostic diagnose(FileId File, size_t Offset, size_t Length, StringRef Code, Severity Level, const Twine &Message);
-  Diagnostic diagnose(Place At, StringRef Code, Severity Level, const Twine &Message);
+  Diagnostic diagnose(FileId File, size_t Offset, size_t Length, StringRef Code,
+                      Severity Level, const Twine &Message);
+  Diagnostic diagnose(Place At, StringRef Code, Severity Level,
+                      const Twine &Message);
 
   /// "file:line", for messages.
   std::string describe(Place At);

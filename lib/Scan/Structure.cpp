@@ -21,11 +21,13 @@ public:
   }
 
 private:
-  /// Where the builder stands. Each arm of a conditional starts from the same position.
+  /// Where the builder stands. Each arm of a conditional starts from the same
+  /// position.
   struct Position {
     unsigned Scope = 0, Depth = 0;
     TokenId Bracket = 0;
-    SmallVector<TokenId, 1> Last; ///< Several after an #endif: the end of each arm.
+    SmallVector<TokenId, 1>
+        Last; ///< Several after an #endif: the end of each arm.
   };
   struct Conditional {
     Position Before;
@@ -74,14 +76,16 @@ private:
   }
 
   bool isLambda(TokenId Head, TokenId Brace) const {
-    for (TokenId T = Code.prev(Brace); T >= Head && T && !Code.isAny(T, {",", "="}); T = Code.prev(T)) {
+    for (TokenId T = Code.prev(Brace);
+         T >= Head && T && !Code.isAny(T, {",", "="}); T = Code.prev(T)) {
       if (!Code.isAny(T, {")", "]"}))
         continue;
       const bool IsSquare = Code.is(T, "]");
       T = Code[T].Bracket;
       const TokenId Before = Code.prev(T);
       if (IsSquare && !Code.is(Code.next(T), "[") &&
-          (Code.is(Before, "return") || !(Code.isName(Before) || Code.isAny(Before, {")", "]", ">"}))))
+          (Code.is(Before, "return") ||
+           !(Code.isName(Before) || Code.isAny(Before, {")", "]", ">"}))))
         return true;
     }
     return false;
@@ -104,9 +108,11 @@ private:
 
     TokenId Function = 0, Class = 0;
     bool InInitializers = false;
-    for (TokenId T = Result.Head; T && T < Brace && !InInitializers; T = Code.next(T)) {
+    for (TokenId T = Result.Head; T && T < Brace && !InInitializers;
+         T = Code.next(T)) {
       if (Code.is(T, "namespace"))
-        return As(Scope::Namespace, Code.isName(Code.next(T)) ? Code.next(T) : 0);
+        return As(Scope::Namespace,
+                  Code.isName(Code.next(T)) ? Code.next(T) : 0);
       if (Code.is(T, "<") && !Code.is(Code.prev(T), "operator")) {
         T = std::max(T, Code.closingAngle(T));
       } else if (Code.isAny(T, {"class", "struct", "union", "enum"})) {
@@ -118,11 +124,15 @@ private:
         return As(Scope::Function, T);
       } else if (Code.is(T, "(")) {
         const TokenId Callee = Code.calleeOf(T);
-        if (!Code.isAny(Callee, {"noexcept", "throw", "decltype", "alignas", "__align__", "__attribute__",
-                                 "__declspec", "__launch_bounds__"}) && !(Class && Callee == Code.next(Class)))
+        if (!Code.isAny(Callee, {"noexcept", "throw", "decltype", "alignas",
+                                 "__align__", "__attribute__", "__declspec",
+                                 "__launch_bounds__"}) &&
+            !(Class && Callee == Code.next(Class)))
           Function = Callee ? Callee : T;
         T = std::max(T, std::min(Code.closing(T), Brace));
-      } else if (Class && Code.isName(T) && !Code.isAny(T, {"final", "alignas", "__align__", "__attribute__"})) {
+      } else if (Class && Code.isName(T) &&
+                 !Code.isAny(
+                     T, {"final", "alignas", "__align__", "__attribute__"})) {
         Class = T;
       }
     }
@@ -131,14 +141,18 @@ private:
       return Class ? As(Scope::Class, Class) : Result;
     if (InInitializers && (Code.isName(Before) || Code.is(Before, ">")))
       return As(Scope::Initializer);
-    const bool IsStatement = Code.isAny(Function, {"if", "for", "while", "switch", "catch"});
-    return !IsStatement && (Outer.holdsGlobals() || Outer.Is == Scope::Class) ? As(Scope::Function, Function) : Result;
+    const bool IsStatement =
+        Code.isAny(Function, {"if", "for", "while", "switch", "catch"});
+    return !IsStatement && (Outer.holdsGlobals() || Outer.Is == Scope::Class)
+               ? As(Scope::Function, Function)
+               : Result;
   }
 
   void addDirective(unsigned Index) {
     Directive &Added = Code.Directives[Index];
     const StringRef Keyword = Added.Keyword;
-    const bool Opens = Keyword.starts_with("if"), Continues = Keyword.starts_with("el") && !Open.empty();
+    const bool Opens = Keyword.starts_with("if"),
+               Continues = Keyword.starts_with("el") && !Open.empty();
     const bool Closes = Keyword == "endif" && !Open.empty();
     const unsigned EarlierArm = Continues ? CurrentBranch : 0;
     if (Continues || Closes)
@@ -163,7 +177,8 @@ private:
       Open.push_back({At});
     if (Opens || Continues) {
       Open.back().HasElse |= Keyword == "else";
-      Code.Branches.push_back({CurrentBranch, EarlierArm, Index, Opens && isIncludeGuard(Index)});
+      Code.Branches.push_back(
+          {CurrentBranch, EarlierArm, Index, Opens && isIncludeGuard(Index)});
       CurrentBranch = Code.Branches.size() - 1;
     } else if (Closes) {
       const Conditional Ended = Open.pop_back_val();
@@ -171,7 +186,9 @@ private:
       llvm::append_range(At.Last, Ended.Ends);
       if (!Ended.HasElse)
         llvm::append_range(At.Last, Ended.Before.Last);
-      llvm::erase_if(At.Last, [&, First = true](TokenId T) mutable { return !std::exchange(First, false) && Code[T].Next; });
+      llvm::erase_if(At.Last, [&, First = true](TokenId T) mutable {
+        return !std::exchange(First, false) && Code[T].Next;
+      });
       At.Last.erase(llvm::unique(At.Last), At.Last.end());
       At.Last.truncate(std::min<size_t>(At.Last.size(), 64));
     }
@@ -186,11 +203,14 @@ private:
     Added.Branch = CurrentBranch;
   }
 
-  /// Arms may each open the same brace. What follows them continues from the first that is not `#if 0`.
+  /// Arms may each open the same brace. What follows them continues from the
+  /// first that is not `#if 0`.
   void endArm() {
     Conditional &Current = Open.back();
-    const Directive &Opening = Code.Directives[Code.Branches[CurrentBranch].Directive];
-    const bool IsDead = Code.is(Opening.Argument, "0") && Opening.Argument == Opening.Tokens.Last;
+    const Directive &Opening =
+        Code.Directives[Code.Branches[CurrentBranch].Directive];
+    const bool IsDead = Code.is(Opening.Argument, "0") &&
+                        Opening.Argument == Opening.Tokens.Last;
     if (!Current.After && !IsDead)
       Current.After = At;
     llvm::append_range(Current.Ends, At.Last);
@@ -206,11 +226,13 @@ private:
       return;
     TokenId T = Macro.Argument + 1;
     const TokenId Last = Macro.Tokens.Last;
-    Macro.FunctionLike = T <= Last && Code.is(T, "(") && Code[T].Offset == Code.end(Macro.Argument);
+    Macro.FunctionLike = T <= Last && Code.is(T, "(") &&
+                         Code[T].Offset == Code.end(Macro.Argument);
     if (Macro.FunctionLike) {
       for (; T <= Last && !Code.is(T, ")"); ++T)
         if (Code.isName(T) || Code.is(T, "..."))
-          Macro.Parameters.push_back(Code.isName(T) ? Code.text(T) : "__VA_ARGS__");
+          Macro.Parameters.push_back(Code.isName(T) ? Code.text(T)
+                                                    : "__VA_ARGS__");
       ++T;
     }
     Macro.Body = T <= Last ? T : 0;
@@ -219,11 +241,17 @@ private:
   bool isIncludeGuard(unsigned Index) const {
     if (Index + 1 == Code.Directives.size())
       return false;
-    const Directive &Test = Code.Directives[Index], &Then = Code.Directives[Index + 1];
+    const Directive &Test = Code.Directives[Index],
+                    &Then = Code.Directives[Index + 1];
     const TokenId Name = Test.Tokens.Last - Code.is(Test.Tokens.Last, ")");
-    const bool IsNegative = Test.Keyword == "ifndef" || (Code.is(Test.Argument, "!") && Name <= Test.Argument + 3);
-    return IsNegative && Then.Keyword == "define" && Then.Tokens.First == Test.Tokens.Last + 1 &&
-           Code.text(Then.Argument) == Code.text(Name) && (Then.Argument == Then.Tokens.Last || Code.is(Then.Tokens.Last, "1"));
+    const bool IsNegative =
+        Test.Keyword == "ifndef" ||
+        (Code.is(Test.Argument, "!") && Name <= Test.Argument + 3);
+    return IsNegative && Then.Keyword == "define" &&
+           Then.Tokens.First == Test.Tokens.Last + 1 &&
+           Code.text(Then.Argument) == Code.text(Name) &&
+           (Then.Argument == Then.Tokens.Last ||
+            Code.is(Then.Tokens.Last, "1"));
   }
 
   Lexed &Code;

@@ -6,16 +6,23 @@
 namespace texmigrate {
 
 /// The suppressed lines, from 1, as inclusive ranges.
-static std::vector<std::pair<unsigned, unsigned>> suppressedLines(StringRef Text) {
+static std::vector<std::pair<unsigned, unsigned>>
+suppressedLines(StringRef Text) {
   constexpr llvm::StringLiteral Mark = "texmigrate:";
   std::vector<std::pair<unsigned, unsigned>> Result;
   std::optional<LineTable> Lines;
   unsigned OffSince = 0;
-  for (size_t At = Text.find(Mark); At != StringRef::npos; At = Text.find(Mark, At + 1)) {
+  for (size_t At = Text.find(Mark); At != StringRef::npos;
+       At = Text.find(Mark, At + 1)) {
     const StringRef Before = Text.take_front(At).rtrim(" \t");
-    if (llvm::none_of(std::array{"//", "/*", "#", "%", "--"}, [&](StringRef Opener) { return Before.ends_with(Opener); }))
+    if (llvm::none_of(
+            std::array{"//", "/*", "#", "%", "--"},
+            [&](StringRef Opener) { return Before.ends_with(Opener); }))
       continue;
-    const StringRef Verb = Text.substr(At + Mark.size()).ltrim(' ').take_while([](char C) { return llvm::isAlpha(C) || C == '-'; });
+    const StringRef Verb =
+        Text.substr(At + Mark.size()).ltrim(' ').take_while([](char C) {
+          return llvm::isAlpha(C) || C == '-';
+        });
     const unsigned Line = (Lines ? *Lines : Lines.emplace(Text)).lineOf(At) + 1;
     if (Verb == "ignore")
       Result.emplace_back(Line, Line);
@@ -35,9 +42,12 @@ void applySuppressions(Tree &Files, std::vector<Diagnostic> &Diagnostics) {
   llvm::StringMap<std::vector<std::pair<unsigned, unsigned>>> ByPath;
   llvm::erase_if(Diagnostics, [&](const Diagnostic &Next) {
     const auto [Known, IsNew] = ByPath.try_emplace(Next.Path);
-    if (const std::optional<FileId> File = IsNew ? Files.find(Next.Path) : std::nullopt)
+    if (const std::optional<FileId> File =
+            IsNew ? Files.find(Next.Path) : std::nullopt)
       Known->second = suppressedLines(Files.text(*File));
-    return llvm::any_of(Known->second, [&](auto Range) { return Range.first <= Next.Line && Next.Line <= Range.second; });
+    return llvm::any_of(Known->second, [&](auto Range) {
+      return Range.first <= Next.Line && Next.Line <= Range.second;
+    });
   });
 }
 

@@ -17,14 +17,16 @@ public:
     for (const auto &[At, Name] : Candidates)
       if (!isOwnName(At))
         addSite(At, *Name);
-    for (unsigned Type = 0, Spelled = Found.Types.size(); Type < Spelled; ++Type)
+    for (unsigned Type = 0, Spelled = Found.Types.size(); Type < Spelled;
+         ++Type)
       readDeclarators(All, Found, Type);
     followAliases(All, Found);
     joinDeclarations(All, Found);
     // Inline PTX need not hold any word that the first pass looks for.
     std::vector<FileId> WithStrings = Relevant;
     for (const Texture &Next : Found.Textures)
-      llvm::append_range(WithStrings, All.Files.includers(Found.first(Next).File));
+      llvm::append_range(WithStrings,
+                         All.Files.includers(Found.first(Next).File));
     sortUnique(WithStrings);
     for (const FileId File : WithStrings)
       if (llvm::binary_search(Relevant, File) || All.mayMention(File, "asm"))
@@ -33,25 +35,35 @@ public:
   }
 
 private:
-  /// The selected files of interest, and others of interest that share a unit with selected code.
+  /// The selected files of interest, and others of interest that share a unit
+  /// with selected code.
   std::vector<FileId> relevantFiles() {
     std::vector<FileId> Result, Seeds;
-    const bool HasContext = llvm::any_of(llvm::seq(Files.size()), [&](FileId F) { return Files[F].Interesting && !Files[F].Selected; });
+    const bool HasContext =
+        llvm::any_of(llvm::seq(Files.size()), [&](FileId F) {
+          return Files[F].Interesting && !Files[F].Selected;
+        });
     for (const FileId File : llvm::seq(Files.size())) {
       if (!Files[File].Selected)
         continue;
-      if (Files[File].Interesting && (Files[File].Kind == FileKind::Script || isUtf16(Files.text(File))))
+      if (Files[File].Interesting &&
+          (Files[File].Kind == FileKind::Script || isUtf16(Files.text(File))))
         surveyForeignFile(All, File, Found);
       else if (Files[File].Interesting)
         Result.push_back(File);
       if (isCFamily(Files[File].Kind) &&
-          (Files.project().Converting ? Files[File].Interesting || Files[File].Kind <= FileKind::CudaHeader
-                                           : Files.project().namesFile(Files[File].Path)))
+          (Files.project().Converting
+               ? Files[File].Interesting ||
+                     Files[File].Kind <= FileKind::CudaHeader
+               : Files.project().namesFile(Files[File].Path)))
         Seeds.push_back(File);
     }
     for (const FileId Seed : Seeds)
-      for (const FileId File : HasContext && Files[Seed].Interesting ? All.companions(Seed) : Files.closure(Seed))
-        if (Files[File].Interesting && !Files[File].Selected && !isUtf16(Files.text(File)))
+      for (const FileId File : HasContext &&Files[Seed].Interesting
+                                   ? All.companions(Seed)
+                                   : Files.closure(Seed))
+        if (Files[File].Interesting && !Files[File].Selected &&
+            !isUtf16(Files.text(File)))
           Result.push_back(File);
     sortUnique(Result);
     return Result;
@@ -59,12 +71,15 @@ private:
 
   static bool isOwnDefinition(const Lexed &Code, TokenId T, const Api &Name) {
     const TokenId Before = Code.prev(T), After = Code.next(T);
-    const bool IsClass = Code.isAny(Before, {"struct", "class"}) || Code.text(Before).starts_with("__device_builtin");
+    const bool IsClass = Code.isAny(Before, {"struct", "class"}) ||
+                         Code.text(Before).starts_with("__device_builtin");
     if (Name.Kind == ApiKind::Template)
-      return (IsClass && Code.isAny(After, {"{", ":", ";", "final"})) || (Code.is(Before, "using") && Code.is(After, "="));
+      return (IsClass && Code.isAny(After, {"{", ":", ";", "final"})) ||
+             (Code.is(Before, "using") && Code.is(After, "="));
     if (Name.Kind == ApiKind::Struct)
       return IsClass && Code.is(After, "{");
-    return Code.is(After, "(") && Code.followsType(T) && !Code.macroAround(T) && !Code.enclosing(T, Scope::Function);
+    return Code.is(After, "(") && Code.followsType(T) && !Code.macroAround(T) &&
+           !Code.enclosing(T, Scope::Function);
   }
 
   void collectNames(FileId File) {
@@ -73,28 +88,34 @@ private:
       if (!Code.isName(T) || Code[T].Length < 5)
         continue;
       const StringRef Text = Code.text(T);
-      if (Text == "texshim" && Code.isAny(Code.next(Code.next(T)), {"Texture", "Surface"}))
+      if (Text == "texshim" &&
+          Code.isAny(Code.next(Code.next(T)), {"Texture", "Surface"}))
         addType({File, Code.next(Code.next(T))}, true);
-      const Api *Name = StringRef("cst").contains(Text.front()) ? findApi(Text) : nullptr;
+      const Api *Name =
+          StringRef("cst").contains(Text.front()) ? findApi(Text) : nullptr;
       if (!Name || Name->Kind == ApiKind::Header)
         continue;
       if (isOwnDefinition(Code, T, *Name))
         OwnDefinitions[Text].push_back({File, T});
-      else if ((!Code[T].Directive || Code.macroAround(T)) && !Code.isMacroParameter(T) && !Code.isMemberOrQualified(T) &&
+      else if ((!Code[T].Directive || Code.macroAround(T)) &&
+               !Code.isMacroParameter(T) && !Code.isMemberOrQualified(T) &&
                !Code.is(Code.prev(T), "##") && !Code.is(Code.next(T), "##"))
         Candidates.emplace_back(Place{File, T}, Name);
     }
     for (const Directive &Include : Code.Directives) {
       StringRef Header = includedName(Code, Include);
       const Api *Name = Header.consume_back(".h") ? findApi(Header) : nullptr;
-      if (Name && Name->Kind == ApiKind::Header && llvm::none_of(Files.includes(File), [&](const struct Include &Own) {
-            return Own.Offset == Code[Include.Tokens.First].Offset && !Own.Targets.empty();
+      if (Name && Name->Kind == ApiKind::Header &&
+          llvm::none_of(Files.includes(File), [&](const struct Include &Own) {
+            return Own.Offset == Code[Include.Tokens.First].Offset &&
+                   !Own.Targets.empty();
           }))
         add({File, Include.Argument}, *Name);
     }
   }
 
-  /// Whether the project's own class or function of this name is the one in scope.
+  /// Whether the project's own class or function of this name is the one in
+  /// scope.
   bool isOwnName(Place At) {
     const Lexed &Code = All[At.File];
     const StringRef Name = Code.text(At.Token);
@@ -102,41 +123,57 @@ private:
     if (IsTemplate && !Code.is(Code.next(At.Token), "<"))
       return true;
     return llvm::any_of(OwnDefinitions.lookup(Name), [&](Place Own) {
-      if (Own.File != At.File && !llvm::binary_search(All.companions(At.File), Own.File))
+      if (Own.File != At.File &&
+          !llvm::binary_search(All.companions(At.File), Own.File))
         return false;
       const Lexed &Home = All[Own.File];
-      if (const Scope &Owner = Home.scopeOf(Own.Token); Owner.Is == Scope::Class)
-        return Own.File == At.File && TokenRange{Owner.Open, Owner.Close}.contains(At.Token) && !Code.is(Code.prev(At.Token), "::");
+      if (const Scope &Owner = Home.scopeOf(Own.Token);
+          Owner.Is == Scope::Class)
+        return Own.File == At.File &&
+               TokenRange{Owner.Open, Owner.Close}.contains(At.Token) &&
+               !Code.is(Code.prev(At.Token), "::");
       const std::string Namespace = Home.namespaceOf(Own.Token);
       if (Namespace.empty() || Code.is(Code.prev(At.Token), "::"))
         return Namespace.empty();
       if (StringRef(Code.namespaceOf(At.Token)).starts_with(Namespace))
         return true;
-      // Beside CUDA's own template, a name that `using` brought in would be ambiguous.
-      const TokenId Innermost = Home.enclosing(Own.Token, Scope::Namespace)->Name;
+      // Beside CUDA's own template, a name that `using` brought in would be
+      // ambiguous.
+      const TokenId Innermost =
+          Home.enclosing(Own.Token, Scope::Namespace)->Name;
       return Files[At.File].Kind > FileKind::CudaHeader &&
              llvm::any_of(All.occurrences(At.File, Home.text(Innermost)),
-                          [&](TokenId T) { return T < At.Token && Code.is(Code.statementStart(T), "using"); });
+                          [&](TokenId T) {
+                            return T < At.Token &&
+                                   Code.is(Code.statementStart(T), "using");
+                          });
     });
   }
 
   static bool isStructUse(const Lexed &Code, TokenId T) {
-    const TokenId Before = Code.prev(Code.qualifiedStart(T)), After = Code.next(T);
-    if (Code.isAny(Before, {"struct", "class", "typedef", "public", "new"}) || Code.is(Code.prev(Before), "sizeof"))
+    const TokenId Before = Code.prev(Code.qualifiedStart(T)),
+                  After = Code.next(T);
+    if (Code.isAny(Before, {"struct", "class", "typedef", "public", "new"}) ||
+        Code.is(Code.prev(Before), "sizeof"))
       return true;
     if (Code.isAny(After, {">", ">>"}))
       return Code.isAny(Before, {"<", "const"});
     if (Code.is(Before, "="))
       return Code.is(Code.statementStart(T), "using");
-    return (Code.isName(After) || Code.isAny(After, {"*", "&"})) && !Code.is(Before, "return");
+    return (Code.isName(After) || Code.isAny(After, {"*", "&"})) &&
+           !Code.is(Before, "return");
   }
 
-  /// Tells a template's arguments from a comparison with a variable named `texture`.
+  /// Tells a template's arguments from a comparison with a variable named
+  /// `texture`.
   static bool looksLikeType(const Lexed &Code, TokenId Open, TokenId Close) {
     const SmallVector<TokenRange, 4> Arguments = Code.items(Open, Close, true);
-    if (!Close || Arguments.empty() || (!Code.isName(Arguments[0].First) && !Code.is(Arguments[0].First, "::")))
+    if (!Close || Arguments.empty() ||
+        (!Code.isName(Arguments[0].First) &&
+         !Code.is(Arguments[0].First, "::")))
       return false;
-    for (TokenId T = Arguments[0].First; T && T <= Arguments[0].Last; T = Code.next(T))
+    for (TokenId T = Arguments[0].First; T && T <= Arguments[0].Last;
+         T = Code.next(T))
       if (Code.isAny(T, {"&&", "||", "?", ".", "->", "==", "=", "+", "-"}))
         return false;
     return Code[Code.next(Close)].Is != Token::Number;
@@ -144,31 +181,45 @@ private:
 
   /// texture<> exists only under nvcc. Elsewhere, it is some library's class.
   bool isCuda(FileId File) {
-    auto ByName = [&](FileId F) { return Files[F].Kind <= FileKind::CudaHeader; };
+    auto ByName = [&](FileId F) {
+      return Files[F].Kind <= FileKind::CudaHeader;
+    };
     const auto [Known, IsNew] = IsCuda.try_emplace(File, ByName(File));
     if (IsNew && !Known->second)
-      Known->second = llvm::any_of(std::array{"__global__", "__device__", "__CUDACC__", "cudaReadMode", "cudaTextureType",
-                                              "cudaSurfaceType", "cudaBind", "cuda_runtime", "tex1Dfetch"},
-                                   [&](StringRef Clue) { return Files.text(File).contains(Clue); }) ||
-                      llvm::any_of(Files.unitsOf(File), ByName);
+      Known->second =
+          llvm::any_of(std::array{"__global__", "__device__", "__CUDACC__",
+                                  "cudaReadMode", "cudaTextureType",
+                                  "cudaSurfaceType", "cudaBind", "cuda_runtime",
+                                  "tex1Dfetch"},
+                       [&](StringRef Clue) {
+                         return Files.text(File).contains(Clue);
+                       }) ||
+          llvm::any_of(Files.unitsOf(File), ByName);
     return Known->second;
   }
 
   bool addType(Place At, bool Converted) {
     const Lexed &Code = All[At.File];
-    const TokenId Open = Code.next(At.Token), Close = Code.is(Open, "<") ? Code.closingAngle(Open) : 0;
+    const TokenId Open = Code.next(At.Token),
+                  Close = Code.is(Open, "<") ? Code.closingAngle(Open) : 0;
     if (!looksLikeType(Code, Open, Close))
       return false;
-    // A header that is checked alone, and declares `texture<float4, 2> name;`, is CUDA too.
+    // A header that is checked alone, and declares `texture<float4, 2> name;`,
+    // is CUDA too.
     const SmallVector<TokenRange, 4> Arguments = Code.items(Open, Close, true);
-    const bool HasShape = Arguments.size() > 1 && Code.isAny(Arguments[1].First, {"1", "2", "3"}) &&
-                          Files[At.File].Kind == FileKind::Header && Code.scopeOf(At.Token).holdsGlobals();
-    if (!Converted && !isCuda(At.File) && !(HasShape && Files.includers(At.File).empty()))
+    const bool HasShape = Arguments.size() > 1 &&
+                          Code.isAny(Arguments[1].First, {"1", "2", "3"}) &&
+                          Files[At.File].Kind == FileKind::Header &&
+                          Code.scopeOf(At.Token).holdsGlobals();
+    if (!Converted && !isCuda(At.File) &&
+        !(HasShape && Files.includers(At.File).empty()))
       return false;
     TokenRange Whole{Code.qualifiedStart(At.Token), Close};
     if (Code.isAny(Code.prev(Whole.First), {"struct", "class"}))
       Whole.First = Code.prev(Whole.First);
-    Found.Types.push_back({At, Whole, Code.isAny(At.Token, {"surface", "Surface"}), Converted, !Converted && All.isOnlyForOldCuda(At)});
+    Found.Types.push_back({At, Whole,
+                           Code.isAny(At.Token, {"surface", "Surface"}),
+                           Converted, !Converted && All.isOnlyForOldCuda(At)});
     return true;
   }
 
@@ -182,8 +233,10 @@ private:
     case ApiKind::Call:
       return add(At, Name);
     case ApiKind::DriverCall:
-      // Loaders that declare the whole driver API mention these names without using them.
-      if (Code.is(Code.next(At.Token), "(") || (Code.is(Code.prev(At.Token), "&") && !Code.macroAround(At.Token)))
+      // Loaders that declare the whole driver API mention these names without
+      // using them.
+      if (Code.is(Code.next(At.Token), "(") ||
+          (Code.is(Code.prev(At.Token), "&") && !Code.macroAround(At.Token)))
         add(At, Name);
       return;
     case ApiKind::TextureFetch:
@@ -195,7 +248,9 @@ private:
     }
   }
 
-  void add(Place At, const Api &Name) { Found.Sites.push_back({At, &Name, All.isOnlyForOldCuda(At)}); }
+  void add(Place At, const Api &Name) {
+    Found.Sites.push_back({At, &Name, All.isOnlyForOldCuda(At)});
+  }
 
   Sources &All;
   Tree &Files;

@@ -18,19 +18,22 @@ struct Site {
   bool OnlyForOldCuda = false;
 };
 
-/// One spelling of a texture type: `texture<...>`, its texshim counterpart, or an alias of either.
+/// One spelling of a texture type: `texture<...>`, its texshim counterpart, or
+/// an alias of either.
 struct TypeUse {
   Place At;         ///< The template's or the alias's name.
   TokenRange Whole; ///< With qualifiers and arguments.
   bool IsSurface = false, Converted = false, OnlyForOldCuda = false;
-  SmallVector<unsigned, 1> Aliases; ///< The definitions that the name may refer to.
+  SmallVector<unsigned, 1>
+      Aliases; ///< The definitions that the name may refer to.
 };
 
 /// A typedef, alias declaration or macro that stands for a texture type.
 struct Alias {
   Place Name;
   unsigned Type; ///< The TypeUse that it is defined as.
-  bool IsExtern = false, IsStatic = false; ///< A macro can hold these words too.
+  bool IsExtern = false,
+       IsStatic = false; ///< A macro can hold these words too.
 };
 
 enum class Storage { Global, ThreadLocal, Member, StaticMember };
@@ -41,13 +44,14 @@ struct Declaration {
   FileId File;
   TokenId Head = 0;      ///< The statement's first specifier.
   TokenId Separator = 0; ///< The comma before it, if it is not the first.
-  TokenRange Name;       ///< Qualified, pasted or made by a macro, as it is spelled.
+  TokenRange Name; ///< Qualified, pasted or made by a macro, as it is spelled.
   TokenRange Initializer, Arguments;
   TokenId Last = 0; ///< Of the declarator.
   std::string Identifier, Namespace;
   Storage Lives = Storage::Global;
   bool IsExtern = false, IsStatic = false, IsArray = false;
-  bool InMacro = false; ///< Or named by one: then it can stand for many variables.
+  bool InMacro =
+      false; ///< Or named by one: then it can stand for many variables.
 
   Place place() const { return {File, Name.Last}; }
 };
@@ -59,7 +63,8 @@ struct TypedName {
   bool IsCopy; ///< Neither a pointer nor a reference.
 };
 
-/// The declarations that name one texture: in several branches, or `extern` and defined.
+/// The declarations that name one texture: in several branches, or `extern` and
+/// defined.
 struct Texture {
   std::string Name;
   SmallVector<unsigned, 1> Declarations;
@@ -90,11 +95,17 @@ struct Survey {
   };
   std::vector<Lookup> Lookups; ///< Textures that such text refers to.
 
-  const Declaration &first(const Texture &Of) const { return Declarations[Of.Declarations.front()]; }
-  bool hasDriverCalls() const {
-    return llvm::any_of(Sites, [](const Site &S) { return S.Name && S.Name->Kind == ApiKind::DriverCall; });
+  const Declaration &first(const Texture &Of) const {
+    return Declarations[Of.Declarations.front()];
   }
-  bool isConverted(const Declaration &Of) const { return Types[Of.Type].Converted; }
+  bool hasDriverCalls() const {
+    return llvm::any_of(Sites, [](const Site &S) {
+      return S.Name && S.Name->Kind == ApiKind::DriverCall;
+    });
+  }
+  bool isConverted(const Declaration &Of) const {
+    return Types[Of.Type].Converted;
+  }
 };
 
 Survey surveyTree(Sources &Code);

@@ -6,24 +6,29 @@ TokenRange operandOf(const Lexed &Code, TokenId Callee, const Api &Name) {
   const std::optional<CallSyntax> Call = callAfter(Code, Callee);
   if (!Call)
     return {};
-  // `surf2Dread<T>(surface, ...)` returns its value, where `surf2Dread(&value, surface, ...)` does not.
-  const bool ReturnsValue = Code.text(Callee).ends_with("read") && Code.next(Callee) != Call->Open &&
+  // `surf2Dread<T>(surface, ...)` returns its value, where `surf2Dread(&value,
+  // surface, ...)` does not.
+  const bool ReturnsValue = Code.text(Callee).ends_with("read") &&
+                            Code.next(Callee) != Call->Open &&
                             !Code.is(Code.next(Call->Open), "&");
   const unsigned Index = ReturnsValue ? 0 : Name.Operand;
-  const SmallVector<TokenRange, 4> Arguments = Code.items(Call->Open, Call->Close, Index == 0);
+  const SmallVector<TokenRange, 4> Arguments =
+      Code.items(Call->Open, Call->Close, Index == 0);
   return Index < Arguments.size() ? Arguments[Index] : TokenRange();
 }
 
 Use classifyUse(const Lexed &Code, TokenId Name) {
   TokenRange Whole{Code.qualifiedStart(Name), Name};
-  while (Code.is(Code.next(Whole.Last), "[") && Code.closing(Code.next(Whole.Last)))
+  while (Code.is(Code.next(Whole.Last), "[") &&
+         Code.closing(Code.next(Whole.Last)))
     Whole.Last = Code.closing(Code.next(Whole.Last));
   if (Code.is(Code.next(Whole.Last), ".") &&
-isFieldName(Code.text(Code.next(Code.next(Whole.Last)))))
+      isFieldName(Code.text(Code.next(Code.next(Whole.Last)))))
     return {Use::Field};
   const TokenId Callee = Code.calleeOf(Code[Name].Bracket);
   const Api *Called = findApi(Code.text(Callee));
-  if (!Called || (!Called->isFetch() && Called->Kind != ApiKind::Call) || Code.text(Callee).ends_with("Reference"))
+  if (!Called || (!Called->isFetch() && Called->Kind != ApiKind::Call) ||
+      Code.text(Callee).ends_with("Reference"))
     return {Use::Escape};
   if (!Called->isFetch() && Code.is(Code.prev(Whole.First), "&"))
     Whole.First = Code.prev(Whole.First);
@@ -33,7 +38,8 @@ isFieldName(Code.text(Code.next(Code.next(Whole.Last)))))
   return {Called->isFetch() ? Use::Fetch : Use::Call, Callee};
 }
 
-std::vector<FileId> filesSeeing(Sources &All, const Survey &Found, const Texture &Of) {
+std::vector<FileId> filesSeeing(Sources &All, const Survey &Found,
+                                const Texture &Of) {
   std::vector<FileId> Result;
   for (const unsigned Index : Of.Declarations)
     llvm::append_range(Result, All.companions(Found.Declarations[Index].File));
@@ -41,22 +47,28 @@ std::vector<FileId> filesSeeing(Sources &All, const Survey &Found, const Texture
   return Result;
 }
 
-std::vector<Place> mentionsOf(Sources &All, const Survey &Found, const Texture &Of, ArrayRef<FileId> Within) {
+std::vector<Place> mentionsOf(Sources &All, const Survey &Found,
+                              const Texture &Of, ArrayRef<FileId> Within) {
   const Storage Lives = Found.first(Of).Lives;
-  const bool IsMember = Lives == Storage::Member || Lives == Storage::StaticMember;
+  const bool IsMember =
+      Lives == Storage::Member || Lives == Storage::StaticMember;
   All.index(Within);
   std::vector<Place> Result = All.occurrences(Within, Of.Name);
   llvm::erase_if(Result, [&](Place At) {
     const Lexed &Code = All[At.File];
-    return (!IsMember && Code.isAny(Code.prev(At.Token), {".", "->"})) || Code.isMacroParameter(At.Token) ||
+    return (!IsMember && Code.isAny(Code.prev(At.Token), {".", "->"})) ||
+           Code.isMacroParameter(At.Token) ||
            (Code[At.Token].Directive && !Code.macroAround(At.Token)) ||
-           llvm::any_of(Of.Declarations, [&](unsigned Index) { return Found.Declarations[Index].place() == At; });
+           llvm::any_of(Of.Declarations, [&](unsigned Index) {
+             return Found.Declarations[Index].place() == At;
+           });
   });
   return Result;
 }
 
 TokenRange memberDefinitionAt(const Lexed &Code, TokenId Name) {
-  if (!Code.scopeOf(Name).holdsGlobals() || Code[Name].Bracket || !Code.is(Code.prev(Name), "::") || !Code.followsType(Name))
+  if (!Code.scopeOf(Name).holdsGlobals() || Code[Name].Bracket ||
+      !Code.is(Code.prev(Name), "::") || !Code.followsType(Name))
     return {};
   TokenRange Result{Code.statementStart(Name), Name};
   // What comes before `template` is a macro that has no semicolon.
@@ -72,7 +84,8 @@ TokenRange memberDefinitionAt(const Lexed &Code, TokenId Name) {
 
 bool isInDeviceCode(const Lexed &Code, TokenId T) {
   const Scope *Function = Code.enclosing(T, Scope::Function);
-  return Function && Code.headHas(*Function, {"__global__", "__device__"}) && !Code.headHas(*Function, {"__host__"});
+  return Function && Code.headHas(*Function, {"__global__", "__device__"}) &&
+         !Code.headHas(*Function, {"__host__"});
 }
 
 Usage usageOf(Sources &All, const Survey &Found, const Texture &Of) {
@@ -84,8 +97,10 @@ Usage usageOf(Sources &All, const Survey &Found, const Texture &Of) {
       const Lexed &Code = All[At.File];
       const Use Seen = classifyUse(Code, At.Token);
       Result.Read |= Seen.Is == Use::Fetch || Seen.Is == Use::Escape;
-      Result.Bound |= Seen.Is == Use::Call ? Code.text(Seen.Callee).contains("Bind")
-                                           : Seen.Is == Use::Escape && !isInDeviceCode(Code, At.Token);
+      Result.Bound |=
+          Seen.Is == Use::Call
+              ? Code.text(Seen.Callee).contains("Bind")
+              : Seen.Is == Use::Escape && !isInDeviceCode(Code, At.Token);
     }
     return Result.Bound && Result.Read;
   };
@@ -93,7 +108,9 @@ Usage usageOf(Sources &All, const Survey &Found, const Texture &Of) {
   if (Search(Found.first(Of).File))
     return Result;
   const std::vector<FileId> Within = filesSeeing(All, Found, Of);
-  if (Search(llvm::to_vector(llvm::make_filter_range(Within, [&](FileId F) { return All.Files[F].Interesting; }))) || Search(Within))
+  if (Search(llvm::to_vector(llvm::make_filter_range(
+          Within, [&](FileId F) { return All.Files[F].Interesting; }))) ||
+      Search(Within))
     return Result;
   return Pastes(All, Within).canMake(Of.Name) ? Usage{true, true} : Result;
 }
@@ -108,7 +125,8 @@ Pastes::Pastes(Sources &All, ArrayRef<FileId> Within) {
       Pasting.push_back(Code.text(Macro.Argument));
   };
   auto AddPiece = [&](const Lexed &Code, TokenId T) {
-    if (Code[T].Is != Token::Punctuation && !Code.isMacroParameter(T) && Pieces.insert(Code.text(T)).second)
+    if (Code[T].Is != Token::Punctuation && !Code.isMacroParameter(T) &&
+        Pieces.insert(Code.text(T)).second)
       Arguments.push_back(Code.text(T));
   };
   for (const FileId File : Within) {
@@ -131,7 +149,8 @@ Pastes::Pastes(Sources &All, ArrayRef<FileId> Within) {
       const Directive *Macro = Code.macroAround(At.Token);
       if (Code[At.Token].Directive && !Macro)
         continue;
-      const TokenId Open = Code.next(At.Token), Close = Code.is(Open, "(") ? Code.closing(Open) : 0;
+      const TokenId Open = Code.next(At.Token),
+                    Close = Code.is(Open, "(") ? Code.closing(Open) : 0;
       if (Macro && !Close)
         AddPasting(Code, *Macro);
       // Only the ends of an argument can be pasted.
@@ -146,7 +165,9 @@ Pastes::Pastes(Sources &All, ArrayRef<FileId> Within) {
   }
   for (size_t Done = 0; Done < Arguments.size(); ++Done)
     for (const Place At : All.macrosNamed(Within, Arguments[Done]))
-      for (TokenId T = All[At.File].Directives[All[At.File][At.Token].Directive].Body; T; T = All[At.File].next(T))
+      for (TokenId T =
+               All[At.File].Directives[All[At.File][At.Token].Directive].Body;
+           T; T = All[At.File].next(T))
         AddPiece(All[At.File], T);
 }
 

@@ -23,12 +23,15 @@ Use classifyUse(const Lexed &Code, TokenId Name);
 TokenRange operandOf(const Lexed &Code, TokenId Callee, const Api &Name);
 
 /// The sorted files that can see one of the texture's declarations.
-std::vector<FileId> filesSeeing(Sources &All, const Survey &Found, const Texture &Of);
+std::vector<FileId> filesSeeing(Sources &All, const Survey &Found,
+                                const Texture &Of);
 
 /// The tokens in `Within` that may name the texture, without its declarations.
-std::vector<Place> mentionsOf(Sources &All, const Survey &Found, const Texture &Of, ArrayRef<FileId> Within);
+std::vector<Place> mentionsOf(Sources &All, const Survey &Found,
+                              const Texture &Of, ArrayRef<FileId> Within);
 
-/// The whole statement, if `Name` is that of a static member which is being defined.
+/// The whole statement, if `Name` is that of a static member which is being
+/// defined.
 TokenRange memberDefinitionAt(const Lexed &Code, TokenId Name);
 
 bool isInDeviceCode(const Lexed &Code, TokenId T);

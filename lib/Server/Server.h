@@ -8,8 +8,9 @@
 
 namespace texmigrate {
 
-/// Serves until the client says `exit` or goes away, and returns whether it said `shutdown` first.
-/// In a `Transcript`, messages are separated by lines of `// -----`, and replies are indented.
+/// Serves until the client says `exit` or goes away, and returns whether it
+/// said `shutdown` first. In a `Transcript`, messages are separated by lines of
+/// `// -----`, and replies are indented.
 bool serve(std::FILE *In, raw_ostream &Out, bool Transcript);
 
 } // namespace texmigrate

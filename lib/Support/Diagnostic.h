@@ -1,6 +1,7 @@
 // What the tool tells a person about a place in their code.
 //
-// A code's name ties together its message, its page in docs/diagnostics and its tests.
+// A code's name ties together its message, its page in docs/diagnostics and its
+// tests.
 
 #ifndef TEXMIGRATE_SUPPORT_DIAGNOSTIC_H
 #define TEXMIGRATE_SUPPORT_DIAGNOSTIC_H

@@ -1,4 +1,5 @@
-// Changes to files, as plain values: what a conversion returns and the outputs take.
+// Changes to files, as plain values: what a conversion returns and the outputs
+// take.
 
 #ifndef TEXMIGRATE_SUPPORT_EDIT_H
 #define TEXMIGRATE_SUPPORT_EDIT_H
@@ -22,11 +23,12 @@ struct FileChange {
   std::string after() const;
 };
 
-/// Sorts edits, drops repeats and joins neighbours. Insertions at one place keep
-/// their order. Edits that overlap are an error: none is ever dropped.
+/// Sorts edits, drops repeats and joins neighbours. Insertions at one place
+/// keep their order. Edits that overlap are an error: none is ever dropped.
 Expected<std::vector<Edit>> normalize(std::vector<Edit> Edits);
 
-/// The line end that the line at `Offset` uses, or the nearest line that has one.
+/// The line end that the line at `Offset` uses, or the nearest line that has
+/// one.
 StringRef lineEndAt(StringRef Text, size_t Offset);
 
 /// The offset of the line that holds `Offset`, after any byte order mark.
@@ -42,7 +44,7 @@ class LineTable {
 public:
   explicit LineTable(StringRef Text);
   unsigned lineOf(size_t Offset) const; ///< From 0.
-  size_t startOf(unsigned Line) const;  ///< The text's size, past the last line.
+  size_t startOf(unsigned Line) const; ///< The text's size, past the last line.
 
 private:
   std::vector<unsigned> Starts;

@@ -7,7 +7,8 @@
 
 namespace texmigrate {
 
-/// LLVM's JSON and YAML parsers recurse without a bound, so their input is measured first.
+/// LLVM's JSON and YAML parsers recurse without a bound, so their input is
+/// measured first.
 inline Error checkNesting(StringRef Text) {
   unsigned Depth = 0;
   bool InString = false;
@@ -20,7 +21,8 @@ inline Error checkNesting(StringRef Text) {
     else if (!InString && (C == ']' || C == '}'))
       Depth -= Depth > 0;
     else if (!InString && (C == '[' || C == '{') && ++Depth > limits::Nesting)
-      return makeError("nested deeper than the limit of " + Twine(limits::Nesting));
+      return makeError("nested deeper than the limit of " +
+                       Twine(limits::Nesting));
   }
   return Error::success();
 }
@@ -33,7 +35,9 @@ inline Expected<llvm::json::Value> parseJson(StringRef Text) {
 }
 
 /// Source text and file names need not be UTF-8, but JSON must.
-inline std::string asUtf8(StringRef Text) { return llvm::json::isUTF8(Text) ? Text.str() : llvm::json::fixUTF8(Text); }
+inline std::string asUtf8(StringRef Text) {
+  return llvm::json::isUTF8(Text) ? Text.str() : llvm::json::fixUTF8(Text);
+}
 
 } // namespace texmigrate
 

@@ -25,9 +25,12 @@ using llvm::SmallVector;
 using llvm::StringRef;
 using llvm::Twine;
 
-inline Error makeError(const Twine &Message) { return llvm::createStringError(Message); }
+inline Error makeError(const Twine &Message) {
+  return llvm::createStringError(Message);
+}
 
-inline Error fileError(const Twine &Action, const Twine &Path, std::error_code Cause) {
+inline Error fileError(const Twine &Action, const Twine &Path,
+                       std::error_code Cause) {
   return makeError("cannot " + Action + " '" + Path + "': " + Cause.message());
 }
 

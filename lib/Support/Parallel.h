@@ -7,10 +7,13 @@
 
 namespace texmigrate {
 
-/// Calls `Work` for each index below `Count` on `Jobs` threads; 0 means one for each core.
-inline void forEachIndex(size_t Count, unsigned Jobs, function_ref<void(size_t)> Work) {
+/// Calls `Work` for each index below `Count` on `Jobs` threads; 0 means one for
+/// each core.
+inline void forEachIndex(size_t Count, unsigned Jobs,
+                         function_ref<void(size_t)> Work) {
   const llvm::ThreadPoolStrategy Strategy = llvm::hardware_concurrency(Jobs);
-  const size_t Threads = std::min<size_t>(Count, Strategy.compute_thread_count());
+  const size_t Threads =
+      std::min<size_t>(Count, Strategy.compute_thread_count());
   std::atomic<size_t> Next = 0;
   auto Drain = [&] {
     for (size_t Index = Next++; Index < Count; Index = Next++)

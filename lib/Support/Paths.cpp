@@ -20,11 +20,13 @@ std::string realPath(StringRef Path) {
   if (!fs::real_path(Path.empty() ? "." : Path, Result))
     return std::string(Result);
   const StringRef Parent = path::parent_path(Path);
-  return Parent == Path ? Path.str() : joinPath(realPath(Parent), path::filename(Path));
+  return Parent == Path ? Path.str()
+                        : joinPath(realPath(Parent), path::filename(Path));
 }
 
 bool isWithin(StringRef Path, StringRef Directory) {
-  return Path.consume_front(Directory) && (Path.empty() || Path.front() == '/' || Directory.ends_with("/"));
+  return Path.consume_front(Directory) &&
+         (Path.empty() || Path.front() == '/' || Directory.ends_with("/"));
 }
 
 StringRef commonDirectory(StringRef A, StringRef B) {
@@ -35,7 +37,8 @@ StringRef commonDirectory(StringRef A, StringRef B) {
 
 std::string relativePath(StringRef Path, StringRef Directory) {
   std::string Result;
-  for (; !Directory.empty() && !isWithin(Path, Directory); Directory = path::parent_path(Directory))
+  for (; !Directory.empty() && !isWithin(Path, Directory);
+       Directory = path::parent_path(Directory))
     Result += "../";
   Result += Path.drop_front(Directory.size()).ltrim('/');
   return Result.empty() ? "." : Result;
@@ -48,8 +51,10 @@ Expected<std::string> readFile(StringRef Path, size_t MaxBytes) {
   if (!fs::is_regular_file(Status))
     return makeError("'" + Path + "' is not a regular file");
   if (Status.getSize() > MaxBytes)
-    return makeError("'" + Path + "' is larger than the limit of " + Twine(MaxBytes >> 20) + " MiB");
-  auto Buffer = llvm::MemoryBuffer::getFile(Path, false, false, /*IsVolatile=*/true);
+    return makeError("'" + Path + "' is larger than the limit of " +
+                     Twine(MaxBytes >> 20) + " MiB");
+  auto Buffer =
+      llvm::MemoryBuffer::getFile(Path, false, false, /*IsVolatile=*/true);
   if (!Buffer)
     return fileError("read", Path, Buffer.getError());
   return (*Buffer)->getBuffer().str();

@@ -42,29 +42,44 @@ size_t Arguments::choice(OptionId Id) const {
   return llvm::find(Choices, value(Id)) - Choices.begin();
 }
 
-Expected<Arguments> Arguments::parse(ArrayRef<const char *> Words, OptionSet Set) {
+Expected<Arguments> Arguments::parse(ArrayRef<const char *> Words,
+                                     OptionSet Set) {
   unsigned MissingIndex = 0, MissingCount = 0;
-  Arguments Result(table().ParseArgs(Words, MissingIndex, MissingCount, Visibility(Set)));
+  Arguments Result(
+      table().ParseArgs(Words, MissingIndex, MissingCount, Visibility(Set)));
   if (MissingCount)
-    return makeError("option '" + Twine(Words[MissingIndex]) + "' needs a value");
+    return makeError("option '" + Twine(Words[MissingIndex]) +
+                     "' needs a value");
   for (const Arg *Next : Result.List) {
     const std::string Spelled = Next->getAsString(Result.List);
     const auto Id = static_cast<OptionId>(Next->getOption().getID());
     if (std::string Nearest; Id == OPT_UNKNOWN)
-      return makeError("unknown option '" + Spelled + "'" +
-                       (table().findNearest(Spelled, Nearest, Visibility(Set)) <= 2 ? "; did you mean '" + Nearest + "'?" : ""));
-    if (const SmallVector<StringRef> Choices = choicesOf(Id); Choices.size() > 1 && !llvm::is_contained(Choices, Next->getValue()))
-      return makeError("'" + Twine(Next->getValue()) + "' is not a value of " + Next->getOption().getPrefixedName() + "; use " + llvm::join(Choices, ", "));
+      return makeError(
+          "unknown option '" + Spelled + "'" +
+          (table().findNearest(Spelled, Nearest, Visibility(Set)) <= 2
+               ? "; did you mean '" + Nearest + "'?"
+               : ""));
+    if (const SmallVector<StringRef> Choices = choicesOf(Id);
+        Choices.size() > 1 && !llvm::is_contained(Choices, Next->getValue()))
+      return makeError("'" + Twine(Next->getValue()) + "' is not a value of " +
+                       Next->getOption().getPrefixedName() + "; use " +
+                       llvm::join(Choices, ", "));
     if (Id != OPT_Rest && Next->getNumValues() && !*Next->getValue())
-      return makeError("option '" + Next->getOption().getPrefixedName() + "' needs a value");
+      return makeError("option '" + Next->getOption().getPrefixedName() +
+                       "' needs a value");
   }
-  if (Result.has(OPT_Jobs) && (!llvm::to_integer(Result.value(OPT_Jobs), Result.Jobs, 10) || !Result.Jobs || Result.Jobs > 1024))
-    return makeError("-j needs a number from 1 to 1024, not '" + Result.value(OPT_Jobs) + "'");
+  if (Result.has(OPT_Jobs) &&
+      (!llvm::to_integer(Result.value(OPT_Jobs), Result.Jobs, 10) ||
+       !Result.Jobs || Result.Jobs > 1024))
+    return makeError("-j needs a number from 1 to 1024, not '" +
+                     Result.value(OPT_Jobs) + "'");
   return Result;
 }
 
-void Arguments::printHelp(raw_ostream &OS, OptionSet Set, StringRef Usage, StringRef Purpose) {
-  table().printHelp(OS, Usage.str().c_str(), Purpose.str().c_str(), false, false, Visibility(Set));
+void Arguments::printHelp(raw_ostream &OS, OptionSet Set, StringRef Usage,
+                          StringRef Purpose) {
+  table().printHelp(OS, Usage.str().c_str(), Purpose.str().c_str(), false,
+                    false, Visibility(Set));
 }
 
 std::vector<std::string> Arguments::spellings(OptionSet Set) {
@@ -81,7 +96,9 @@ std::vector<std::string> Arguments::spellings(OptionSet Set) {
 }
 
 Expected<Project> Arguments::openProject(bool Converting) const {
-  return texmigrate::openProject({values(OPT_INPUT), values(OPT_Exclude), values(OPT_Rest), value(OPT_BuildDir).str(), Converting, Jobs});
+  return texmigrate::openProject({values(OPT_INPUT), values(OPT_Exclude),
+                                  values(OPT_Rest), value(OPT_BuildDir).str(),
+                                  Converting, Jobs});
 }
 
 } // namespace texmigrate

@@ -1,4 +1,5 @@
-// The commands. Each returns whether something remains for a person, or why it could not do its job.
+// The commands. Each returns whether something remains for a person, or why it
+// could not do its job.
 
 #ifndef TEXMIGRATE_TOOLS_COMMANDS_H
 #define TEXMIGRATE_TOOLS_COMMANDS_H

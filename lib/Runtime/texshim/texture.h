@@ -70,9 +70,11 @@ struct Texture : TextureReference {
   TEXSHIM_LOCAL __host__ __device__ constexpr Texture() : Texture(0) {}
 
   TEXSHIM_LOCAL __host__ __device__ constexpr explicit Texture(int normalizedCoordinates,
-                                                      cudaTextureFilterMode filter = cudaFilterModePoint,
-                                                      cudaTextureAddressMode address = cudaAddressModeClamp)
-      : TextureReference(Declaration{Declaration::textureTag, Texel<T>::kind, Texel<T>::bits, Texel<T>::channels, Mode, Shape & 3 ? Shape & 3 : 3, normalizedCoordinates != 0, filter & 1u, address & 3u}) {}
+                                                               cudaTextureFilterMode filter = cudaFilterModePoint,
+                                                               cudaTextureAddressMode address = cudaAddressModeClamp)
+      : TextureReference(Declaration{Declaration::textureTag, Texel<T>::kind, Texel<T>::bits, Texel<T>::channels, Mode,
+                                     Shape & 3 ? Shape & 3 : 3, normalizedCoordinates != 0, filter & 1u,
+                                     address & 3u}) {}
 
   TEXSHIM_LOCAL Texture(int normalizedCoordinates, cudaTextureFilterMode filter, cudaTextureAddressMode address,
                         cudaChannelFormatDesc format)

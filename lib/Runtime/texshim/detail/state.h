@@ -75,7 +75,8 @@ inline void applySettings(const Slot &slot, Description &wanted) {
   CUDA_TEXTURE_DESC &to = wanted.sampler;
   // A reference ignored the axes that its shape lacks. A 1D object would blend a border in from the second.
   for (int axis = 0; axis < 3; ++axis)
-    to.addressMode[axis] = axis < state.axes ? static_cast<CUaddress_mode>(from.addressMode[axis]) : CU_TR_ADDRESS_MODE_CLAMP;
+    to.addressMode[axis] =
+        axis < state.axes ? static_cast<CUaddress_mode>(from.addressMode[axis]) : CU_TR_ADDRESS_MODE_CLAMP;
   to.filterMode = filtersIntegers(state) ? CU_TR_FILTER_MODE_POINT : static_cast<CUfilter_mode>(from.filterMode);
   to.flags = (state.readsNormalized ? 0 : CU_TRSF_READ_AS_INTEGER) | (from.sRGB ? CU_TRSF_SRGB : 0) |
              (from.normalized ? CU_TRSF_NORMALIZED_COORDINATES : 0) |
@@ -115,7 +116,7 @@ public:
       state->engine = &runtimeEngine();
       state->settings = initialSettings(declared);
       state->axes = declared.axes;
- state->readsNormalized = declared.readMode == cudaReadModeNormalizedFloat;
+      state->readsNormalized = declared.readMode == cudaReadModeNormalizedFloat;
     }
     if (state) lock.trade(state->engine->mutex);
   }

@@ -1,0 +1,51 @@
+// What the editor is offered, apart from the protocol.
+
+#ifndef TEXMIGRATE_SERVER_FEATURES_H
+#define TEXMIGRATE_SERVER_FEATURES_H
+
+#include "Engine/Engine.h"
+#include "llvm/Support/Chrono.h"
+
+namespace texmigrate {
+
+using UnsavedFiles = std::map<std::string, std::string, std::less<>>;
+
+/// Reads only the file and what it includes, so that it can run on every key.
+std::vector<Diagnostic> diagnoseFile(StringRef Path, UnsavedFiles Unsaved);
+
+struct Action {
+  std::string Title;
+  bool IsPreferred = false;
+  /// Called only when the edit is wanted, because converting a workspace can
+  /// take seconds.
+  std::function<Expected<std::vector<FileChange>>()> Changes;
+};
+
+/// For the lines from `Begin` to `End`. The actions refer to `Work`.
+std::vector<Action> actionsAt(Workspace &Work, StringRef Path, size_t Begin,
+                              size_t End);
+
+struct Hover {
+  std::string Text;
+  size_t Begin, End;
+};
+
+std::optional<Hover> hoverAt(Workspace &Work, StringRef Path, size_t Offset);
+
+/// Keeps a workspace, with its parses, until a buffer or a file changes.
+class WorkspaceCache {
+public:
+  Expected<Workspace &> get(StringRef Folder, StringRef Path,
+                            UnsavedFiles Unsaved);
+
+private:
+  bool hasChangedOnDisk() const;
+
+  std::unique_ptr<Workspace> Kept;
+  std::vector<std::string> Paths;
+  llvm::sys::TimePoint<> Started;
+};
+
+} // namespace texmigrate
+
+#endif

@@ -1,0 +1,9 @@
+# A job for .gitlab-ci.yml. Its image needs texmigrate, which needs only the C library.
+texmigrate:
+  stage: test
+  script:
+    - texmigrate check --format=gitlab > gl-code-quality-report.json
+  artifacts:
+    when: always
+    reports:
+      codequality: gl-code-quality-report.json
