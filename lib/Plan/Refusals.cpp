@@ -19,6 +19,37 @@ static bool hasKernelForDriver(Sources &All, ArrayRef<FileId> Within) {
   });
 }
 
+/// The function that is handed `&texture`, if only a missing header can declare
+/// it. That header takes a `textureReference`, and has to be converted together
+/// with the texture.
+static std::optional<Place> findUnseenTaker(Sources &All,
+                                            const TextureUses &Uses,
+                                            ArrayRef<FileId> Within) {
+  for (const Place At : Uses.Mentions) {
+    const Lexed &Code = All[At.File];
+    const TokenId Address = Code.prev(Code.qualifiedStart(At.Token)),
+                  Callee = Code.calleeOf(Code[At.Token].Bracket);
+    const StringRef Name = Code.text(Callee);
+    if (!Callee || !Code.is(Address, "&") ||
+        !Code.isAny(Code.prev(Address), {"(", ","}) ||
+        !Code.isAny(Code.next(At.Token), {")", ","}) || findApi(Name) ||
+        Code.isMacroParameter(Callee) ||
+        Code.isAny(Code.prev(Callee), {".", "->"}) ||
+        Code.followsType(Callee) ||
+        !(Name.contains_insensitive("bind") ||
+          Name.contains_insensitive("tex")))
+      continue;
+    if (All.macrosNamed(Within, Name).empty() &&
+        llvm::none_of(All.occurrences(Within, Name), [&](Place Other) {
+          const Lexed &There = All[Other.File];
+          return There.followsType(Other.Token) ||
+                 !There.is(There.next(Other.Token), "(");
+        }))
+      return Place{At.File, Callee};
+  }
+  return std::nullopt;
+}
+
 static std::optional<Diagnostic>
 refuseTexture(Sources &All, const Survey &Found, const Texture &Of,
               const TextureUses &Uses, const Config &Settings) {
@@ -31,6 +62,13 @@ refuseTexture(Sources &All, const Survey &Found, const Texture &Of,
   const std::vector<FileId> Within = filesSeeing(All, Found, Of);
   const bool IsLaunched =
       llvm::any_of(Within, [&](FileId File) { return All.hasLaunches(File); });
+  if (const std::optional<Place> Taker = findUnseenTaker(All, Uses, Within))
+    return All.diagnose(
+        *Taker, code::OutsidePaths, Severity::Error,
+        Quoted + " is left as it is, because no header here declares '" +
+            All.text(*Taker) +
+            "', which needs converting too; name its folder as a path, and "
+            "with -- -I DIR");
   for (const Survey::Lookup &Next : Found.Lookups) {
     if (Next.Code == code::InlinePtx && Next.Name == Of.Name)
       return All.diagnose(At, code::InlinePtx, Severity::Error,

@@ -31,11 +31,18 @@ FileKind kindOfFile(StringRef Path) {
   return FileKind::Other;
 }
 
+bool isShimHeader(StringRef Name) {
+  return llvm::sys::path::filename(llvm::sys::path::parent_path(Name)) ==
+         "texshim";
+}
+
 bool isSystemHeader(StringRef Name) {
+  if (isShimHeader(Name))
+    return true;
   if (const auto [Folder, Rest] = Name.split('/'); !Rest.empty())
     return isOneOf(Folder, {"sys", "bits", "linux", "arpa", "netinet", "tr1",
                             "ext", "thrust", "cub", "cuda", "crt",
-                            "cooperative_groups", "nvtx3", "texshim"});
+                            "cooperative_groups", "nvtx3"});
   if (!Name.consume_back(".h"))
     return !Name.contains('.');
   for (const StringRef Library :

@@ -27,6 +27,8 @@ inline bool isCFamily(FileKind Kind) { return Kind <= FileKind::Header; }
 /// CUDA toolkit.
 bool isSystemHeader(StringRef Name);
 
+bool isShimHeader(StringRef Name);
+
 } // namespace texmigrate
 
 #endif

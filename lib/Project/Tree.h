@@ -85,6 +85,9 @@ public:
   /// Which of an include's targets `Unit` would see.
   SmallVector<FileId, 1> targetsFor(const Include &Directive,
                                     FileId Unit) const {
+    // The shim's names must not pass for the project's own.
+    if (isShimHeader(Directive.Name))
+      return {};
     return nearest(Directive.Targets, Unit);
   }
 

@@ -70,8 +70,12 @@ static bool matches(Sources &All, BlockerUse &Use) {
     Use.IsFixable |= Code.isName(Code.prev(T)) && Code.followsType(T);
     return true;
   case Blocker::Call:
-    // With four arguments, cuCtxCreate is the new one.
-    return Code.is(Code.next(T), "(") && !Code.followsType(T) &&
+    // With four arguments, cuCtxCreate is the new one. A project may have its
+    // own function of the name.
+    return Code.is(Code.next(T), "(") && !Code.isMemberOrQualified(T) &&
+           llvm::none_of(
+               All.occurrences(All.companions(Use.File), Use.What->Name),
+               [&](Place At) { return All[At.File].followsType(At.Token); }) &&
            Code.items(Code.next(T), Code.closing(Code.next(T))).size() < 4;
   case Blocker::Word:
     return Code.spell({Code.qualifiedStart(T), T}) == Use.What->Name;

@@ -143,7 +143,8 @@ ArrayRef<Blocker> otherBlockers() {
                           Property = "removed cudaDeviceProp field",
                           Warp = "shuffle or vote without _sync",
                           Thrust = "removed Thrust name",
-                          Fft = "removed cuFFT name";
+                          Fft = "removed cuFFT name",
+                          Math = "removed device function";
   constexpr StringLiteral
       Rename = "call the cudaDevice* function of the same name",
       Attribute = "read it with cudaDeviceGetAttribute",
@@ -151,7 +152,8 @@ ArrayRef<Blocker> otherBlockers() {
           "call the _sync variant, with the mask of the threads that take part",
       Typedefs =
           "drop the base class, and keep any of its typedefs that are used",
-      Drop = "remove this use; cuFFT no longer has it";
+      Drop = "remove this use; cuFFT no longer has it",
+      Intrinsic = "call the intrinsic, whose name starts with __";
   static constexpr Blocker Table[] = {
       {Blocker::Function, "cudaThreadSynchronize", Thread, Rename,
        "cudaDeviceSynchronize"},
@@ -190,6 +192,11 @@ ArrayRef<Blocker> otherBlockers() {
       {Blocker::Call, "__any", Warp, Mask},
       {Blocker::Call, "__all", Warp, Mask},
       {Blocker::Call, "__ballot", Warp, Mask},
+      {Blocker::Call, "saturate", Math, "call __saturatef"},
+      {Blocker::Call, "mulhi", Math, Intrinsic},
+      {Blocker::Call, "mul24", Math, Intrinsic},
+      {Blocker::Call, "float_as_int", Math, Intrinsic},
+      {Blocker::Call, "int_as_float", Math, Intrinsic},
       {Blocker::Word, "thrust::unary_function", Thrust, Typedefs},
       {Blocker::Word, "thrust::binary_function", Thrust, Typedefs},
       {Blocker::Word, "thrust::identity", Thrust, "use cuda::std::identity"},
