@@ -7,6 +7,7 @@
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ASTMutationListener.h"
+#include "clang/Basic/DiagnosticLex.h"
 #include "clang/Basic/DiagnosticSema.h"
 #include "clang/Basic/Stack.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -58,12 +59,8 @@ public:
     return true;
   }
 
-  void FileChanged(SourceLocation Where, FileChangeReason Reason,
+  void FileChanged(SourceLocation Where, FileChangeReason,
                    SrcMgr::CharacteristicKind, FileID) override {
-    Depth += int(Reason == EnterFile) - int(Reason == ExitFile);
-    if (Depth > int(limits::IncludeDepth))
-      Run.abandon("includes files deeper than the limit of " +
-                  Twine(limits::IncludeDepth));
     LastInclude = Where;
     Run.step();
   }
@@ -81,7 +78,6 @@ public:
 
 private:
   Session &Run;
-  int Depth = -1;
 };
 
 class ErrorWatcher : public DiagnosticConsumer {
@@ -91,6 +87,9 @@ public:
   void HandleDiagnostic(DiagnosticsEngine::Level,
                         const clang::Diagnostic &Info) override {
     Run.step();
+    if (Info.getID() == diag::err_pp_include_too_deep)
+      Run.abandon("includes files deeper than the limit of " +
+                  Twine(limits::IncludeDepth));
     if (Info.getID() != diag::err_undeclared_var_use ||
         Run.Log.MissingHeaders.empty())
       return;
@@ -98,8 +97,9 @@ public:
     Info.FormatDiagnostic(Message);
     const StringRef Name = Message.str().split('\'').second.rtrim('\'');
     const bool IsLibrary = llvm::any_of(
-        std::array{"FLT_", "DBL_", "M_", "INT_", "UINT_", "CUDART_", "INFINITY",
-                   "NAN"},
+        std::array{"FLT_", "DBL_", "M_", "CHAR_", "UCHAR_", "SHRT_", "USHRT_",
+                   "INT_", "UINT_", "LONG_", "ULONG_", "SIZE_MAX", "CUDART_",
+                   "INFINITY", "NAN"},
         [&](StringRef Prefix) { return Name.starts_with(Prefix); });
     if (Name.size() > 2 && llvm::none_of(Name, llvm::isLower) && !IsLibrary)
       Run.Log.UnknownMacros.emplace_back(Info.getLocation(), Name);
@@ -166,7 +166,7 @@ makeFileSystem(const ParseRequest &Request, ParseLog &Log) {
   for (const ParseRequest::File &File : Request.Files) {
     const StringRef Text = File.Forced.empty() ? File.Text : File.Forced;
     Memory->addFile(File.Path, 0, llvm::MemoryBuffer::getMemBuffer(Text));
-    Log.Files[Text.data()] = &File;
+    Log.Files[Text.begin()] = &File;
   }
   for (const auto &[Name, Index] : Request.Includes)
     Memory->addHardLink(joinPath(IncludeFolder, Name),

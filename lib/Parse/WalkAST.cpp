@@ -16,7 +16,7 @@ const ParseRequest::File *ParseLog::fileAt(const SourceManager &SM,
   const std::optional<StringRef> Text =
       FileLoc.isValid() ? SM.getBufferDataOrNone(SM.getFileID(FileLoc))
                         : std::nullopt;
-  return Text ? Files.lookup(Text->data()) : nullptr;
+  return Text ? Files.lookup(Text->begin()) : nullptr;
 }
 
 static StringRef nameOf(const NamedDecl &D) {

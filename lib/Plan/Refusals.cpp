@@ -23,16 +23,22 @@ static bool hasKernelForDriver(Sources &All, ArrayRef<FileId> Within) {
 /// it. That header takes a `textureReference`, and has to be converted together
 /// with the texture.
 static std::optional<Place> findUnseenTaker(Sources &All,
+                                            const Declaration &Declared,
                                             const TextureUses &Uses,
                                             ArrayRef<FileId> Within) {
-  for (const Place At : Uses.Mentions) {
+  // A pasted name is known by its first piece.
+  for (const Place At :
+       Declared.InMacro
+           ? All.occurrences(Within,
+                             All.text({Declared.File, Declared.Name.First}))
+           : Uses.Mentions) {
     const Lexed &Code = All[At.File];
     const TokenId Address = Code.prev(Code.qualifiedStart(At.Token)),
                   Callee = Code.calleeOf(Code[At.Token].Bracket);
     const StringRef Name = Code.text(Callee);
     if (!Callee || !Code.is(Address, "&") ||
         !Code.isAny(Code.prev(Address), {"(", ","}) ||
-        !Code.isAny(Code.next(At.Token), {")", ","}) || findApi(Name) ||
+        !Code.isAny(Code.next(At.Token), {")", ",", "##"}) || findApi(Name) ||
         Code.isMacroParameter(Callee) ||
         Code.isAny(Code.prev(Callee), {".", "->"}) ||
         Code.followsType(Callee) ||
@@ -62,7 +68,8 @@ refuseTexture(Sources &All, const Survey &Found, const Texture &Of,
   const std::vector<FileId> Within = filesSeeing(All, Found, Of);
   const bool IsLaunched =
       llvm::any_of(Within, [&](FileId File) { return All.hasLaunches(File); });
-  if (const std::optional<Place> Taker = findUnseenTaker(All, Uses, Within))
+  if (const std::optional<Place> Taker =
+          findUnseenTaker(All, Found.first(Of), Uses, Within))
     return All.diagnose(
         *Taker, code::OutsidePaths, Severity::Error,
         Quoted + " is left as it is, because no header here declares '" +

@@ -131,6 +131,14 @@ static Diagnostic describeSite(Sources &All, const Site &Next) {
              "CUDA 12 removed the type " + Quoted + "; use an object");
 }
 
+/// `struct textureReference *` declares its own incomplete type, and compiles
+/// with any CUDA.
+static bool isOpaquePointer(Sources &All, const Site &Next) {
+  const Lexed &Code = All[Next.At.File];
+  return Code.is(Code.prev(Next.At.Token), "struct") &&
+         Code.is(Code.next(Next.At.Token), "*");
+}
+
 std::vector<Diagnostic> listFindings(Sources &All, const Survey &Found) {
   std::vector<Diagnostic> Result = Found.Foreign;
   std::set<Place> Declaring;
@@ -165,8 +173,11 @@ std::vector<Diagnostic> listFindings(Sources &All, const Survey &Found) {
           First.place(), code::NeverBound, Severity::Note,
           "nothing here binds '" + Next.Name + "', so kernels read zeroes"));
   }
+  const bool IsInUse = llvm::any_of(Found.Sites, [&](const Site &Next) {
+    return !isOpaquePointer(All, Next);
+  });
   for (const Site &Next : Found.Sites)
-    if (!Declaring.contains(Next.At))
+    if (IsInUse && !Declaring.contains(Next.At))
       Result.push_back(describeSite(All, Next));
   FetchJudge Judge(All, Found);
   for (const Place At : Found.Fetches)

@@ -12,7 +12,7 @@ constexpr size_t SourceBytes = size_t(64) << 20;
 constexpr size_t SettingsBytes = size_t(1) << 20;
 constexpr size_t MessageBytes = size_t(128) << 20;
 constexpr unsigned Nesting = 1000;
-constexpr unsigned IncludeDepth = 128;
+constexpr unsigned IncludeDepth = 200; ///< Built into Clang.
 constexpr unsigned MacroExpansions = 2'000'000;
 constexpr std::chrono::seconds ParseTime{10};
 

@@ -68,7 +68,7 @@ public:
   /// The file keeps its folder, in which its includes are looked up.
   std::string source(StringRef Path, StringRef Ending) {
     const StringRef Name = llvm::sys::path::filename(Path);
-    const std::string Linked =
+    std::string Linked =
         link(llvm::sys::path::parent_path(Path)) + "/" + Name.str();
     if (isHarmless(Name))
       return Linked;

@@ -34,7 +34,7 @@ def measure(folder: Path, binds: int) -> dict[str, dict[str, float]]:
     rows: dict[str, dict[str, float]] = {}
     for turn in range(3):
         for program in PROGRAMS:
-            count = binds if turn == 0 and program == "param" else binds // 10 if turn == 0 and program == "global" else 0
+            count = 0 if turn else {"param": binds, "global": binds // 10}.get(program, 0)
             output = subprocess.check_output([folder.resolve() / f"{program}.bin", str(count)], text=True)
             for name, value in map(str.split, output.splitlines()):
                 row = rows.setdefault(name, {})

@@ -38,7 +38,7 @@ def seconds(action: Callable[[], object], runs: int = 3) -> float:
 def run(command: Command) -> int:
     """Returns the peak memory in MiB."""
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    return os.wait4(process.pid, 0)[2].ru_maxrss // 1024
+    return int(os.wait4(process.pid, 0)[2].ru_maxrss) // 1024
 
 
 def timed(command: Command, runs: int = 3) -> float:

@@ -47,7 +47,8 @@ class Failure(Exception):
 def execute(command: list[str], folder: Path) -> subprocess.CompletedProcess[str]:
     result = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace", timeout=900)
     if result.returncode:
-        raise Failure(f"{shlex.join(command)} exited {result.returncode}\n{result.stdout[-500:]}{result.stderr[-1500:]}")
+        output = result.stdout[-500:] + result.stderr[-1500:]
+        raise Failure(f"{shlex.join(command)} exited {result.returncode}\n{output}")
     return result
 
 

@@ -98,7 +98,8 @@ class Texture:
         rng, definitions = self.rng, []
         expression = self.fetch(self.spelled)
         if rng.random() < 0.2:
-            definitions.append(f"__device__ {self.result} by_{tag}({self.type} t, float x, float y) {{ return {self.fetch('t')}; }}")
+            signature = f"__device__ {self.result} by_{tag}({self.type} t, float x, float y)"
+            definitions.append(f"{signature} {{ return {self.fetch('t')}; }}")
             expression = f"by_{tag}({self.spelled}, x, y)"
         for depth in range(rng.choice([0, 1, 1, 2, 3])):
             name, head = f"step{depth}_{tag}", f"__device__ {self.result}"
@@ -106,13 +107,26 @@ class Texture:
             definition, expression = rng.choice(
                 [
                     (f"{head} {name}(float x, float y) {body}", f"{name}(x, y)"),
-                    (f"{head} {name}(float, float);\n__noinline__ {head} {name}(float x,\n    float y) {body}", f"{name}(y, x)"),
+                    (
+                        f"{head} {name}(float, float);\n__noinline__ {head} {name}(float x,\n    float y) {body}",
+                        f"{name}(y, x)",
+                    ),
                     (f"template <int N> {head} {name}(float x, float y) {body}", f"{name}<3>(x, y)"),
                     (f"{head} {name}(float x, float y = 0.4f) {body}", f"{name}(x)"),
-                    (f"{head} {name}(int, int) {{ return {{}}; }}\n{head} {name}(float x, float y) {body}", f"{name}(x, y)"),
+                    (
+                        f"{head} {name}(int, int) {{ return {{}}; }}\n{head} {name}(float x, float y) {body}",
+                        f"{name}(x, y)",
+                    ),
                     (f"#define {name.upper()}(x, y) {expression}", f"{name.upper()}(x, y)"),
-                    (f"struct {name} {{\n  float y;\n  {head} at_{tag}{depth}(float x) const {body}\n}};", f"{name}{{y}}.at_{tag}{depth}(x)"),
-                    (f"#if __CUDA_ARCH__ >= 500\n{head} {name}(float x, float y) {body}\n#else\n{head} {name}(float y, float x) {body}\n#endif", f"{name}(x, y)"),
+                    (
+                        f"struct {name} {{\n  float y;\n  {head} at_{tag}{depth}(float x) const {body}\n}};",
+                        f"{name}{{y}}.at_{tag}{depth}(x)",
+                    ),
+                    (
+                        f"#if __CUDA_ARCH__ >= 500\n{head} {name}(float x, float y) {body}\n"
+                        f"#else\n{head} {name}(float y, float x) {body}\n#endif",
+                        f"{name}(x, y)",
+                    ),
                     (f"struct {name} {{\n  {head} operator()(float x, float y) const {body}\n}};", f"{name}()(x, y)"),
                 ]
             )
@@ -125,7 +139,8 @@ class Texture:
             return f"run.pyramid<{self.texel}>({seed})"
         if self.shape.array:
             return f"run.array<{self.texel}>({self.shape.array}, {seed})"
-        return f"run.memory<{self.texel}>({self.rng.randrange(40, 128) if self.shape_name == 'linear' else 512}, {seed})"
+        count = self.rng.randrange(40, 128) if self.shape_name == "linear" else 512
+        return f"run.memory<{self.texel}>({count}, {seed})"
 
     def bind(self, resource: str, wrapper: str) -> str:
         rng, name = self.rng, self.spelled
@@ -146,7 +161,8 @@ class Texture:
 
     def setting(self) -> str:
         rng = self.rng
-        choices = [f"normalized = {rng.randrange(2)}", *(f"addressMode[{axis}] = {rng.choice(ADDRESS_MODES)}" for axis in range(3))]
+        choices = [f"normalized = {rng.randrange(2)}"]
+        choices += [f"addressMode[{axis}] = {rng.choice(ADDRESS_MODES)}" for axis in range(3)]
         choices += ["normalized = true", f"addressMode[{rng.randrange(3)}] = cudaAddressModeBorder"]
         if self.can_filter:
             choices += [f"filterMode = {rng.choice(FILTERS)}"] * 2
@@ -154,7 +170,8 @@ class Texture:
             choices.append(f"sRGB = {rng.randrange(2)}")
         if self.has_levels:
             choices += [f"maxMipmapLevelClamp = {rng.randrange(4)}"] * 3
-            choices += ["mipmapLevelBias = 0.5f", "minMipmapLevelClamp = 0.25f", f"maxAnisotropy = {rng.choice([1, 4])}"]
+            choices += ["mipmapLevelBias = 0.5f", "minMipmapLevelClamp = 0.25f"]
+            choices += [f"maxAnisotropy = {rng.choice([1, 4])}"]
             choices += [f"mipmapFilterMode = {FILTERS[self.can_filter]}"] * 2
         return f"{self.spelled}.{rng.choice(choices)};"
 

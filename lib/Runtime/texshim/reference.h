@@ -189,7 +189,7 @@ struct FieldAccess {
 
   explicit FieldAccess(const void *field)
       : index(reinterpret_cast<uintptr_t>(field) % alignof(Reference)),
-        reference(*static_cast<const Reference *>(static_cast<const void *>(static_cast<const char *>(field) - index))),
+        reference(*reinterpret_cast<const Reference *>(reinterpret_cast<uintptr_t>(field) - index)),
         access(reference.hostState, reference.declared) {}
 
   char *address(size_t offset) const {

@@ -21,7 +21,7 @@ template <class T> struct Texel {
 
 #define TEXSHIM_TEXEL(Type, Channel, Kind, Count, AsFloat, Four) \
   template <> struct Texel<Type> { \
-    enum { kind = Kind, bits = 8 * sizeof(Channel), channels = Count }; \
+    enum { kind = (Kind), bits = 8 * sizeof(Channel), channels = (Count) }; \
     typedef AsFloat Normalized; \
     typedef Four Gathered; \
   };

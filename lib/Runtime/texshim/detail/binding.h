@@ -101,6 +101,7 @@ inline CUresult findOrCreate(Engine &engine, const Slot &slot, Binding &binding,
   if (!isMemory(wanted)) return create(engine, wanted, slot.surface, result);
   Object **link = &binding.recent;
   for (int seen = 1; (result = *link) != nullptr; link = &result->next, ++seen) {
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): descriptions start as zeroes.
     const bool same = memcmp(&result->description, &wanted, sizeof wanted) == 0;
     if (!same && (seen < recentObjects || result == binding.current)) continue;
     *link = result->next;

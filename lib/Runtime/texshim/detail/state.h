@@ -129,8 +129,7 @@ inline cudaError_t loadThroughRuntime(Engine &engine) {
 #else
   TEXSHIM_TRY(cudaGetDriverEntryPoint("cuGetProcAddress", &address, cudaEnableDefault));
 #endif
-  Lookup lookup;
-  memcpy(&lookup, &address, sizeof address);
+  const Lookup lookup = reinterpret_cast<Lookup>(address);
   engine.loaded = lookup && load(engine.cu, lookup);
   return engine.loaded ? cudaSuccess : cudaErrorInsufficientDriver;
 }
