@@ -160,6 +160,7 @@ public:
                              Function ? familyOf(*Function) : ""});
     }
     sortUnique(Facts.Names);
+    Facts.Names.shrink_to_fit();
     findUnknownMacro();
     llvm::erase_if(Facts.Functions, [&](const FunctionFact &F) {
       return F.Body == Spot() && !Wanted.contains(F.Name);

@@ -62,8 +62,7 @@ private:
         own(Node, {At.File, Seen.Callee});
     }
     Uses.Escapes = Uses.Escapes || Found.first(Of).InMacro ||
-                   PastesNear.try_emplace(Found.first(Of).File, All, Within)
-                       .first->second.canMake(Of.Name);
+                   All.pastes(Within).canMake(Of.Name);
     Uses.NamedByDriverHost =
         !DriverHosts.empty() &&
         llvm::any_of(All.filesMentioning(Of.Name), [&](FileId File) {
@@ -129,7 +128,6 @@ private:
   llvm::IntEqClasses Same; ///< Sites, then textures.
   llvm::BitVector IsShared;
   std::map<Place, unsigned> SiteAt;
-  std::map<FileId, Pastes> PastesNear;
   std::vector<FileId> DriverHosts;
   Grouping Result;
 };

@@ -129,7 +129,9 @@ std::vector<Conjunction> Unit::conditionsAt(Place At) const {
 }
 
 const Pastes &Unit::pastes() {
-  return Pasted ? *Pasted : Pasted.emplace(All, Files);
+  if (!Pasted)
+    Pasted = &All.pastes(Files);
+  return *Pasted;
 }
 
 bool Unit::wish(Place At) {

@@ -67,7 +67,7 @@ private:
   const Survey &Found;
   std::set<Place> Wishes, Tried;
   std::set<FileId> WithBodies;
-  std::optional<Pastes> Pasted;
+  const Pastes *Pasted = nullptr;
   llvm::StringMap<SmallVector<Function, 1>> ByName;
   std::multimap<Spot, Function> ByNameSpot;
   /// By where the body starts. `Reach` is the furthest end so far in that file.

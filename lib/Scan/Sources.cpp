@@ -155,6 +155,10 @@ std::vector<Place> Sources::macrosNamed(ArrayRef<FileId> Within,
   return Result;
 }
 
+const Pastes &Sources::pastes(const std::vector<FileId> &Within) {
+  return PastesWithin.try_emplace(Within, *this, Within).first->second;
+}
+
 ArrayRef<FileId> Sources::companions(FileId File) {
   std::optional<std::vector<FileId>> &Known = entry(File).Companions;
   return Known ? *Known : Known.emplace(Files.companions(File));
@@ -223,6 +227,7 @@ Diagnostic Sources::diagnose(Place At, StringRef Code, Severity Level,
 }
 
 void Sources::replace(FileId File, std::string Text) {
+  PastesWithin.clear();
   entry(File) = {};
   Files.replace(File, std::move(Text));
 }

@@ -5,6 +5,7 @@
 
 #include "Project/Tree.h"
 #include "Scan/Conditions.h"
+#include "Scan/Pastes.h"
 #include "Support/Diagnostic.h"
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/DenseMap.h"
@@ -50,6 +51,8 @@ public:
 
   /// Where `Name` is the name in a #define.
   std::vector<Place> macrosNamed(ArrayRef<FileId> Within, StringRef Name);
+
+  const Pastes &pastes(const std::vector<FileId> &Within);
 
   ArrayRef<FileId> companions(FileId File);
 
@@ -101,6 +104,7 @@ private:
   std::deque<Entry> Entries;
   std::optional<std::vector<FileId>> AllText;
   std::vector<FileId> WithMangledNames;
+  std::map<std::vector<FileId>, Pastes> PastesWithin;
 };
 
 /// Calls `Visit` with each run of identifier characters in `Text`.

@@ -42,16 +42,6 @@ struct Usage {
 
 Usage usageOf(Sources &All, const Survey &Found, const Texture &Of);
 
-/// Whether token pasting in `Within` could make a name that is spelled nowhere.
-class Pastes {
-public:
-  Pastes(Sources &All, ArrayRef<FileId> Within);
-  bool canMake(StringRef Name) const;
-
-private:
-  std::set<StringRef> Pieces;
-};
-
 } // namespace texmigrate
 
 #endif

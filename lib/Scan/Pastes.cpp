@@ -1,0 +1,74 @@
+#include "Scan/Pastes.h"
+#include "Scan/Sources.h"
+
+namespace texmigrate {
+
+Pastes::Pastes(Sources &All, ArrayRef<FileId> Within) {
+  // The pieces are the operands of `##`, the arguments of macros that lead to
+  // one, and whatever those arguments may expand to.
+  std::vector<StringRef> Pasting, Arguments;
+  std::set<StringRef> SeenPasting;
+  auto AddPasting = [&](const Lexed &Code, const Directive &Macro) {
+    if (SeenPasting.insert(Code.text(Macro.Argument)).second)
+      Pasting.push_back(Code.text(Macro.Argument));
+  };
+  auto AddPiece = [&](const Lexed &Code, TokenId T) {
+    if (Code[T].Is != Token::Punctuation && !Code.isMacroParameter(T) &&
+        Pieces.insert(Code.text(T)).second)
+      Arguments.push_back(Code.text(T));
+  };
+  for (const FileId File : Within) {
+    if (!All.hasPastes(File))
+      continue;
+    const Lexed &Code = All[File];
+    for (const Directive &Macro : Code.Directives) {
+      for (TokenId T = Macro.Body; T; T = Code.next(T)) {
+        if (!Code.is(T, "##") || Code.is(Code.prev(T), ","))
+          continue;
+        AddPasting(Code, Macro);
+        AddPiece(Code, Code.prev(T));
+        AddPiece(Code, Code.next(T));
+      }
+    }
+  }
+  for (size_t Done = 0; Done < Pasting.size(); ++Done) {
+    for (const Place At : All.occurrences(Within, Pasting[Done])) {
+      const Lexed &Code = All[At.File];
+      const Directive *Macro = Code.macroAround(At.Token);
+      if (Code[At.Token].Directive && !Macro)
+        continue;
+      const TokenId Open = Code.next(At.Token),
+                    Close = Code.is(Open, "(") ? Code.closing(Open) : 0;
+      if (Macro && !Close)
+        AddPasting(Code, *Macro);
+      // Only the ends of an argument can be pasted.
+      for (const TokenRange Argument : Code.items(Open, Close)) {
+        for (const TokenId End : {Argument.First, Argument.Last}) {
+          AddPiece(Code, End);
+          if (Macro && Code.isMacroParameter(End))
+            AddPasting(Code, *Macro);
+        }
+      }
+    }
+  }
+  for (size_t Done = 0; Done < Arguments.size(); ++Done)
+    for (const Place At : All.macrosNamed(Within, Arguments[Done]))
+      for (TokenId T =
+               All[At.File].Directives[All[At.File][At.Token].Directive].Body;
+           T; T = All[At.File].next(T))
+        AddPiece(All[At.File], T);
+}
+
+bool Pastes::canMake(StringRef Name) const {
+  if (Pieces.empty())
+    return false;
+  llvm::BitVector Reached(Name.size() + 1);
+  Reached.set(0);
+  for (size_t From = 0; From < Name.size(); ++From)
+    for (size_t To = From + 1; Reached[From] && To <= Name.size(); ++To)
+      if (To - From < Name.size() && Pieces.contains(Name.slice(From, To)))
+        Reached.set(To);
+  return Reached[Name.size()];
+}
+
+} // namespace texmigrate

@@ -1,0 +1,23 @@
+#ifndef TEXMIGRATE_SCAN_PASTES_H
+#define TEXMIGRATE_SCAN_PASTES_H
+
+#include "Project/Tree.h"
+#include <set>
+
+namespace texmigrate {
+
+class Sources;
+
+/// Whether token pasting in `Within` could make a name that is spelled nowhere.
+class Pastes {
+public:
+  Pastes(Sources &All, ArrayRef<FileId> Within);
+  bool canMake(StringRef Name) const;
+
+private:
+  std::set<StringRef> Pieces;
+};
+
+} // namespace texmigrate
+
+#endif
