@@ -57,8 +57,9 @@ VECTORS(char, signed char) VECTORS(uchar, unsigned char) VECTORS(short, short) V
 VECTORS(int, int) VECTORS(uint, unsigned) VECTORS(long, long) VECTORS(ulong, unsigned long)
 VECTORS(longlong, long long) VECTORS(ulonglong, unsigned long long) VECTORS(float, float) VECTORS(double, double)
 #undef VECTORS
-// clang-format on
-typedef float2 cuComplex, cuFloatComplex, cufftComplex;
+    // clang-format on
+    typedef float2 cuComplex,
+    cuFloatComplex, cufftComplex;
 typedef double2 cuDoubleComplex, cufftDoubleComplex;
 
 struct dim3 {
@@ -84,9 +85,17 @@ struct cudaPitchedPtr {
 };
 unsigned __cudaPushCallConfiguration(dim3, dim3, size_t = 0, void * = 0);
 
-enum cudaTextureReadMode { cudaReadModeElementType, cudaReadModeNormalizedFloat };
+enum cudaTextureReadMode {
+  cudaReadModeElementType,
+  cudaReadModeNormalizedFloat
+};
 enum cudaTextureFilterMode { cudaFilterModePoint, cudaFilterModeLinear };
-enum cudaTextureAddressMode { cudaAddressModeWrap, cudaAddressModeClamp, cudaAddressModeMirror, cudaAddressModeBorder };
+enum cudaTextureAddressMode {
+  cudaAddressModeWrap,
+  cudaAddressModeClamp,
+  cudaAddressModeMirror,
+  cudaAddressModeBorder
+};
 enum {
   cudaTextureType1D = 1,
   cudaTextureType2D,
@@ -121,7 +130,8 @@ template <class T, int = 1> struct surface : surfaceReference {
 namespace texshim {
 typedef textureReference TextureReference;
 typedef surfaceReference SurfaceReference;
-template <class T, int Shape = 1, int Mode = 0> using Texture = texture<T, Shape, Mode>;
+template <class T, int Shape = 1, int Mode = 0>
+using Texture = texture<T, Shape, Mode>;
 template <class T, int Shape = 1> using Surface = surface<T, Shape>;
 template <class T> using Owned = T;
 } // namespace texshim

@@ -115,7 +115,7 @@ def main() -> None:
     tool = options.texmigrate
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        small = Path(shutil.copytree(ROOT / "samples/rotate", scratch / "rotate"))
+        small = Path(shutil.copytree(ROOT / "samples/rotate", scratch / "one-file"))
         for tree in [small, *(options.rewrite or [write_tree(scratch / "generated", files=15)])]:
             compare_with_clang(tool, tree, options.clang)
         for tree in [small, *options.check]:
