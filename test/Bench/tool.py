@@ -74,7 +74,8 @@ def compare_with_clang(tool: str, tree: Path, clang: list[str]) -> None:
 
 
 def compare_with_ripgrep(tool: str, tree: Path) -> None:
-    report(f"check {tree.name} / rg", timed([tool, "check", tree], 5), timed(["rg", "-c", "--no-unicode", NAMES, tree], 5))
+    search: Command = ["rg", "-c", "--no-unicode", NAMES, tree]
+    report(f"check {tree.name} / rg", timed([tool, "check", tree], 5), timed(search, 5))
 
 
 def scale(tool: str, scratch: Path) -> None:
