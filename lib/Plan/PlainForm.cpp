@@ -26,8 +26,11 @@ public:
       return makeError(
           "it is not bound and unbound by plain statements of one block");
     if (llvm::any_of(Result.Fields, [&](TokenId T) {
-          return T > Result.Bind || !isUnconditional(T) ||
-                 Code.statementStart(T) != Code.qualifiedStart(T);
+          const TokenId Start = Code.qualifiedStart(T);
+          const bool IsChained = Assignments.contains(Code.prev(Start));
+          return T > Result.Bind ||
+                 !(IsChained ||
+                   (isUnconditional(T) && Code.statementStart(T) == Start));
         }))
       return makeError("a sampler field is set elsewhere than in the "
                        "statements before the bind");
@@ -80,6 +83,7 @@ private:
         return makeError("an object would blend in a border from an axis that "
                          "a 1D reference ignored");
       Result.Fields.push_back(At.Token);
+      Assignments.insert(Code.next(After));
       return Error::success();
     }
     TokenId &Slot =
@@ -248,6 +252,7 @@ private:
   const Cluster &Of;
   const HandleType &Type;
   PlainBinding Result;
+  std::set<TokenId> Assignments; ///< The `=` after each field.
   const Scope *Function = nullptr;
   unsigned Block = 0;
 };

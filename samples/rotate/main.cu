@@ -21,7 +21,8 @@ int main() {
     for (int x = 0; x < side; ++x) pixels[y * side + x] = (x / 32 + y / 32) % 2 ? 255 : x / 2;
 
   cudaArray_t array;
-  cudaMallocArray(&array, &card.channelDesc, side, side);
+  const cudaChannelFormatDesc format = cudaCreateChannelDesc<unsigned char>();
+  cudaMallocArray(&array, &format, side, side);
   cudaMemcpy2DToArray(array, 0, 0, pixels.data(), side, side, side, cudaMemcpyHostToDevice);
   card.normalized = true;
   card.filterMode = cudaFilterModeLinear;
