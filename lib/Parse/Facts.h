@@ -55,8 +55,8 @@ struct TextureFact {
   std::string Name, Namespace;
   Spot NameAt;
   unsigned Order;
-  std::string
-      MissingAfter; ///< A header that is included later but was not found.
+  /// Headers that are included later but were not found.
+  std::vector<std::string> MissingAfter = {};
 };
 
 struct UnitFacts {

@@ -229,7 +229,7 @@ private:
     for (const auto &[Where, Name] : Log.MissingHeaders)
       if (!Log.Request.Libraries.contains(Name) &&
           SM.isBeforeInTranslationUnit(D.getLocation(), Where))
-        Added.MissingAfter = Name;
+        Added.MissingAfter.push_back(Name);
     Facts.Textures.push_back(std::move(Added));
   }
 

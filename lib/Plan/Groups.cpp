@@ -71,9 +71,10 @@ private:
                  (llvm::binary_search(DriverHosts, File) ||
                   !llvm::binary_search(Within, File));
         });
-    Uses.InModule = !Uses.Used.Bound || llvm::none_of(Within, [&](FileId File) {
+    Uses.HasRuntimeHost = llvm::any_of(Within, [&](FileId File) {
       return All.hasLaunches(File) || hasRuntimeCalls(File);
     });
+    Uses.InModule = !Uses.Used.Bound || !Uses.HasRuntimeHost;
     return Uses;
   }
 

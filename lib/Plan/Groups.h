@@ -13,6 +13,7 @@ struct TextureUses {
   std::vector<Place> Mentions;
   bool Escapes = false;
   Usage Used;
+  bool HasRuntimeHost = false; ///< Code beside it launches or binds something.
   bool InModule = false; ///< Nothing binds it by the runtime API, so a host
                          ///< that loads its module may.
   bool NamedByDriverHost = false;

@@ -1,6 +1,7 @@
 #include "Plan/Hazards.h"
 #include "Support/Paths.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
 
 namespace texmigrate {
 
@@ -22,10 +23,77 @@ bool isLibraryFunction(StringRef Name) {
          findApi(Name);
 }
 
-bool ignoresKernelSignature(StringRef Callee) {
-  return Callee.starts_with("cudaFuncSet") ||
-         Callee.starts_with("cudaOccupancy") ||
-         Callee == "cudaFuncGetAttributes";
+bool missingHeaderMayUseTextures(Sources &All, StringRef Header) {
+  if (!llvm::sys::path::has_extension(Header))
+    return false;
+  auto HasNoTextures = [&](FileId Main) {
+    return llvm::none_of(All.Files.closure(Main), [&](FileId File) {
+      return All.Files[File].Interesting;
+    });
+  };
+  return llvm::none_of(All.filesMentioning(Header), [&](FileId File) {
+    return llvm::any_of(All.Files.includes(File),
+                        [&](const Include &I) { return I.Name == Header; }) &&
+           llvm::any_of(All.Files.unitsOf(File), HasNoTextures);
+  });
+}
+
+/// Whether a template takes a kernel of any type at `Index`, just to inspect
+/// it. A static variable would be shared by the kernels of one type.
+static bool inspectsAnyKernel(Sources &All, const Unit &In, Place Name,
+                              const Scope &Body, size_t Index, unsigned Depth) {
+  const Lexed &Code = All[Name.File];
+  const CallSyntax List = callAfter(Code, Name.Token).value_or(CallSyntax());
+  const SmallVector<TokenRange, 4> Parameters =
+      Code.items(List.Open, List.Close, true);
+  if (Index >= Parameters.size())
+    return false;
+  const TokenId Variable = Parameters[Index].Last;
+  TokenId Type = Code.prev(Variable);
+  while (Code.isAny(Type, {"&", "&&", "*", "const"}))
+    Type = Code.prev(Type);
+  bool IsDeduced = false;
+  for (TokenId T = Body.Head; T < Body.Close; ++T) {
+    if (T == Type || T == Variable)
+      continue;
+    if (Code.is(T, Code.text(Type))) {
+      if (T > Name.Token || !Code.isAny(Code.prev(T), {"class", "typename"}))
+        return false;
+      IsDeduced = true;
+    }
+    if ((T > Body.Open && Code.is(T, "static")) ||
+        (Code.is(T, Code.text(Variable)) &&
+         !isOnlyInspected(All, In, {Name.File, T}, Depth + 1)))
+      return false;
+  }
+  return IsDeduced;
+}
+
+bool isOnlyInspected(Sources &All, const Unit &In, Place At, unsigned Depth) {
+  const Lexed &Code = All[At.File];
+  TokenId Open = Code[At.Token].Bracket;
+  while (Code.text(Code.calleeOf(Open)).ends_with("_cast"))
+    Open = Code[Open].Bracket;
+  const StringRef Callee = Code.text(Code.calleeOf(Open));
+  if (Callee.starts_with("cudaFuncSet") ||
+      Callee.starts_with("cudaOccupancy") || Callee == "cudaFuncGetAttributes")
+    return true;
+  const SmallVector<TokenRange, 4> Arguments =
+      Code.items(Open, Code.closing(Open), true);
+  const auto *Argument = llvm::find_if(
+      Arguments, [&](TokenRange R) { return R.contains(At.Token); });
+  if (Callee.empty() || Depth > 3 || Argument == Arguments.end() ||
+      !All.macrosNamed(In.Files, Callee).empty())
+    return false;
+  bool IsDefined = false;
+  for (const Place Name : All.occurrences(In.Files, Callee)) {
+    const Scope *Body = definitionAt(All[Name.File], Name.Token);
+    if (Body && !inspectsAnyKernel(All, In, Name, *Body,
+                                   Argument - Arguments.begin(), Depth))
+      return false;
+    IsDefined |= bool(Body);
+  }
+  return IsDefined;
 }
 
 static bool containsAny(StringRef Text,

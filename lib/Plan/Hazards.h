@@ -19,12 +19,18 @@ struct ChangedFunction {
 std::string findOutsideDependence(Sources &All, const ChangedFunction &Function,
                                   ArrayRef<FileId> Covered);
 
+/// False for a library's header, such as "Eigen/Dense", and for one that a unit
+/// without any texture includes too.
+bool missingHeaderMayUseTextures(Sources &All, StringRef Header);
+
 /// Whether CUDA's libraries have a device function of this name. Their headers
 /// are not parsed.
 bool isLibraryFunction(StringRef Name);
 
-/// Whether a function that takes a kernel is indifferent to its parameters.
-bool ignoresKernelSignature(StringRef Callee);
+/// Whether the kernel named at `At` is an argument of a function that is
+/// indifferent to its parameters, such as a query of its attributes.
+bool isOnlyInspected(Sources &All, const Unit &In, Place At,
+                     unsigned Depth = 0);
 
 /// Finds calls among a launch's arguments that may rebind the texture. The
 /// order in which arguments are evaluated is unspecified, so the handle could

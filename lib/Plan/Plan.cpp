@@ -1,4 +1,5 @@
 #include "Plan/Plan.h"
+#include "Plan/Hazards.h"
 #include "Plan/Refusals.h"
 #include "llvm/ADT/IntEqClasses.h"
 
@@ -185,7 +186,8 @@ private:
         }))
       return "a driver API host finds it by name";
     if (AnyTexture([&](const TextureUses &U) {
-          return !U.Used.Bound && (U.Used.Read || Found.hasDriverCalls());
+          return !U.Used.Bound &&
+                 ((U.Used.Read && !U.HasRuntimeHost) || Found.hasDriverCalls());
         }))
       return "nothing here binds it, so another host may";
     if (Found.hasDriverCalls() &&
@@ -197,16 +199,26 @@ private:
     return "";
   }
 
-  /// Nothing names it, and no header is missing that could.
-  bool isUnused(const Cluster &Of) {
+  /// No kernel can read it, so there is nothing to thread and no need to parse.
+  bool isNeverRead(const Cluster &Of) {
+    // Without the shim, the plan needs to know each use on the host too.
+    auto IsSetUp = [&](Place At) {
+      const Use::Kind Is = classifyUse(All[At.File], At.Token).Is;
+      return Settings.Uses == Runtime::Shim &&
+             (Is == Use::Call ||
+              (Is == Use::Field && !isInDeviceCode(All[At.File], At.Token)));
+    };
     auto IsComplete = [&](FileId File) {
-      return llvm::all_of(All.Files.includes(File), [](const Include &I) {
-        return I.Angled || !I.Targets.empty() || isSystemHeader(I.Name);
+      return llvm::all_of(All.Files.includes(File), [&](const Include &I) {
+        return I.Angled || !I.Targets.empty() || isSystemHeader(I.Name) ||
+               !missingHeaderMayUseTextures(All, I.Name);
       });
     };
-    return llvm::all_of(
-               Of.Textures,
-               [&](unsigned T) { return Grouped.Uses[T].Mentions.empty(); }) &&
+    return llvm::all_of(Of.Textures,
+                        [&](unsigned T) {
+                          return llvm::all_of(Grouped.Uses[T].Mentions,
+                                              IsSetUp);
+                        }) &&
            llvm::none_of(Of.Declarations,
                          [](const Declaration *D) { return D->IsExtern; }) &&
            llvm::all_of(Of.Units, [&](FileId Main) {
@@ -233,7 +245,7 @@ private:
               return Parsed[Main].pastes().canMake(Next.Name);
             }))
           decide(Next, {std::nullopt, "a macro may paste its name together"});
-        else if (isUnused(Next))
+        else if (isNeverRead(Next))
           decide(Next, {Threading{Next.Name}});
         else
           Pending.push_back(&Next);

@@ -60,6 +60,7 @@ private:
 
   ThreadingResult Result;
   std::string Doubt;
+  std::vector<std::pair<Unit *, Place>> Wishes; ///< Void if the attempt ends.
   Threading Plan;
   std::set<std::string> ChangedFamilies;
   std::vector<StringRef> PendingNames;

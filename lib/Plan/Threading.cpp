@@ -19,9 +19,9 @@ void Threader::doubt(Unit &In, Place At, StringRef Name) {
   const std::string Why = ("the parser cannot tell what '" + Name +
                            "' means (" + All.describe(At) + ")")
                               .str();
-  if (!In.wish(At))
+  if (In.wasTried(At))
     return reject(Why);
-  Result.WantsParse = true;
+  Wishes.emplace_back(&In, At);
   if (Doubt.empty())
     Doubt = Why;
 }
@@ -30,7 +30,9 @@ void Threader::forEachFunctionAround(
     Unit &In, Place At, function_ref<void(Function, Place)> Visit) {
   for (const Place Site : In.expansionsOf(At)) {
     const SmallVector<Function, 1> Around = In.functionsAround(Site);
-    if (Around.empty())
+    if (Around.empty() && In.isInMacroNamedCode(Site))
+      reject(Site, "a function that needs it is defined by a macro");
+    else if (Around.empty())
       doubt(In, Site, All.text(Site));
     for (const Function Next : Around)
       Visit(Next, Site);
@@ -75,8 +77,9 @@ void Threader::checkUnit(Unit &In) {
       if (Seen.Name != Of.Name)
         continue;
       Namespaces.insert(Seen.Namespace);
-      if (!Seen.MissingAfter.empty())
-        reject("the missing header '" + Seen.MissingAfter + "' may use it");
+      for (const std::string &Header : Seen.MissingAfter)
+        if (!ended() && missingHeaderMayUseTextures(All, Header))
+          reject("the missing header '" + Header + "' may use it");
     }
   }
   if (Namespaces.size() > 1)
@@ -295,7 +298,10 @@ ThreadingResult Threader::run() {
     checkOutside();
     chooseType();
   }
-  Result.WantsParse &= !ended();
+  Result.WantsParse = !Wishes.empty() && !ended();
+  if (Result.WantsParse)
+    for (const auto &[In, At] : Wishes)
+      In->wish(At);
   reject(Doubt);
   if (ended())
     return std::move(Result);

@@ -314,8 +314,7 @@ void Threader::followFunction(Unit &In, Place At) {
   // What remains names the function without calling it, or names something
   // else.
   const ChangedFunction &Entry = Changed[Name];
-  if (!Call &&
-      ignoresKernelSignature(Code.text(Code.calleeOf(Code[At.Token].Bracket))))
+  if (!Call && isOnlyInspected(All, In, At))
     return;
   if (llvm::any_of(Meanings,
                    [&](const NameFact *F) { return IsChanged(F->Family); }))

@@ -4,6 +4,9 @@
 
 namespace texmigrate {
 
+/// A fragment is a file that is included in the middle of a function.
+constexpr unsigned MostNestedFragments = 3;
+
 Unit::Unit(Sources &All, const Survey &Found, FileId Main)
     : Main(Main), Files(All.Files.closure(Main)), All(All), Found(Found) {
   // Bodies matter where textures are used, and in the files that include those.
@@ -79,12 +82,23 @@ SmallVector<Unit::Function, 1> Unit::functionsAround(Place At,
     if (Here.Offset <= Candidate->BodyEnd)
       Result.push_back(Candidate);
   }
-  // A fragment can be included in the middle of a function.
-  if (Result.empty() && Depth < 3 &&
+  if (Result.empty() && Depth < MostNestedFragments &&
       !All[At.File].enclosing(At.Token, Scope::Function))
     for (const Place Directive : inclusionsOf(At.File))
       llvm::append_range(Result, functionsAround(Directive, Depth + 1));
   return Result;
+}
+
+bool Unit::isInMacroNamedCode(Place At, unsigned Depth) const {
+  const Lexed &Code = All[At.File];
+  if (const Scope *Function = Code.enclosing(At.Token, Scope::Function))
+    return !Code.isName(Function->Name) && isInDeviceCode(Code, At.Token);
+  return Depth < MostNestedFragments &&
+         llvm::any_of(
+             inclusionsOf(At.File),
+             [&](Place Directive) {
+               return isInMacroNamedCode(Directive, Depth + 1);
+             });
 }
 
 std::vector<Place> Unit::expansionsOf(Place At) const {
@@ -132,13 +146,6 @@ const Pastes &Unit::pastes() {
   if (!Pasted)
     Pasted = &All.pastes(Files);
   return *Pasted;
-}
-
-bool Unit::wish(Place At) {
-  if (Tried.contains(At))
-    return false;
-  Wishes.insert(At);
-  return true;
 }
 
 /// Chooses, in each conditional on the way to `At`, the arm that leads there.

@@ -41,6 +41,10 @@ public:
   /// included twice.
   SmallVector<Function, 1> functionsAround(Place At, unsigned Depth = 0) const;
 
+  /// Whether the tokens alone show that `At` is in device code whose name a
+  /// macro makes.
+  bool isInMacroNamedCode(Place At, unsigned Depth = 0) const;
+
   /// The tokens in plain code through which `At` is compiled: itself, or each
   /// use of its macro.
   std::vector<Place> expansionsOf(Place At) const;
@@ -51,8 +55,9 @@ public:
 
   const Pastes &pastes();
 
-  /// Asks for a parse that sees `At`. False if one was tried already.
-  bool wish(Place At);
+  /// Asks for a parse that sees `At`.
+  void wish(Place At) { Wishes.insert(At); }
+  bool wasTried(Place At) const { return Tried.contains(At); }
   bool needsParse() const { return Parses.empty() || !Wishes.empty(); }
   ParseRequest nextRequest();
   void add(UnitFacts Facts);

@@ -32,8 +32,8 @@ int main() {
   unsigned char *picture;
   cudaMalloc(&picture, pixels.size());
   rotate<<<side, side>>>(picture, 0.8f, 0.6f);
-  if (cudaMemcpy(pixels.data(), picture, pixels.size(), cudaMemcpyDeviceToHost) != cudaSuccess) return 1;
   cudaUnbindTexture(card);
+  if (cudaMemcpy(pixels.data(), picture, pixels.size(), cudaMemcpyDeviceToHost) != cudaSuccess) return 1;
   cudaFreeArray(array);
   cudaFree(picture);
 

@@ -66,7 +66,7 @@ private:
 };
 
 template <class T, int Shape = cudaTextureType1D, cudaTextureReadMode Mode = cudaReadModeElementType>
-struct Texture : TextureReference {
+struct TEXSHIM_MAYBE_UNUSED Texture : TextureReference {
   TEXSHIM_LOCAL __host__ __device__ constexpr Texture() : Texture(0) {}
 
   TEXSHIM_LOCAL __host__ __device__ constexpr explicit Texture(int normalizedCoordinates,
@@ -86,7 +86,7 @@ struct Texture : TextureReference {
   TEXSHIM_LOCAL Lease<Texture> object(cudaStream_t stream = nullptr) const { return Lease<Texture>(*this, stream); }
 };
 
-template <class T, int Shape = cudaSurfaceType1D> struct Surface : SurfaceReference {
+template <class T, int Shape = cudaSurfaceType1D> struct TEXSHIM_MAYBE_UNUSED Surface : SurfaceReference {
   TEXSHIM_LOCAL __host__ __device__ constexpr Surface()
       : SurfaceReference(
             Declaration{Declaration::surfaceTag, Texel<T>::kind, Texel<T>::bits, Texel<T>::channels, 0, 0, 0, 0, 0}) {}

@@ -13,6 +13,13 @@
 #define TEXSHIM_LOCAL
 #endif
 
+// A reference drew no warning in a configuration that did not use it.
+#ifdef __GNUC__
+#define TEXSHIM_MAYBE_UNUSED __attribute__((unused))
+#else
+#define TEXSHIM_MAYBE_UNUSED
+#endif
+
 // <mutex> and <atomic> double the time that nvcc takes for a small file.
 #if defined(__GNUC__) && !defined(_WIN32) && !defined(TEXSHIM_STD_THREADS)
 #include <pthread.h>
