@@ -1,4 +1,5 @@
 #include "Plan/HandleType.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/Regex.h"
 
 namespace texmigrate {
@@ -84,6 +85,84 @@ HandleType handleTypeOf(Sources &All, const Survey &Found, const Cluster &Of) {
     Result.IsBuiltin &= Other.IsBuiltin;
   }
   return Result;
+}
+
+static bool isDeclaredAt(const Lexed &Code, TokenId Name) {
+  if (Code.isAny(Code.prev(Name), {"class", "struct", "union", "typename"}))
+    return !Code.isName(Code.next(Name)) &&
+           !Code.isAny(Code.next(Name), {"::", "*", "&"});
+  if (Code.is(Code.prev(Name), "using"))
+    return Code.is(Code.next(Name), "=");
+  return Code.isAny(Code.next(Name), {";", ",", "=", ")", "["}) &&
+         (Code.is(Code.statementStart(Name), "using") ||
+          Code.is(Code.statementStart(Name), "typedef") ||
+          (Code.followsType(Name) &&
+           !Code.isAny(Code.prev(Name), {"const", "volatile", "new"})));
+}
+
+/// Adds the names in the macros that are called `Name` to `Pending`.
+static bool keepsMeaningIn(Sources &All, const Cluster &Of,
+                           ArrayRef<FileId> Within, StringRef Name,
+                           const TypeSites &Sites,
+                           llvm::SetVector<StringRef> &Pending) {
+  // A scope holds one meaning of a name, and so does a file's set of macros.
+  std::set<std::string> Scopes;
+  for (const Place At : All.occurrences(Within, Name)) {
+    const Lexed &Code = All[At.File];
+    const Directive &Around = Code.Directives[Code[At.Token].Directive];
+    if (Around.Argument == At.Token && Around.Keyword == "undef")
+      return false;
+    if (Around.Argument == At.Token && Around.Keyword == "define") {
+      if (llvm::any_of(Of.Declarations, [&](const Declaration *D) {
+            return D->File == At.File && D->Head < At.Token;
+          }))
+        return false;
+      Scopes.insert(All.Files[At.File].Path);
+      for (TokenId T = Around.Body; T; T = Code.next(T))
+        if (Code.isName(T))
+          Pending.insert(Code.text(T));
+    } else if (!Code.isMacroParameter(At.Token) &&
+               !isDeclaredAt(Code, At.Token)) {
+      continue;
+    } else if (!Code.scopeOf(At.Token).holdsGlobals() ||
+               Code[At.Token].Bracket ||
+               Code.isAny(Code.prev(At.Token), {"class", "typename"})) {
+      if (Sites.Files.contains(At.File) ||
+          (Code.macroAround(At.Token) && !Code.isMacroParameter(At.Token)) ||
+          (Sites.HasMethod && Code.scopeOf(At.Token).Is == Scope::Class))
+        return false;
+    } else {
+      const std::vector<Place> Inclusions = All.inclusionsOf(At.File, Within);
+      if (Inclusions.empty())
+        Scopes.insert(Code.namespaceOf(At.Token));
+      for (const Place From : Inclusions) {
+        if (!All[From.File].scopeOf(From.Token).holdsGlobals())
+          return false;
+        Scopes.insert(All[From.File].namespaceOf(From.Token) +
+                      Code.namespaceOf(At.Token));
+      }
+    }
+  }
+  return Scopes.size() <= 1;
+}
+
+bool keepsMeaning(Sources &All, const Cluster &Of, const HandleType &Type,
+                  const TypeSites &Sites) {
+  llvm::SetVector<StringRef> Names;
+  StringRef Typed = Type.Typed;
+  if (Typed.starts_with("texshim::"))
+    Typed = Typed.split('<').second;
+  for (const StringRef Spelled : {Typed, StringRef(Type.Texel)})
+    forEachWord(Spelled, [&](StringRef Word) { Names.insert(Word); });
+  for (size_t Done = 0; Done < Names.size(); ++Done) {
+    const StringRef Name = Names[Done];
+    if (!channelsOf(Name) && !llvm::all_of(Of.Units, [&](FileId Main) {
+          return keepsMeaningIn(All, Of, All.Files.closure(Main), Name, Sites,
+                                Names);
+        }))
+      return false;
+  }
+  return true;
 }
 
 /// Objects take only some of the types that surface references did, and no

@@ -223,6 +223,11 @@ std::string findOutsideDependence(Sources &All, const ChangedFunction &Function,
   return "";
 }
 
+static bool isDeviceOnly(const Lexed &Code, TokenRange Head) {
+  return Code.text(Head).contains("__device__") &&
+         !Code.text(Head).contains("__host__");
+}
+
 bool RebindSearch::touches(FileId File, TokenRange Tokens,
                            std::vector<StringRef> &Callees) {
   const Lexed &Code = All[File];
@@ -231,6 +236,10 @@ bool RebindSearch::touches(FileId File, TokenRange Tokens,
       continue;
     const StringRef Name = Code.text(T);
     const Api *Legacy = findApi(Name);
+    if (Legacy && Legacy->isFetch() && Code.is(Code.next(T), "(")) {
+      T += 2; // Reading the texture does not change it.
+      continue;
+    }
     if (Name == Of.Name && !Code.isAny(Code.prev(T), {".", "->"}) &&
         !Code.is(Code.prev(Code[T].Bracket), ">>>"))
       return true;
@@ -271,6 +280,46 @@ bool RebindSearch::definitionsTouch(StringRef Name,
          (IsDeclared && !IsDefined && Search(All.filesMentioning(Name)));
 }
 
+bool RebindSearch::anyTouches(std::vector<StringRef> &Callees) {
+  for (size_t Done = 0; Done < Callees.size(); ++Done)
+    if (definitionsTouch(Callees[Done], Callees))
+      return true;
+  return false;
+}
+
+/// An operator is called without its name, so any of the host's may be.
+bool RebindSearch::operatorsTouch(bool OfCalls,
+                                  std::vector<StringRef> &Callees) {
+  return Visited.insert(OfCalls ? "operator()" : "operator").second &&
+         llvm::any_of(All.occurrences(In.Files, "operator"), [&](Place At) {
+           const Lexed &Code = All[At.File];
+           TokenId Open = At.Token;
+           while (Open && !Code.isAny(Open, {"{", ";"}))
+             Open = Code.next(Open);
+           return Code.is(Code.next(At.Token), "(") == OfCalls &&
+                  Code.is(Open, "{") &&
+                  !isDeviceOnly(Code, {Code.statementStart(At.Token), Open}) &&
+                  touches(At.File, {Open, Code.closing(Open)}, Callees);
+         });
+}
+
+/// Whether an argument may call an object: `binder(data)` or `Binder()()`.
+bool RebindSearch::callsObject(FileId File, const CallSyntax &Launch) {
+  const Lexed &Code = All[File];
+  const auto DeclaresObject = [&](Place At) {
+    const Lexed &Home = All[At.File];
+    return Home.followsType(At.Token) && !definitionAt(Home, At.Token);
+  };
+  for (TokenId T = Launch.Open + 1; T < Launch.Close; ++T)
+    if (Code.is(Code.next(T), "(") &&
+        (Code.isAny(T, {")", "]", "}"}) ||
+         (Code.isName(T) &&
+          llvm::any_of(All.occurrences(In.Files, Code.text(T)),
+                       DeclaresObject))))
+      return true;
+  return false;
+}
+
 bool RebindSearch::mayRebind(FileId File, const CallSyntax &Launch) {
   const Lexed &Code = All[File];
   // A variable that is called is a closure or a pointer, and could do anything.
@@ -286,10 +335,28 @@ bool RebindSearch::mayRebind(FileId File, const CallSyntax &Launch) {
         return true;
   }
   std::vector<StringRef> Callees;
-  bool Found = touches(File, {Launch.Open, Launch.Close}, Callees);
-  for (size_t Done = 0; !Found && Done < Callees.size(); ++Done)
-    Found = definitionsTouch(Callees[Done], Callees);
-  return Found;
+  const TokenRange Arguments{Launch.Open, Launch.Close};
+  return touches(File, Arguments, Callees) || operatorsTouch(false, Callees) ||
+         (callsObject(File, Launch) && operatorsTouch(true, Callees)) ||
+         anyTouches(Callees);
+}
+
+bool RebindSearch::mayRebindByConversion(StringRef Kernel) {
+  std::vector<StringRef> Types;
+  for (const Unit::Function Next : In.functionsNamed(Kernel)) {
+    if (Next->NameAt == Spot())
+      continue;
+    const Lexed &Code = All[Next->NameAt.File];
+    const CallSyntax List = callAfter(Code, Code.tokenAt(Next->NameAt.Offset))
+                                .value_or(CallSyntax());
+    for (TokenId T = List.Open; T < List.Close; ++T)
+      if (Code.isName(T) && !Code.is(Code.next(T), "*") &&
+          (!Code.followsType(T) ||
+           Code.isAny(Code.prev(T), {"const", "struct", "class"})) &&
+          Visited.insert(Code.text(T)).second)
+        Types.push_back(Code.text(T));
+  }
+  return anyTouches(Types);
 }
 
 } // namespace texmigrate

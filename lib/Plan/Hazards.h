@@ -12,6 +12,7 @@ struct ChangedFunction {
   StringRef Name;
   bool IsKernel = false, IsInternal = true, IsMethod = false;
   std::set<FileId> DeclaredIn;
+  std::set<FileId> Callers, PrototypeUsers, ExternTemplateUsers; ///< Units.
 };
 
 /// Why code beyond `Covered`, the sorted files that were examined, may depend
@@ -40,8 +41,13 @@ public:
   RebindSearch(Sources &All, const Cluster &Of, const Unit &In)
       : All(All), Of(Of), In(In) {}
   bool mayRebind(FileId File, const CallSyntax &Launch);
+  /// Through a constructor that converts an argument to a parameter's type.
+  bool mayRebindByConversion(StringRef Kernel);
 
 private:
+  bool anyTouches(std::vector<StringRef> &Callees);
+  bool callsObject(FileId File, const CallSyntax &Launch);
+  bool operatorsTouch(bool OfCalls, std::vector<StringRef> &Callees);
   bool touches(FileId File, TokenRange Tokens, std::vector<StringRef> &Callees);
   bool definitionsTouch(StringRef Name, std::vector<StringRef> &Callees);
 

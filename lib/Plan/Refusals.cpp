@@ -1,4 +1,5 @@
 #include "Plan/Refusals.h"
+#include "Plan/Fields.h"
 
 namespace texmigrate {
 
@@ -56,6 +57,23 @@ static std::optional<Place> findUnseenTaker(Sources &All,
   return std::nullopt;
 }
 
+/// Why the shim's type cannot stand where the texture is named; empty if it
+/// can.
+static StringRef whyUnsupported(const Lexed &Code, TokenId Name) {
+  const TokenId Open = Code[Name].Bracket, Callee = Code.calleeOf(Open);
+  if (Code.next(Name) == Code.closing(Open) &&
+      Code.isAny(Callee, {"decltype", "typeof", "__typeof__"}) &&
+      !Code[Callee].Bracket && !Code.enclosing(Callee, Scope::Function) &&
+      Code.isName(Code.next(Code.next(Name))) &&
+      !Code.is(Code.next(Code.next(Code.next(Name))), "("))
+    return "a texture is declared by the type of another; spell the type out";
+  if (Code.isAny(Callee, {"memset", "memcpy", "memmove"}) &&
+      Code.is(Code.next(Open), "&") && Code.is(Code.next(Name), ",") &&
+      Code.qualifiedStart(Name) == Code.next(Code.next(Open)))
+    return "a texture is overwritten as bytes; assign to its fields instead";
+  return "";
+}
+
 static std::optional<Diagnostic>
 refuseTexture(Sources &All, const Survey &Found, const Texture &Of,
               const TextureUses &Uses, const Config &Settings) {
@@ -68,6 +86,10 @@ refuseTexture(Sources &All, const Survey &Found, const Texture &Of,
   const std::vector<FileId> Within = filesSeeing(All, Found, Of);
   const bool IsLaunched =
       llvm::any_of(Within, [&](FileId File) { return All.hasLaunches(File); });
+  for (const Place Mention : Uses.Mentions)
+    if (const StringRef Why = whyUnsupported(All[Mention.File], Mention.Token);
+        !Why.empty() && !All.isDead(Mention))
+      return All.diagnose(Mention, code::Unsupported, Severity::Error, Why);
   if (const std::optional<Place> Taker =
           findUnseenTaker(All, Found.first(Of), Uses, Within))
     return All.diagnose(
@@ -132,6 +154,14 @@ std::vector<Diagnostic> findRefusals(Sources &All, const Survey &Found,
     if (Places.contains(Next.At))
       Result.push_back(All.diagnose(Next.At, code::Unsupported, Severity::Error,
                                     Next.Message));
+  for (const FieldUse &Use : findFieldUses(All, Found, Grouped, Of))
+    if (const Place At{Use.File, Use.Field};
+        isAliased(All, Use) && !All.isDead(At))
+      Result.push_back(All.diagnose(
+          At, code::Unsupported, Severity::Error,
+          "'" + All.text(At) +
+              "' is reached by its address, where kernels would miss a change; "
+              "assign to it, or to each element, directly"));
   for (const unsigned Index : Of.Textures)
     if (std::optional<Diagnostic> Refusal = refuseTexture(
             All, Found, Found.Textures[Index], Grouped.Uses[Index], Settings))

@@ -39,6 +39,7 @@ private:
   void useOnDevice(Unit &In, Place At, Function Around, Place Site);
   void useOnHost(Unit &In, Place At, Place Site);
   void checkSharing();
+  void checkUnitCopies();
   void chooseType();
 
   /// `Around` needs the handle, for a token at `Site`.

@@ -216,9 +216,6 @@ void Threader::followMention(Unit &In, Place At) {
 /// object gives the same results only if the units never bound different
 /// things.
 void Threader::checkSharing() {
-  if (llvm::none_of(Of.Declarations,
-                    [](const Declaration *D) { return D->IsExtern; }))
-    return;
   std::set<FileId> Defining;
   for (const Declaration *Next : Of.Declarations)
     if (!Next->IsExtern)
@@ -234,9 +231,34 @@ void Threader::checkSharing() {
            "share it");
 }
 
+/// A function read the copy of the unit that defines it, but would be handed
+/// that of the unit that calls it.
+void Threader::checkUnitCopies() {
+  for (const Spot Defined : NeedHandle) {
+    const Lexed &Code = All[Defined.File];
+    const StringRef Name = Code.text(Code.tokenAt(Defined.Offset));
+    const ChangedFunction &Entry = Changed[Name];
+    for (const FileId Main : Entry.Callers)
+      if (Entry.ExternTemplateUsers.contains(Main) ||
+          (Entry.PrototypeUsers.contains(Main) &&
+           !Parsed[Main].contains(Defined.File)))
+        return reject("'" + Name + "' is called from " + All.describe(Main) +
+                      ", which has its own copy of the texture");
+  }
+}
+
 void Threader::chooseType() {
   const HandleType Type = handleTypeOf(All, Found, Of);
-  const bool InScope = Type.IsBuiltin || InItsNamespace;
+  TypeSites Sites;
+  for (const Place At :
+       llvm::concat<const Place>(Plan.DeviceUses, Plan.HostUses,
+                                 llvm::make_first_range(Plan.Signatures)))
+    Sites.Files.insert(At.File);
+  Sites.HasMethod =
+      llvm::any_of(llvm::make_second_range(Changed),
+                   [](const ChangedFunction &F) { return F.IsMethod; });
+  const bool InScope =
+      Type.IsBuiltin || (InItsNamespace && keepsMeaning(All, Of, Type, Sites));
   Plan.IsTyped = IsOverloaded || !Plan.Leading.empty() || !InScope;
   for (const Place At : Plan.DeviceUses) {
     const Lexed &Code = All[At.File];
@@ -294,7 +316,11 @@ ThreadingResult Threader::run() {
     if (NeedHandle.contains(Around))
       reject(At, "a function that needs it uses its name for something else");
   if (!ended() && Doubt.empty() && !Of.IsSample) {
-    checkSharing();
+    if (llvm::any_of(Of.Declarations,
+                     [](const Declaration *D) { return D->IsExtern; }))
+      checkSharing();
+    else
+      checkUnitCopies();
     checkOutside();
     chooseType();
   }

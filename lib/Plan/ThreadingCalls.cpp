@@ -30,6 +30,8 @@ void Threader::change(const FunctionFact &Fact) {
   if (Fact.Runs != Side::Kernel && !Fact.IsMethod &&
       isLibraryFunction(Fact.Name))
     reject("'" + Fact.Name + "' may overload a library function");
+  if (isOneOf(Fact.Name, {"begin", "end"}))
+    reject("a range-based for may call '" + Fact.Name + "'");
 }
 
 void Threader::checkList(Place At, const CallSyntax &Call,
@@ -77,6 +79,11 @@ void Threader::changeDeclaration(Unit &In, Place At,
   checkList(At, *Call, In.functionsNamed(Name));
   ChangedFunction &Entry = Changed[Name];
   Entry.DeclaredIn.insert(At.File);
+  if (Declared.empty() && Code.is(Code.statementStart(At.Token), "extern"))
+    Entry.ExternTemplateUsers.insert(In.Main);
+  if (!Declared.empty() && !definitionAt(Code, At.Token) &&
+      !Declared.front()->IsInternal)
+    Entry.PrototypeUsers.insert(In.Main);
   for (const Function Next : Declared) {
     if (!Next->Frozen.empty())
       return reject(At, Quoted + " " + Next->Frozen);
@@ -215,6 +222,7 @@ void Threader::changeCall(Unit &In, Place At, const CallSyntax &Call) {
                   "a macro calls '" + Name + "' on the host and on the device");
   checkList(At, Call, Callees);
   Plan.Calls[At].IsLaunch = Call.ConfigOpen;
+  Changed[Name].Callers.insert(In.Main);
   for (const Function Next : Callees)
     change(*Next.Fact);
 }
@@ -225,6 +233,8 @@ void Threader::changeLaunch(Unit &In, Place At, const CallSyntax &Call) {
   for (const TextureFact &Seen : In.Parses.front().Textures)
     if (Seen.Name == Of.Name)
       Namespace = Seen.Namespace;
+  for (const Place Macro : All.macrosNamed(In.Files, "object"))
+    reject(Macro, "a macro is named 'object'");
   bool IsPlain = !HasNamesake;
   RebindSearch &Search =
       Rebinds.try_emplace(In.Main, All, Of, In).first->second;
@@ -241,12 +251,10 @@ void Threader::changeLaunch(Unit &In, Place At, const CallSyntax &Call) {
           Arguments && Search.mayRebind(Site.File, *Arguments))
         reject(Site, "an argument of the launch may rebind it");
   });
-  if (Search.mayRebind(At.File, Call))
+  if (Search.mayRebind(At.File, Call) ||
+      Search.mayRebindByConversion(All.text(At)))
     return reject(At, "an argument of the launch may rebind it");
-  const std::string Spelled =
-      IsPlain ? Of.Name
-              : (Namespace.empty() || HasNamesake ? "::" : "") + Namespace +
-                    Of.Name;
+  const std::string Spelled = IsPlain ? Of.Name : "::" + Namespace + Of.Name;
   std::string &Variable = Plan.Calls[At].Variable;
   if (!Variable.empty() && Variable != Spelled)
     return reject(At, "its namespace differs between the units that launch " +
@@ -348,9 +356,16 @@ void Threader::checkOutside() {
   for (const Place At : Plan.DeviceUses)
     if (!All.Files[At.File].Editable)
       return reject(At, "it is read outside the given paths");
-  for (const ChangedFunction &Next : llvm::make_second_range(Changed))
+  std::set<StringRef> Called;
+  for (const Place At : llvm::make_first_range(Plan.Calls))
+    Called.insert(All.text(At));
+  for (const ChangedFunction &Next : llvm::make_second_range(Changed)) {
+    if (Next.IsMethod && !Called.contains(Next.Name))
+      reject("nothing here calls the method '" + Next.Name +
+             "', so a library's template may");
     if (!ended())
       reject(findOutsideDependence(All, Next, Covered));
+  }
 }
 
 } // namespace texmigrate

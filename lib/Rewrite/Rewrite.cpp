@@ -1,6 +1,7 @@
 // The edits that are the same in every form: new names for old ones.
 
 #include "Rewrite/Rewrite.h"
+#include "Plan/Fields.h"
 
 namespace texmigrate {
 
@@ -64,6 +65,12 @@ static void rewriteSite(Rewrite &Job, const Site &Next) {
       rewriteForwardDeclaration(Job, Next))
     return;
   Job.Edits.replace(Next.At, Next.Name->Replacement);
+  // The old functions were templates, and the new ones take any texture.
+  const Lexed &Code = Job.All[Next.At.File];
+  if (const TokenId Open = Code.next(Next.At.Token);
+      Next.Name->Kind == ApiKind::Call && Code.is(Open, "<") &&
+      Code.closingAngle(Open))
+    Job.Edits.replace(Next.At.File, {Open, Code.closingAngle(Open)}, "");
   if (Next.Name->Kind == ApiKind::DriverCall)
     Job.Needs[ShimPart::Driver].insert(Next.At);
   else if (Next.Name->Kind != ApiKind::Struct ||
@@ -71,54 +78,15 @@ static void rewriteSite(Rewrite &Job, const Site &Next) {
     Job.Needs[ShimPart::Runtime].insert(Next.At);
 }
 
-/// A field cannot be copied, which is what `auto` and printf would do with it.
-static void readFieldByValue(Rewrite &Job, Place Name) {
-  const Lexed &Code = Job.All[Name.File];
-  if (!Code.isAny(Code.next(Name.Token), {".", "->"}) ||
-      !isFieldName(Code.text(Code.next(Code.next(Name.Token)))) ||
-      !Job.All.Files[Name.File].Editable)
-    return;
-  TokenId Last = Code.next(Code.next(Name.Token));
-  if (Code.is(Code.next(Last), "["))
-    Last = Code.closing(Code.next(Last));
-  else if (Code.is(Last, "channelDesc") && Code.is(Code.next(Last), "."))
-    Last = Code.next(Code.next(Last));
-  const TokenId Before = Code.prev(Code.qualifiedStart(Name.Token));
-  const StringRef Callee = Code.text(Code.calleeOf(Code[Name.Token].Bracket));
-  const bool IsDeduced =
-      Code.is(Before, "=") && Code.is(Code.prev(Code.prev(Before)), "auto");
-  const bool IsPrinted =
-      Code.is(Before, ",") && (Callee.contains_insensitive("print") ||
-                               Callee.contains_insensitive("log"));
-  if (Last && !Code.is(Last, "addressMode") &&
-      Code.isAny(Code.next(Last), {",", ")", ";"}) && (IsDeduced || IsPrinted))
-    Job.Edits.insertAfter({Name.File, Last}, ".value()");
-}
-
 static void readFieldsByValue(Rewrite &Job) {
-  for (const auto &[Chosen, Uses] :
-       llvm::zip(Job.Decided.Textures, Job.Grouped.Uses))
-    if (Chosen.isConverted() && !Chosen.Plain)
-      for (const Place At : Uses.Mentions)
-        readFieldByValue(Job, At);
-  // Pointers and references to textures, in the function that declares them.
-  for (const unsigned Index : Job.Decided.Sites) {
-    const Site &Next = Job.Found.Sites[Index];
-    const Lexed &Code = Job.All[Next.At.File];
-    TokenId Name = Code.next(Next.At.Token);
-    for (Name = Code.is(Name, "<") ? Code.next(Code.closingAngle(Name)) : Name;
-         Code.isAny(Name, {"*", "&", "const"});)
-      Name = Code.next(Name);
-    if (!Code.isName(Name) || !Code.isAny(Code.prev(Name), {"*", "&"}))
+  for (const Group &Next : Job.Grouped.Groups) {
+    if (Job.Settings.Uses == Runtime::None || Next.Sites.empty() ||
+        !llvm::binary_search(Job.Decided.Sites, Next.Sites.front()))
       continue;
-    const Scope *Function = Code.enclosing(Name, Scope::Function);
-    if (!Function)
-      Function = definitionAt(Code, Code.calleeOf(Code[Name].Bracket));
-    for (const TokenId T :
-         Function ? Job.All.occurrences(Next.At.File, Code.text(Name))
-                  : ArrayRef<TokenId>())
-      if (T > Name && T < Function->Close)
-        readFieldByValue(Job, {Next.At.File, T});
+    for (const FieldUse &Use :
+         findFieldUses(Job.All, Job.Found, Job.Grouped, Next))
+      if (Job.All.Files[Use.File].Editable && isCopied(Job.All[Use.File], Use))
+        Job.Edits.insertAfter({Use.File, Use.Whole.Last}, ".value()");
   }
 }
 

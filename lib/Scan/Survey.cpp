@@ -114,13 +114,27 @@ private:
     }
   }
 
+  /// `#define TEX texture`, with a `TEX<` somewhere.
+  bool endsTemplateMacro(Place At) {
+    const Lexed &Code = All[At.File];
+    const Directive *Macro = Code.macroAround(At.Token);
+    return Macro && !Macro->FunctionLike && !Code.next(At.Token) &&
+           llvm::any_of(All.occurrences(All.companions(At.File),
+                                        Code.text(Macro->Argument)),
+                        [&](Place Use) {
+                          const Lexed &There = All[Use.File];
+                          return hasTypeArguments(There, Use.Token);
+                        });
+  }
+
   /// Whether the project's own class or function of this name is the one in
   /// scope.
   bool isOwnName(Place At) {
     const Lexed &Code = All[At.File];
     const StringRef Name = Code.text(At.Token);
     const bool IsTemplate = isOneOf(Name, {"texture", "surface"});
-    if (IsTemplate && !Code.is(Code.next(At.Token), "<"))
+    if (IsTemplate && !Code.is(Code.next(At.Token), "<") &&
+        !endsTemplateMacro(At))
       return true;
     return llvm::any_of(OwnDefinitions.lookup(Name), [&](Place Own) {
       if (Own.File != At.File &&
@@ -166,7 +180,9 @@ private:
 
   /// Tells a template's arguments from a comparison with a variable named
   /// `texture`.
-  static bool looksLikeType(const Lexed &Code, TokenId Open, TokenId Close) {
+  static bool hasTypeArguments(const Lexed &Code, TokenId Name) {
+    const TokenId Open = Code.next(Name),
+                  Close = Code.is(Open, "<") ? Code.closingAngle(Open) : 0;
     const SmallVector<TokenRange, 4> Arguments = Code.items(Open, Close, true);
     if (!Close || Arguments.empty() ||
         (!Code.isName(Arguments[0].First) &&
@@ -202,7 +218,7 @@ private:
     const Lexed &Code = All[At.File];
     const TokenId Open = Code.next(At.Token),
                   Close = Code.is(Open, "<") ? Code.closingAngle(Open) : 0;
-    if (!looksLikeType(Code, Open, Close))
+    if (!hasTypeArguments(Code, At.Token) && !endsTemplateMacro(At))
       return false;
     // A header that is checked alone, and declares `texture<float4, 2> name;`,
     // is CUDA too.
@@ -214,7 +230,7 @@ private:
     if (!Converted && !isCuda(At.File) &&
         !(HasShape && Files.includers(At.File).empty()))
       return false;
-    TokenRange Whole{Code.qualifiedStart(At.Token), Close};
+    TokenRange Whole{Code.qualifiedStart(At.Token), std::max(Close, At.Token)};
     if (Code.isAny(Code.prev(Whole.First), {"struct", "class"}))
       Whole.First = Code.prev(Whole.First);
     Found.Types.push_back({At, Whole,

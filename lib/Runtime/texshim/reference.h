@@ -45,6 +45,13 @@ template <class Value, size_t Offset> struct Field {
     return next;
   }
   TEXSHIM_LOCAL Value operator=(const Field &other) { return *this = other.value(); }
+#define TEXSHIM_UPDATE(sign) \
+  template <class Operand> TEXSHIM_LOCAL Value operator sign## = (Operand by) { return *this = Value(value() sign by); }
+  // clang-format off
+  TEXSHIM_UPDATE(+) TEXSHIM_UPDATE(-) TEXSHIM_UPDATE(*) TEXSHIM_UPDATE(/)
+  TEXSHIM_UPDATE(|) TEXSHIM_UPDATE(&) TEXSHIM_UPDATE(^)
+  // clang-format on
+#undef TEXSHIM_UPDATE
 };
 
 #define TEXSHIM_FIELD(name) Field<decltype(Settings::name), offsetof(Settings, name)> name
