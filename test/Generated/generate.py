@@ -156,7 +156,9 @@ class Texture:
         if self.shape_name == "pitched":
             extent = f"{rng.randrange(1, 12)}, {rng.randrange(1, 8)}, 32 * sizeof({self.texel})"
             return f"cudaBindTexture2D(&offset, {operand}, {start}{format_}, {extent})"
-        size = rng.choice(["", f", {rng.randrange(30)} * sizeof({self.texel})", ", 1 << 14"])
+        # With size 0, one-byte texels have no bound at all, and reads fault through a reference too.
+        count = max(rng.randrange(30), int(self.texel in ("char", "unsigned char", "char1")))
+        size = rng.choice(["", f", {count} * sizeof({self.texel})", ", 1 << 14"])
         return f"cudaBindTexture(&offset, {operand}, {start}{format_}{size})"
 
     def setting(self) -> str:

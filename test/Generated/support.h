@@ -1,6 +1,7 @@
 // What the generated programs share. No texture references in here.
 #pragma once
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <cuda_runtime.h>
 #include <vector>
@@ -41,6 +42,8 @@ public:
       printf(" %08x", hash);
     }
     printf("\n");
+    // After a fault every later program fails alike, and would agree without testing anything.
+    if (finished != cudaSuccess) exit(1);
     // Textures stay bound to what is freed here, as in many real programs.
     for (void *pointer : allocations) cudaFree(pointer);
     for (cudaArray_t each : arrays) cudaFreeArray(each);
