@@ -186,6 +186,9 @@ std::vector<Diagnostic> listFindings(Sources &All, const Survey &Found) {
                                     "CUDA 12 removed '" + All.text(At) +
                                         "' on a reference; pass it an object"));
 
+  // A comment on a macro's definition covers its uses.
+  applySuppressions(All.Files, Result);
+  addMacroUses(All, Result);
   llvm::erase_if(Result, [&](const Diagnostic &Next) {
     const std::optional<FileId> File = All.Files.find(Next.Path);
     return !File || !All.Files[*File].Selected;

@@ -10,6 +10,9 @@ namespace texmigrate {
 /// The findings in selected files that no comment suppresses, in order.
 std::vector<Diagnostic> listFindings(Sources &All, const Survey &Found);
 
+/// Adds a finding for each line that uses a macro which holds one.
+void addMacroUses(Sources &All, std::vector<Diagnostic> &Findings);
+
 /// Drops the diagnostics that a `texmigrate: ignore` comment or one of its kin
 /// covers.
 void applySuppressions(Tree &Files, std::vector<Diagnostic> &Diagnostics);

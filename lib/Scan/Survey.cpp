@@ -127,6 +127,19 @@ private:
                         });
   }
 
+  /// A macro in some branch, for an editor or a CPU build, say, leaves the name
+  /// to CUDA in the others.
+  bool isStandIn(Place Own, FileId User) {
+    const Lexed &Home = All[Own.File];
+    return Home[Own.Token].Directive &&
+           !conditionsOf(Home, Home[Own.Token].Branch).empty() &&
+           llvm::any_of(All.occurrences(All.companions(User), "texture"),
+                        [&](Place Type) {
+                          return hasTypeArguments(All[Type.File], Type.Token) &&
+                                 !All.isOnlyForOldCuda(Type);
+                        });
+  }
+
   /// Whether the project's own class or function of this name is the one in
   /// scope.
   bool isOwnName(Place At) {
@@ -139,6 +152,8 @@ private:
     return llvm::any_of(OwnDefinitions.lookup(Name), [&](Place Own) {
       if (Own.File != At.File &&
           !llvm::binary_search(All.companions(At.File), Own.File))
+        return false;
+      if (isStandIn(Own, At.File))
         return false;
       const Lexed &Home = All[Own.File];
       if (const Scope &Owner = Home.scopeOf(Own.Token);

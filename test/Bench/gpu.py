@@ -59,7 +59,7 @@ def main() -> None:
     print(f"{'':24}" + "".join(f"{name:>12}" for name in [*PROGRAMS, *(f"{a[:4]}/{b[:4]}" for a, b in ratios)]))
     for name, row in measure(options.folder, options.binds).items():
         cells = [row.get(program) for program in PROGRAMS]
-        cells += [row[a] / row[b] if a in row and row.get(b) else None for a, b in ratios]
+        cells += [row[a] / row[b] if min(row.get(a, 0), row.get(b, 0)) > 0 else None for a, b in ratios]
         print(f"{name:24}" + "".join(" " * 12 if cell is None else f"{cell:12.3f}" for cell in cells))
 
 

@@ -14,7 +14,7 @@ template <class Work> double microseconds(Work work) {
   return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
 }
 
-/// The median of 7 batches, for each call of `round`.
+/// The median of 7 batches, for each call of `round`; -1 if a CUDA call failed.
 template <class Round> void report(const char *name, int count, Round round) {
   std::vector<double> batches;
   for (int batch = 0; batch < 8; ++batch)
