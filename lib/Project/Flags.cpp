@@ -5,6 +5,7 @@
 #include "clang/Tooling/JSONCompilationDatabase.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/StringSaver.h"
 
 namespace texmigrate {
@@ -48,7 +49,12 @@ private:
       addPaths(*Dirs, Result.IncludeDirs);
     } else if (const auto Files =
                    take(Arguments, {"-include", "--pre-include"})) {
-      addPaths(*Files, Result.ForcedIncludes);
+      // A compiler looks in its own folder first, and then as for #include.
+      for (const StringRef Name : llvm::split(*Files, ',')) {
+        const std::string Path = joinPath(Directory, Name);
+        Result.ForcedIncludes.push_back(
+            llvm::sys::fs::exists(Path) ? Path : Name.str());
+      }
     } else if (const auto Macro = take(Arguments, {"-D", "--define-macro"})) {
       Result.Macros.push_back({Macro->str(), true});
     } else if (const auto Macro = take(Arguments, {"-U", "--undefine-macro"})) {

@@ -140,7 +140,10 @@ static Command commandFor(Sources &All, FileId Main, StringRef Nvcc,
            Result.file(".h", ("#define " + Name + " " + Value + "\n").str())});
   }
   for (const std::string &Forced : Options.ForcedIncludes)
-    Result.add({"-include", Result.source(Forced, ".h")});
+    Result.add(
+        {"-include", llvm::sys::path::is_absolute(Forced)
+                         ? Result.source(Forced, ".h")
+                         : Result.file(".h", "#include <" + Forced + ">\n")});
   Result.add({Result.source(File.Path, IsCuda ? ".cu" : ".cpp")});
   return Result;
 }
