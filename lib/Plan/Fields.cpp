@@ -73,6 +73,8 @@ bool isCopied(const Lexed &Code, const FieldUse &Use) {
   for (TokenId T = Open; T < Use.Whole.First; ++T)
     FollowsFormat |= Code[T].Is == Token::String && Code.text(T).contains('%');
   return FollowsFormat || Code.text(Callee).contains_insensitive("print") ||
+         (Code.is(Before, ",") &&
+          Code.text(Callee).contains_insensitive("log")) ||
          Code.isAny(Callee, {"min", "max", "make_pair", "make_tuple"});
 }
 
