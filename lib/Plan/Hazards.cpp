@@ -223,11 +223,6 @@ std::string findOutsideDependence(Sources &All, const ChangedFunction &Function,
   return "";
 }
 
-static bool isDeviceOnly(const Lexed &Code, TokenRange Head) {
-  return Code.text(Head).contains("__device__") &&
-         !Code.text(Head).contains("__host__");
-}
-
 bool RebindSearch::touches(FileId File, TokenRange Tokens,
                            std::vector<StringRef> &Callees) {
   const Lexed &Code = All[File];
@@ -297,8 +292,7 @@ bool RebindSearch::operatorsTouch(bool OfCalls,
            while (Open && !Code.isAny(Open, {"{", ";"}))
              Open = Code.next(Open);
            return Code.is(Code.next(At.Token), "(") == OfCalls &&
-                  Code.is(Open, "{") &&
-                  !isDeviceOnly(Code, {Code.statementStart(At.Token), Open}) &&
+                  Code.is(Open, "{") && !isInDeviceCode(Code, Open) &&
                   touches(At.File, {Open, Code.closing(Open)}, Callees);
          });
 }

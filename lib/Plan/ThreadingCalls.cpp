@@ -233,11 +233,12 @@ void Threader::changeLaunch(Unit &In, Place At, const CallSyntax &Call) {
   for (const TextureFact &Seen : In.Parses.front().Textures)
     if (Seen.Name == Of.Name)
       Namespace = Seen.Namespace;
-  for (const Place Macro : All.macrosNamed(In.Files, "object"))
-    reject(Macro, "a macro is named 'object'");
+  const auto [Known, IsFirstInUnit] = Rebinds.try_emplace(In.Main, All, Of, In);
+  RebindSearch &Search = Known->second;
+  if (IsFirstInUnit)
+    for (const Place Macro : All.macrosNamed(In.Files, "object"))
+      reject(Macro, "a macro is named 'object'");
   bool IsPlain = !HasNamesake;
-  RebindSearch &Search =
-      Rebinds.try_emplace(In.Main, All, Of, In).first->second;
   forEachFunctionAround(In, At, [&](Function Around, Place Site) {
     if (Around->Runs != Side::Host)
       return reject(Site, Quoted + " is launched from the device");
@@ -356,11 +357,8 @@ void Threader::checkOutside() {
   for (const Place At : Plan.DeviceUses)
     if (!All.Files[At.File].Editable)
       return reject(At, "it is read outside the given paths");
-  std::set<StringRef> Called;
-  for (const Place At : llvm::make_first_range(Plan.Calls))
-    Called.insert(All.text(At));
   for (const ChangedFunction &Next : llvm::make_second_range(Changed)) {
-    if (Next.IsMethod && !Called.contains(Next.Name))
+    if (Next.IsMethod && Next.Callers.empty())
       reject("nothing here calls the method '" + Next.Name +
              "', so a library's template may");
     if (!ended())

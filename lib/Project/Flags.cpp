@@ -49,7 +49,7 @@ private:
       addPaths(*Dirs, Result.IncludeDirs);
     } else if (const auto Files =
                    take(Arguments, {"-include", "--pre-include"})) {
-      // A compiler looks in its own folder first, and then as for #include.
+      // A compiler looks in the working folder first, and then as for #include.
       for (const StringRef Name : llvm::split(*Files, ',')) {
         const std::string Path = joinPath(Directory, Name);
         Result.ForcedIncludes.push_back(
