@@ -6,7 +6,7 @@ add_custom_command(OUTPUT Options.inc
 file(GLOB sources CONFIGURE_DEPENDS texmigrate/*.cpp)
 add_executable(texmigrate ${sources} Options.inc)
 target_include_directories(texmigrate SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(texmigrate PRIVATE texmigrateLib)
+target_link_libraries(texmigrate PRIVATE texmigrateServer texmigrateVerify)
 install(TARGETS texmigrate)
 
 add_custom_command(TARGET texmigrate POST_BUILD

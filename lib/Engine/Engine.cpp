@@ -1,7 +1,8 @@
 #include "Engine/Engine.h"
-#include "Rewrite/Blockers.h"
-#include "Rewrite/Rewrite.h"
+#include "Engine/ShimCopy.h"
+#include "Fixups/Blockers.h"
 #include "Scan/Findings.h"
+#include "Scan/Suppressions.h"
 #include "Support/Paths.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -14,15 +15,14 @@ Expected<std::unique_ptr<Workspace>> Workspace::open(Project Input) {
     return Files.takeError();
   Result->Files = std::make_unique<Tree>(std::move(*Files));
   Result->All = std::make_unique<Sources>(*Result->Files);
-  Result->Parsed = std::make_unique<Units>(*Result->All, Result->Found);
   Result->Found = surveyTree(*Result->All);
   if (Error Failure = Result->All->checkLimits())
     return Failure;
   return Result;
 }
 
-const Grouping &Workspace::grouping() {
-  return Grouped ? *Grouped : Grouped.emplace(groupSites(*All, Found));
+TextureConverter &Workspace::textures() {
+  return Textures ? *Textures : Textures.emplace(*All, Found);
 }
 
 bool Workspace::hasSourceFiles() const {
@@ -61,13 +61,13 @@ static void reportBlockers(Sources &All, ArrayRef<BlockerUse> Uses, bool Fixed,
   }
 }
 
-static std::vector<ShimPart> partsNeeded(const Rewrite &Job) {
+static std::vector<ShimPart> partsNeeded(Tree &Files, const ShimNeeds &Needs) {
   std::vector<ShimPart> Parts;
-  for (const auto &[Part, Places] : Job.Needs) {
+  for (const auto &[Part, Places] : Needs) {
     Parts.push_back(Part);
     if (Part == ShimPart::Driver && llvm::any_of(Places, [&](Place At) {
-          return llvm::any_of(Job.All.Files.unitsOf(At.File), [&](FileId Main) {
-            return Job.All.Files[Main].Kind == FileKind::C;
+          return llvm::any_of(Files.unitsOf(At.File), [&](FileId Main) {
+            return Files[Main].Kind == FileKind::C;
           });
         }))
       Parts.push_back(ShimPart::DriverForC);
@@ -90,47 +90,23 @@ static std::string findShimFolder(Sources &All, const Survey &Found,
   return joinPath(Input.Top, "texshim");
 }
 
-static void addAdvice(const Survey &Found, const Plan &Decided,
-                      Conversion &Result) {
-  if (!Decided.MissingHeaders.empty()) {
-    const ArrayRef<std::string> Shown =
-        ArrayRef(Decided.MissingHeaders).take_front(5);
-    const size_t More = Decided.MissingHeaders.size() - Shown.size();
-    const bool Mattered =
-        llvm::any_of(Decided.Textures, [](const TexturePlan &T) {
-          return T.Takes != Form::Parameter;
-        });
-    Result.Advice.push_back(
-        "not found: " + llvm::join(Shown, ", ") +
-        (More ? " and " + std::to_string(More) + " more" : "") +
-        (Mattered ? "; with their folders (-- -I DIR) more textures may become "
-                    "parameters"
-                  : "; the conversion did not need them"));
-  }
-  for (const auto &[Chosen, Next] : llvm::zip(Decided.Textures, Found.Textures))
-    if (Chosen.isConverted() &&
-        Found.first(Next).Lives == Storage::StaticMember) {
-      Result.Advice.emplace_back(
-          "textures that are static members need C++14 or later");
-      break;
-    }
-}
-
 Expected<Conversion> Workspace::convert(const ConvertOptions &Options) {
-  const Plan Decided = makePlan(*All, Found, grouping(), *Parsed, Options);
-  Conversion Result;
-  Result.Diagnostics = Decided.Diagnostics;
-  Result.ShimFolder = findShimFolder(*All, Found, Options.Settings);
-  for (const auto &[Chosen, Next] : llvm::zip(Decided.Textures, Found.Textures))
-    if (Chosen.Takes != Form::Skipped)
-      Result.Textures.push_back(
-          {Next.Name, All->describe(Found.first(Next).place()), Chosen.Takes,
-           Chosen.Reason, Chosen.Plain.has_value()});
-  addAdvice(Found, Decided, Result);
-
-  Editor Edits(*All);
-  Rewrite Job{*All, Found, grouping(), Decided, Options.Settings, Edits};
-  rewriteTextures(Job, Result.ShimFolder);
+  TextureConversion Converted = textures().convert(Options);
+  Conversion Result{{},
+                    std::move(Converted.Textures),
+                    std::move(Converted.Diagnostics),
+                    {},
+                    std::move(Converted.Advice),
+                    findShimFolder(*All, Found, Options.Settings)};
+  Editor &Edits = Converted.Edits;
+  addShimIncludes(Edits, Converted.Needs, [&](FileId File, ShimPart Part) {
+    return Options.Settings.InstalledShim
+               ? "<texshim/" + shimHeader(Part).str() + ">"
+               : "\"" +
+                     relativePath(joinPath(Result.ShimFolder, shimHeader(Part)),
+                                  joinPath((*Files)[File].Path, "..")) +
+                     "\"";
+  });
   if (Options.Blockers != BlockerHandling::Ignore) {
     const std::vector<BlockerUse> Uses = findBlockers(*All);
     reportBlockers(*All, Uses, Options.Blockers == BlockerHandling::Fix,
@@ -142,7 +118,7 @@ Expected<Conversion> Workspace::convert(const ConvertOptions &Options) {
                                        Edits.finish().moveInto(Result.Changes)))
     return Failure;
 
-  const std::vector<ShimPart> Parts = partsNeeded(Job);
+  const std::vector<ShimPart> Parts = partsNeeded(*Files, Converted.Needs);
   if (llvm::is_contained(Parts, ShimPart::DriverForC))
     Result.Advice.push_back(
         "a host is written in C: add " +
@@ -161,7 +137,7 @@ Expected<Conversion> Workspace::convert(const ConvertOptions &Options) {
   llvm::sort(Result.Changes, [](const FileChange &A, const FileChange &B) {
     return A.Path < B.Path;
   });
-  applySuppressions(*Files, Result.Diagnostics);
+  applySuppressions(*All, Result.Diagnostics);
   sortDiagnostics(Result.Diagnostics);
   return Result;
 }

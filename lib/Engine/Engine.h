@@ -4,16 +4,9 @@
 #ifndef TEXMIGRATE_ENGINE_ENGINE_H
 #define TEXMIGRATE_ENGINE_ENGINE_H
 
-#include "Plan/Plan.h"
+#include "Engine/Textures.h"
 
 namespace texmigrate {
-
-struct TextureReport {
-  std::string Name, Where;
-  Form Takes;
-  std::string Reason;
-  bool WithoutShim;
-};
 
 struct BlockerCount {
   StringRef Topic, Advice;
@@ -44,7 +37,7 @@ public:
   const Project &project() const { return Input; }
   Sources &sources() { return *All; }
   const Survey &survey() const { return Found; }
-  const Grouping &grouping();
+  TextureConverter &textures();
 
   bool hasSourceFiles() const;
 
@@ -66,8 +59,7 @@ private:
   std::unique_ptr<Tree> Files;
   std::unique_ptr<Sources> All;
   Survey Found;
-  std::optional<Grouping> Grouped;
-  std::unique_ptr<Units> Parsed;
+  std::optional<TextureConverter> Textures;
 };
 
 /// Moves diagnostics from the text before `Changes` to the text after them, or

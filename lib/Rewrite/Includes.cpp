@@ -2,36 +2,32 @@
 //
 // It has to come before its first use and outside any namespace, also one that
 // an including file has opened. It must not reach a build that has no CUDA.
-// And no macro of the project may come before it that would change its text.
 
-#include "Rewrite/Rewrite.h"
-#include "Support/Paths.h"
+#include "Rewrite/Includes.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Path.h"
 
 namespace texmigrate {
+
+StringRef shimHeader(ShimPart Part) {
+  return Part == ShimPart::Runtime  ? "texshim.h"
+         : Part == ShimPart::Driver ? "driver.h"
+                                    : "driver.cpp";
+}
+
 namespace {
 
 class IncludePlacer {
 public:
-  IncludePlacer(Rewrite &Job, ShimPart Part, StringRef Folder)
-      : Job(Job), All(Job.All), Header(shimHeader(Part)), Folder(Folder),
-        Words(shimWords(Part)) {}
+  IncludePlacer(Editor &Edits, ShimPart Part, ShimSpelling Spell)
+      : Edits(Edits), All(Edits.All), Part(Part), Spell(Spell) {}
 
   void run(const std::set<Place> &Needs) {
     std::vector<FileId> Pending;
     for (const Place At : Needs)
       if (Uses[At.File].insert(At.Token).second && Uses[At.File].size() == 1)
         Pending.push_back(At.File);
-    for (const FileId File : Pending) {
+    for (const FileId File : Pending)
       addToIncluders(File);
-      for (const FileId Main : All.Files.unitsOf(File))
-        if (All.Files[Main].Editable &&
-            All.Files[Main].Kind == FileKind::Cuda && hasClashingMacro(Main))
-          AtTop.insert(Main);
-    }
-    for (const FileId Main : AtTop)
-      Uses[Main];
     for (const auto &[File, Tokens] : Uses)
       place(File, Tokens);
   }
@@ -55,23 +51,6 @@ private:
     }
   }
 
-  bool hasClashingMacro(FileId Main) {
-    return llvm::any_of(All.Files.closure(Main), [&](FileId File) {
-      const auto [Known, IsNew] = Clashes.try_emplace(File, false);
-      if (IsNew && !StringRef(All.Files[File].Path).starts_with(Folder))
-        forEachDirectiveLine(
-            All.Files.text(File),
-            [&, &Result = Known->second](size_t, StringRef Keyword,
-                                         StringRef Rest) {
-              const StringRef Name = Rest.take_while(
-                  [](char C) { return llvm::isAlnum(C) || C == '_'; });
-              Result |= Keyword == "define" && Words.contains(Name) &&
-                        !Rest.substr(Name.size()).starts_with("(");
-            });
-      return Known->second;
-    });
-  }
-
   /// The innermost branch around `Branch` that starts at file scope.
   static unsigned atFileScope(const Lexed &Code, unsigned Branch) {
     while (Branch &&
@@ -85,11 +64,10 @@ private:
     const Lexed &Code = All[File];
     std::vector<std::pair<TokenId, Conjunction>> Present;
     for (const Directive &Next : Code.Directives)
-      if (includedName(Code, Next).ends_with(("texshim/" + Header).str()))
+      if (includedName(Code, Next)
+              .ends_with(("texshim/" + shimHeader(Part)).str()))
         Present.emplace_back(Next.Argument,
                              conditionsOf(Code, Code[Next.Argument].Branch));
-    if (AtTop.contains(File))
-      return Present.empty() ? insert(File, topOf(Code), {}) : void();
 
     // In CUDA code one include serves all branches. Elsewhere it stays behind
     // the tests that guard its users.
@@ -199,14 +177,7 @@ private:
     const StringRef Text = All[File].Source;
     const std::string End =
         lineEndAt(Text, Offset - (Offset > lineStart(Text, 0))).str();
-    const std::string Path =
-        relativePath(joinPath(Folder, Header),
-                     llvm::sys::path::parent_path(All.Files[File].Path));
-    std::string Lines =
-        "#include " +
-        (Job.Settings.InstalledShim ? "<texshim/" + Header.str() + ">"
-                                    : "\"" + Path + "\"") +
-        End;
+    std::string Lines = "#include " + Spell(File, Part) + End;
     if (!Guard.empty()) {
       SmallVector<std::string> Tests;
       for (const auto &[Test, Holds] : Guard)
@@ -230,23 +201,23 @@ private:
       Lines.insert(0, End);
     if (IsInclude(Offset))
       Lines += End;
-    Job.Edits.insertFirst(File, Offset, Lines);
+    Edits.insertFirst(File, Offset, Lines);
   }
 
-  Rewrite &Job;
+  Editor &Edits;
   Sources &All;
-  const StringRef Header, Folder;
-  const llvm::StringSet<> Words;
+  const ShimPart Part;
+  const ShimSpelling Spell;
   std::map<FileId, std::set<TokenId>> Uses;
-  std::map<FileId, bool> Clashes;
-  std::set<FileId> Climbed, AtTop;
+  std::set<FileId> Climbed;
 };
 
 } // namespace
 
-void addShimIncludes(Rewrite &Job, StringRef ShimFolder) {
-  for (const auto &[Part, Places] : Job.Needs)
-    IncludePlacer(Job, Part, ShimFolder).run(Places);
+void addShimIncludes(Editor &Edits, const ShimNeeds &Needs,
+                     ShimSpelling Spell) {
+  for (const auto &[Part, Places] : Needs)
+    IncludePlacer(Edits, Part, Spell).run(Places);
 }
 
 } // namespace texmigrate

@@ -90,7 +90,7 @@ static void readFieldsByValue(Rewrite &Job) {
   }
 }
 
-void rewriteTextures(Rewrite &Job, StringRef ShimFolder) {
+void rewriteTextures(Rewrite &Job) {
   for (const Place At : Job.Decided.MakeStatic)
     Job.Edits.insertBefore(At, "static ");
   rewriteDeclarations(Job);
@@ -98,7 +98,6 @@ void rewriteTextures(Rewrite &Job, StringRef ShimFolder) {
     rewriteSite(Job, Job.Found.Sites[Index]);
   readFieldsByValue(Job);
   rewriteSignatures(Job);
-  addShimIncludes(Job, ShimFolder);
 }
 
 } // namespace texmigrate

@@ -4,8 +4,7 @@
 #define TEXMIGRATE_REWRITE_REWRITE_H
 
 #include "Plan/Plan.h"
-#include "Rewrite/Editor.h"
-#include "Rewrite/Shim.h"
+#include "Rewrite/Includes.h"
 
 namespace texmigrate {
 
@@ -17,20 +16,17 @@ struct Rewrite {
   const Config &Settings;
   Editor &Edits;
 
-  /// The places that name something of the shim, by the header that they need.
-  std::map<ShimPart, std::set<Place>> Needs = {};
+  ShimNeeds Needs = {};
 };
 
-/// Adds the plan's edits to `Job.Edits`. `ShimFolder` is where the shim's
-/// headers will be.
-void rewriteTextures(Rewrite &Job, StringRef ShimFolder);
+/// Adds the plan's edits to `Job.Edits`.
+void rewriteTextures(Rewrite &Job);
 
 void rewriteDeclarations(Rewrite &Job);
 void rewriteStaticMember(Rewrite &Job, unsigned Texture,
                          const Declaration &Declared);
 void rewritePlainBinding(Rewrite &Job, unsigned Texture);
 void rewriteSignatures(Rewrite &Job);
-void addShimIncludes(Rewrite &Job, StringRef ShimFolder);
 
 /// The type as it reads after the conversion.
 std::string convertedType(const Lexed &Code, const TypeUse &Type);

@@ -84,7 +84,7 @@ void followAliases(Sources &All, Survey &Found) {
         TypeUse &Added = Found.Types[Known->second];
         Added.Aliases.push_back(Done);
         Added.OnlyForOldCuda &=
-            Meaning.OnlyForOldCuda || All.isOnlyForOldCuda(Use);
+            Meaning.OnlyForOldCuda || Found.Guards->isOnlyForOldCuda(Use);
       }
     }
     for (unsigned Type = FirstNew; Type < Found.Types.size(); ++Type) {

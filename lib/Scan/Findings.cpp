@@ -1,4 +1,5 @@
 #include "Scan/Findings.h"
+#include "Scan/Suppressions.h"
 #include "Scan/Uses.h"
 
 namespace texmigrate {
@@ -30,7 +31,7 @@ public:
     while (Code.isAny(Last, {")", "]"}) && Code[Last].Bracket > Operand.First)
       Last = Code.prev(Code[Last].Bracket);
     const Severity Level =
-        All.isOnlyForOldCuda(At) ? Severity::Note : Severity::Error;
+        Found.Guards->isOnlyForOldCuda(At) ? Severity::Note : Severity::Error;
     if (const std::optional<const TypeUse *> Type = typeOf({At.File, Last})) {
       if (!*Type || (*Type)->Converted)
         return std::nullopt;
@@ -187,14 +188,14 @@ std::vector<Diagnostic> listFindings(Sources &All, const Survey &Found) {
                                         "' on a reference; pass it an object"));
 
   // A comment on a macro's definition covers its uses.
-  applySuppressions(All.Files, Result);
-  addMacroUses(All, Result);
+  applySuppressions(All, Result);
+  addMacroUses(All, Found, Result);
   llvm::erase_if(Result, [&](const Diagnostic &Next) {
     const std::optional<FileId> File = All.Files.find(Next.Path);
     return !File || !All.Files[*File].Selected;
   });
   sortDiagnostics(Result);
-  applySuppressions(All.Files, Result);
+  applySuppressions(All, Result);
   return Result;
 }
 

@@ -11,11 +11,8 @@ namespace texmigrate {
 std::vector<Diagnostic> listFindings(Sources &All, const Survey &Found);
 
 /// Adds a finding for each line that uses a macro which holds one.
-void addMacroUses(Sources &All, std::vector<Diagnostic> &Findings);
-
-/// Drops the diagnostics that a `texmigrate: ignore` comment or one of its kin
-/// covers.
-void applySuppressions(Tree &Files, std::vector<Diagnostic> &Diagnostics);
+void addMacroUses(Sources &All, const Survey &Found,
+                  std::vector<Diagnostic> &Findings);
 
 } // namespace texmigrate
 

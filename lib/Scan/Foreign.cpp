@@ -35,8 +35,9 @@ forEachName(StringRef Text,
 static void report(Sources &All, FileId File, StringRef Word, StringRef Code,
                    const Twine &Message, Survey &Found) {
   const size_t Offset = Word.data() - All.Files.text(File).data();
-  const bool Guarded = All.Files[File].Kind != FileKind::Script &&
-                       All.isOnlyForOldCuda({File, All[File].tokenAt(Offset)});
+  const bool Guarded =
+      All.Files[File].Kind != FileKind::Script &&
+      Found.Guards->isOnlyForOldCuda({File, All[File].tokenAt(Offset)});
   Found.Foreign.push_back(
       All.diagnose(File, Offset, Word.size(), Code,
                    Guarded ? Severity::Note : Severity::Error, Message));

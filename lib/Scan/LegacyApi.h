@@ -40,26 +40,6 @@ bool isFieldName(StringRef Name);
 /// on every byte of a tree, and saves lexing nearly all files.
 bool mayMentionApi(StringRef Text);
 
-/// Something else that CUDA 12 or 13 rejects.
-struct Blocker {
-  enum Kind {
-    Function,
-    DeviceProperty,
-    Keyword,
-    Call,
-    Word,
-    Header,
-    Architecture
-  } Is;
-  llvm::StringLiteral Name;
-  llvm::StringLiteral Topic;
-  llvm::StringLiteral Advice;
-  /// The new name or the device attribute, if the fix is exact.
-  llvm::StringLiteral Replacement = "";
-};
-
-ArrayRef<Blocker> otherBlockers();
-
 } // namespace texmigrate
 
 #endif

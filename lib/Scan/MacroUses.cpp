@@ -12,7 +12,8 @@ static bool expandsAt(const Lexed &Code, TokenId Name, const Directive &Macro) {
   return !Macro.FunctionLike || Code.is(Code.next(Name), "(");
 }
 
-void addMacroUses(Sources &All, std::vector<Diagnostic> &Findings) {
+void addMacroUses(Sources &All, const Survey &Found,
+                  std::vector<Diagnostic> &Findings) {
   std::set<std::pair<FileId, unsigned>> Lines;
   std::set<Place> Followed;
   for (const Diagnostic &Next : Findings)
@@ -36,7 +37,7 @@ void addMacroUses(Sources &All, std::vector<Diagnostic> &Findings) {
     const StringRef Name = Home.text(Macro->Argument);
     for (const Place At : All.occurrences(All.companions(*File), Name)) {
       if (!expandsAt(All[At.File], At.Token, *Macro) || All.isDead(At) ||
-          All.isOnlyForOldCuda(At))
+          Found.Guards->isOnlyForOldCuda(At))
         continue;
       Diagnostic Use = All.diagnose(
           At, Id, Severity::Error,

@@ -1,6 +1,4 @@
-// Comments that silence findings, in any language's comment syntax.
-
-#include "Scan/Findings.h"
+#include "Scan/Suppressions.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace texmigrate {
@@ -38,13 +36,13 @@ suppressedLines(StringRef Text) {
   return Result;
 }
 
-void applySuppressions(Tree &Files, std::vector<Diagnostic> &Diagnostics) {
+void applySuppressions(Sources &All, std::vector<Diagnostic> &Diagnostics) {
   llvm::StringMap<std::vector<std::pair<unsigned, unsigned>>> ByPath;
   llvm::erase_if(Diagnostics, [&](const Diagnostic &Next) {
     const auto [Known, IsNew] = ByPath.try_emplace(Next.Path);
     if (const std::optional<FileId> File =
-            IsNew ? Files.find(Next.Path) : std::nullopt)
-      Known->second = suppressedLines(Files.text(*File));
+            IsNew ? All.Files.find(Next.Path) : std::nullopt)
+      Known->second = suppressedLines(All.Files.text(*File));
     return llvm::any_of(Known->second, [&](auto Range) {
       return Range.first <= Next.Line && Next.Line <= Range.second;
     });

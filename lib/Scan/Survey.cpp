@@ -7,7 +7,9 @@ namespace {
 
 class Surveyor {
 public:
-  explicit Surveyor(Sources &All) : All(All), Files(All.Files) {}
+  explicit Surveyor(Sources &All) : All(All), Files(All.Files) {
+    Found.Guards = std::make_unique<VersionGuards>(All);
+  }
 
   Survey run() {
     const std::vector<FileId> Relevant = relevantFiles();
@@ -136,7 +138,7 @@ private:
            llvm::any_of(All.occurrences(All.companions(User), "texture"),
                         [&](Place Type) {
                           return hasTypeArguments(All[Type.File], Type.Token) &&
-                                 !All.isOnlyForOldCuda(Type);
+                                 !Found.Guards->isOnlyForOldCuda(Type);
                         });
   }
 
@@ -248,9 +250,9 @@ private:
     TokenRange Whole{Code.qualifiedStart(At.Token), std::max(Close, At.Token)};
     if (Code.isAny(Code.prev(Whole.First), {"struct", "class"}))
       Whole.First = Code.prev(Whole.First);
-    Found.Types.push_back({At, Whole,
-                           Code.isAny(At.Token, {"surface", "Surface"}),
-                           Converted, !Converted && All.isOnlyForOldCuda(At)});
+    Found.Types.push_back(
+        {At, Whole, Code.isAny(At.Token, {"surface", "Surface"}), Converted,
+         !Converted && Found.Guards->isOnlyForOldCuda(At)});
     return true;
   }
 
@@ -280,7 +282,7 @@ private:
   }
 
   void add(Place At, const Api &Name) {
-    Found.Sites.push_back({At, &Name, All.isOnlyForOldCuda(At)});
+    Found.Sites.push_back({At, &Name, Found.Guards->isOnlyForOldCuda(At)});
   }
 
   Sources &All;

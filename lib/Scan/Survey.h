@@ -7,7 +7,7 @@
 #define TEXMIGRATE_SCAN_SURVEY_H
 
 #include "Scan/LegacyApi.h"
-#include "Scan/Sources.h"
+#include "Scan/VersionGuards.h"
 
 namespace texmigrate {
 
@@ -77,6 +77,7 @@ struct Obstacle {
 };
 
 struct Survey {
+  std::unique_ptr<VersionGuards> Guards;
   std::vector<Site> Sites;
   std::vector<TypeUse> Types;
   std::vector<Alias> Aliases;

@@ -89,7 +89,7 @@ static std::vector<unsigned> texturesAt(Workspace &Work, FileId File,
   };
   std::vector<unsigned> Result;
   for (const auto &[Index, Next] : llvm::enumerate(Found.Textures))
-    if (llvm::any_of(Work.grouping().Uses[Index].Mentions, IsHere) ||
+    if (llvm::any_of(Work.textures().mentionsOf(Index), IsHere) ||
         llvm::any_of(Next.Declarations, [&](unsigned I) {
           return IsHere(Found.Declarations[I].place());
         }))

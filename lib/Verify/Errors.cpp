@@ -1,5 +1,6 @@
 // Reads the errors of nvcc's front end, the host compiler and ptxas.
 
+#include "Fixups/Blockers.h"
 #include "Support/Limits.h"
 #include "Support/Paths.h"
 #include "Verify/Verify.h"

@@ -1,5 +1,5 @@
-#include "Scan/Conditions.h"
 #include "Scan/LegacyApi.h"
+#include "Scan/VersionGuards.h"
 #include <gtest/gtest.h>
 
 namespace texmigrate {

@@ -1,5 +1,4 @@
-#include "Rewrite/Shim.h"
-#include "Scan/Lexed.h"
+#include "Engine/ShimCopy.h"
 #include "Support/Embedded.h"
 #include "Support/Paths.h"
 #include "llvm/ADT/StringExtras.h"
@@ -15,12 +14,6 @@ constexpr llvm::StringLiteral SourceFolder = "lib/Runtime/texshim/";
 constexpr llvm::StringLiteral StampStart = "/* texshim ",
                               StampMiddle = ", written by texmigrate, CRC-32 ";
 
-StringRef shimHeader(ShimPart Part) {
-  return Part == ShimPart::Runtime  ? "texshim.h"
-         : Part == ShimPart::Driver ? "driver.h"
-                                    : "driver.cpp";
-}
-
 static StringRef sourceOf(StringRef Name) {
   return embeddedText((SourceFolder + Name).str());
 }
@@ -34,23 +27,6 @@ static void addWithIncludes(const std::string &Name,
       addWithIncludes(
           joinPath(llvm::sys::path::parent_path(Name), Line.split('"').first),
           Names);
-}
-
-llvm::StringSet<> shimWords(ShimPart Part) {
-  std::set<std::string> Names;
-  addWithIncludes(shimHeader(Part).str(), Names);
-  llvm::StringSet<> Words;
-  for (const std::string &Name : Names) {
-    const Lexed Code(sourceOf(Name));
-    // Projects define reserved names and keywords for other compilers than
-    // nvcc.
-    for (TokenId T = 1; T < Code.Tokens.size(); ++T)
-      if (Code.isName(T) && !Code.text(T).starts_with("_") &&
-          !Code.isAny(T, {"inline", "nullptr", "noexcept", "constexpr", "true",
-                          "false", "bool", "UINT_MAX"}))
-        Words.insert(Code.text(T));
-  }
-  return Words;
 }
 
 /// Git may have changed the line ends.

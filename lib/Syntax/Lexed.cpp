@@ -1,6 +1,6 @@
 // Questions about the syntax around a token.
 
-#include "Scan/Lexed.h"
+#include "Syntax/Lexed.h"
 
 namespace texmigrate {
 

@@ -1,9 +1,9 @@
 // What can be known about #if conditions without knowing a build's macros.
 
-#ifndef TEXMIGRATE_SCAN_CONDITIONS_H
-#define TEXMIGRATE_SCAN_CONDITIONS_H
+#ifndef TEXMIGRATE_SYNTAX_CONDITIONS_H
+#define TEXMIGRATE_SYNTAX_CONDITIONS_H
 
-#include "Scan/Lexed.h"
+#include "Syntax/Lexed.h"
 #include <set>
 
 namespace texmigrate {
@@ -21,11 +21,14 @@ Conjunction conditionsOf(const Lexed &Code, unsigned Branch);
 /// Whether one of `Alternatives` must hold, given `Known`.
 bool implies(const Conjunction &Known, ArrayRef<Conjunction> Alternatives);
 
+/// The value of a macro that is certainly defined; nothing for any other.
+using KnownMacros = function_ref<std::optional<int64_t>(StringRef Name)>;
+
+/// Whether the known macros alone keep `Branch` from being compiled.
+bool isSkipped(const Lexed &Code, unsigned Branch, KnownMacros Known);
+
 /// Under `#if 0`.
 bool isDead(const Lexed &Code, unsigned Branch);
-
-/// Kept from CUDA 12 and later by a test of the version.
-bool isOnlyForOldCuda(const Lexed &Code, unsigned Branch);
 
 } // namespace texmigrate
 

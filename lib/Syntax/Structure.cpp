@@ -1,7 +1,7 @@
 // Links tokens, and finds the branches and scopes that they are in.
 
-#include "Scan/Lexed.h"
 #include "Support/Limits.h"
+#include "Syntax/Lexed.h"
 
 namespace texmigrate {
 

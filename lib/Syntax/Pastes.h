@@ -1,5 +1,5 @@
-#ifndef TEXMIGRATE_SCAN_PASTES_H
-#define TEXMIGRATE_SCAN_PASTES_H
+#ifndef TEXMIGRATE_SYNTAX_PASTES_H
+#define TEXMIGRATE_SYNTAX_PASTES_H
 
 #include "Project/Tree.h"
 #include <set>

@@ -1,4 +1,4 @@
-#include "Rewrite/Editor.h"
+#include "Syntax/Editor.h"
 
 namespace texmigrate {
 

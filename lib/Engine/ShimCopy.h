@@ -3,22 +3,14 @@
 // Each file ends in a stamp with the version and a checksum. The stamp tells an
 // untouched copy, which may be upgraded, from one that its owners have changed.
 
-#ifndef TEXMIGRATE_REWRITE_SHIM_H
-#define TEXMIGRATE_REWRITE_SHIM_H
+#ifndef TEXMIGRATE_ENGINE_SHIMCOPY_H
+#define TEXMIGRATE_ENGINE_SHIMCOPY_H
 
 #include "Project/Project.h"
+#include "Rewrite/Includes.h"
 #include "Support/Edit.h"
-#include "llvm/ADT/StringSet.h"
 
 namespace texmigrate {
-
-enum class ShimPart { Runtime, Driver, DriverForC };
-
-/// The file that users include or compile.
-StringRef shimHeader(ShimPart Part);
-
-/// The identifiers in the part's files.
-llvm::StringSet<> shimWords(ShimPart Part);
 
 struct ShimChanges {
   std::vector<FileChange> Changes;

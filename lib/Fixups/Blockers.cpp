@@ -1,7 +1,86 @@
-#include "Rewrite/Blockers.h"
+#include "Fixups/Blockers.h"
+#include "Scan/VersionGuards.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace texmigrate {
+
+ArrayRef<Blocker> otherBlockers() {
+  using llvm::StringLiteral;
+  constexpr StringLiteral Thread = "cudaThread* call",
+                          Property = "removed cudaDeviceProp field",
+                          Warp = "shuffle or vote without _sync",
+                          Thrust = "removed Thrust name",
+                          Fft = "removed cuFFT name",
+                          Math = "removed device function";
+  constexpr StringLiteral
+      Rename = "call the cudaDevice* function of the same name",
+      Attribute = "read it with cudaDeviceGetAttribute",
+      Mask =
+          "call the _sync variant, with the mask of the threads that take part",
+      Typedefs =
+          "drop the base class, and keep any of its typedefs that are used",
+      Drop = "remove this use; cuFFT no longer has it",
+      Intrinsic = "call the intrinsic, whose name starts with __";
+  static constexpr Blocker Table[] = {
+      {Blocker::Function, "cudaThreadSynchronize", Thread, Rename,
+       "cudaDeviceSynchronize"},
+      {Blocker::Function, "cudaThreadExit", Thread, "call cudaDeviceReset",
+       "cudaDeviceReset"},
+      {Blocker::Function, "cudaThreadSetLimit", Thread, Rename,
+       "cudaDeviceSetLimit"},
+      {Blocker::Function, "cudaThreadGetLimit", Thread, Rename,
+       "cudaDeviceGetLimit"},
+      {Blocker::Function, "cudaThreadSetCacheConfig", Thread, Rename,
+       "cudaDeviceSetCacheConfig"},
+      {Blocker::Function, "cudaThreadGetCacheConfig", Thread, Rename,
+       "cudaDeviceGetCacheConfig"},
+      {Blocker::DeviceProperty, "clockRate", Property, Attribute,
+       "cudaDevAttrClockRate"},
+      {Blocker::DeviceProperty, "memoryClockRate", Property, Attribute,
+       "cudaDevAttrMemoryClockRate"},
+      {Blocker::DeviceProperty, "computeMode", Property, Attribute,
+       "cudaDevAttrComputeMode"},
+      {Blocker::DeviceProperty, "deviceOverlap", Property, Attribute,
+       "cudaDevAttrGpuOverlap"},
+      {Blocker::DeviceProperty, "kernelExecTimeoutEnabled", Property, Attribute,
+       "cudaDevAttrKernelExecTimeout"},
+      {Blocker::DeviceProperty, "maxTexture1DLinear", Property, Attribute,
+       "cudaDevAttrMaxTexture1DLinearWidth"},
+      {Blocker::DeviceProperty, "singleToDoublePrecisionPerfRatio", Property,
+       Attribute, "cudaDevAttrSingleToDoublePrecisionPerfRatio"},
+      {Blocker::DeviceProperty, "cooperativeMultiDeviceLaunch", Property,
+       "CUDA 13 has no multi-device launch"},
+      {Blocker::Keyword, "register", "'register'",
+       "remove it; C++17 has no such storage class"},
+      {Blocker::Call, "__shfl", Warp, Mask},
+      {Blocker::Call, "__shfl_up", Warp, Mask},
+      {Blocker::Call, "__shfl_down", Warp, Mask},
+      {Blocker::Call, "__shfl_xor", Warp, Mask},
+      {Blocker::Call, "__any", Warp, Mask},
+      {Blocker::Call, "__all", Warp, Mask},
+      {Blocker::Call, "__ballot", Warp, Mask},
+      {Blocker::Call, "saturate", Math, "call __saturatef"},
+      {Blocker::Call, "mulhi", Math, Intrinsic},
+      {Blocker::Call, "mul24", Math, Intrinsic},
+      {Blocker::Call, "float_as_int", Math, Intrinsic},
+      {Blocker::Call, "int_as_float", Math, Intrinsic},
+      {Blocker::Word, "thrust::unary_function", Thrust, Typedefs},
+      {Blocker::Word, "thrust::binary_function", Thrust, Typedefs},
+      {Blocker::Word, "thrust::identity", Thrust, "use cuda::std::identity"},
+      {Blocker::Word, "CUFFT_INCOMPLETE_PARAMETER_LIST", Fft, Drop},
+      {Blocker::Word, "CUFFT_PARSE_ERROR", Fft, Drop},
+      {Blocker::Word, "CUFFT_LICENSE_ERROR", Fft, Drop},
+      {Blocker::Call, "cuCtxCreate", "cuCtxCreate with three arguments",
+       "pass NULL as a new second argument"},
+      {Blocker::Header, "nvToolsExt.h", "removed header",
+       "include <nvtx3/nvToolsExt.h>"},
+      {Blocker::Architecture, "sm_", "GPU architecture below 7.5",
+       "build for sm_75 or later"},
+      {Blocker::Architecture, "compute_", "GPU architecture below 7.5",
+       "build for compute_75 or later"},
+  };
+  return Table;
+}
 
 /// The device is known if the variable was last set by a
 /// cudaGetDeviceProperties that always runs before the use.

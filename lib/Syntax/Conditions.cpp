@@ -1,25 +1,24 @@
-#include "Scan/Conditions.h"
+#include "Syntax/Conditions.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/MathExtras.h"
 
 namespace texmigrate {
 namespace {
 
-/// Evaluates a condition as far as its constants and the CUDA version decide
+/// Evaluates a condition as far as its constants and the known macros decide
 /// it.
 class Evaluator {
 public:
   using Value = std::optional<int64_t>;
 
-  /// `Version` is as in CUDART_VERSION, or 0 if it is unknown.
-  Evaluator(const Lexed &Code, const Directive &Test, int Version)
-      : Code(Code), Test(Test), At(Test.Argument), Version(Version) {}
+  Evaluator(const Lexed &Code, const Directive &Test, KnownMacros Known)
+      : Code(Code), Test(Test), At(Test.Argument), Known(Known) {}
 
   Value run() {
     if (Test.Keyword == "else")
       return 1;
     if (Test.Keyword.ends_with("def"))
-      return macro(Code.text(At)) ? Value(!Test.Keyword.ends_with("ndef"))
+      return Known(Code.text(At)) ? Value(!Test.Keyword.ends_with("ndef"))
                                   : std::nullopt;
     const Value Result = binary(1, 0);
     return At ? std::nullopt : Result;
@@ -27,19 +26,6 @@ public:
 
 private:
   StringRef take() { return Code.text(std::exchange(At, Code.next(At))); }
-
-  Value macro(StringRef Name) const {
-    if (Version && isOneOf(Name, {"CUDART_VERSION", "CUDA_VERSION",
-                                  "__CUDART_API_VERSION"}))
-      return Version;
-    if (Version &&
-        isOneOf(Name, {"__CUDACC_VER_MAJOR__", "__CUDA_API_VER_MAJOR__"}))
-      return Version / 1000;
-    if (Version &&
-        isOneOf(Name, {"__CUDACC_VER_MINOR__", "__CUDA_API_VER_MINOR__"}))
-      return Version % 1000 / 10;
-    return std::nullopt;
-  }
 
   Value operand(unsigned Depth) {
     const StringRef Text = take();
@@ -60,7 +46,7 @@ private:
     if (Code.is(At, "("))
       while (At && take() != ")") {
       }
-    return macro(Text);
+    return Known(Text);
   }
 
   static int precedence(StringRef Operator) {
@@ -110,7 +96,7 @@ private:
   const Lexed &Code;
   const Directive &Test;
   TokenId At;
-  int Version;
+  KnownMacros Known;
 };
 
 } // namespace
@@ -125,24 +111,17 @@ static void forEachTest(const Lexed &Code, unsigned Index,
       Visit(Code.Directives[Code.Branches[Arm].Directive], Arm == Index);
 }
 
-static bool isSkipped(const Lexed &Code, unsigned Branch, int Version) {
+bool isSkipped(const Lexed &Code, unsigned Branch, KnownMacros Known) {
   bool Skipped = false;
   forEachTest(Code, Branch, [&](const Directive &Test, bool Needed) {
-    const Evaluator::Value Result = Evaluator(Code, Test, Version).run();
+    const Evaluator::Value Result = Evaluator(Code, Test, Known).run();
     Skipped |= Result && (*Result != 0) != Needed;
   });
   return Skipped;
 }
 
 bool isDead(const Lexed &Code, unsigned Branch) {
-  return isSkipped(Code, Branch, 0);
-}
-
-bool isOnlyForOldCuda(const Lexed &Code, unsigned Branch) {
-  return llvm::all_of(
-             std::array{12000, 12010, 12090, 13000, 99000},
-             [&](int Version) { return isSkipped(Code, Branch, Version); }) &&
-         !isDead(Code, Branch);
+  return isSkipped(Code, Branch, [](StringRef) { return std::nullopt; });
 }
 
 static void addLiterals(const Lexed &Code, TokenRange R, bool Holds,

@@ -1,12 +1,12 @@
 // The tokens of a tree's files, lexed when first needed and searchable by name.
 
-#ifndef TEXMIGRATE_SCAN_SOURCES_H
-#define TEXMIGRATE_SCAN_SOURCES_H
+#ifndef TEXMIGRATE_SYNTAX_SOURCES_H
+#define TEXMIGRATE_SYNTAX_SOURCES_H
 
 #include "Project/Tree.h"
-#include "Scan/Conditions.h"
-#include "Scan/Pastes.h"
 #include "Support/Diagnostic.h"
+#include "Syntax/Conditions.h"
+#include "Syntax/Pastes.h"
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/DenseMap.h"
 
@@ -64,8 +64,6 @@ public:
     return texmigrate::isDead((*this)[At.File],
                               (*this)[At.File][At.Token].Branch);
   }
-  /// Also true in a file that is only included under such a test.
-  bool isOnlyForOldCuda(Place At);
 
   Diagnostic diagnose(FileId File, size_t Offset, size_t Length, StringRef Code,
                       Severity Level, const Twine &Message);
@@ -90,7 +88,6 @@ private:
     std::optional<llvm::DenseMap<StringRef, SmallVector<TokenId, 2>>> Names;
     std::optional<LineTable> Lines;
     std::optional<std::vector<FileId>> Companions;
-    std::optional<bool> OnlyForOldCuda;
   };
 
   using Hashes = SmallVector<uint64_t, 1>;

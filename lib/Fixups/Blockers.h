@@ -1,13 +1,32 @@
 // What else stops code from building under CUDA 13, and the fixes that are
 // exact.
 
-#ifndef TEXMIGRATE_REWRITE_BLOCKERS_H
-#define TEXMIGRATE_REWRITE_BLOCKERS_H
+#ifndef TEXMIGRATE_FIXUPS_BLOCKERS_H
+#define TEXMIGRATE_FIXUPS_BLOCKERS_H
 
-#include "Rewrite/Editor.h"
-#include "Scan/LegacyApi.h"
+#include "Syntax/Editor.h"
 
 namespace texmigrate {
+
+/// Something else that CUDA 12 or 13 rejects.
+struct Blocker {
+  enum Kind {
+    Function,
+    DeviceProperty,
+    Keyword,
+    Call,
+    Word,
+    Header,
+    Architecture
+  } Is;
+  llvm::StringLiteral Name;
+  llvm::StringLiteral Topic;
+  llvm::StringLiteral Advice;
+  /// The new name or the device attribute, if the fix is exact.
+  llvm::StringLiteral Replacement = "";
+};
+
+ArrayRef<Blocker> otherBlockers();
 
 struct BlockerUse {
   const Blocker *What;

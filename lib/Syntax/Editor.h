@@ -1,9 +1,9 @@
 // Collects edits by token, and keeps the layout of the text around them.
 
-#ifndef TEXMIGRATE_REWRITE_EDITOR_H
-#define TEXMIGRATE_REWRITE_EDITOR_H
+#ifndef TEXMIGRATE_SYNTAX_EDITOR_H
+#define TEXMIGRATE_SYNTAX_EDITOR_H
 
-#include "Scan/Sources.h"
+#include "Syntax/Sources.h"
 
 namespace texmigrate {
 

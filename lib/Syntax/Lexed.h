@@ -6,8 +6,8 @@
 // directives, and from the end of a branch to behind its #endif. Token 0 stands
 // for "none" and links to itself, so that chains of lookups need no checks.
 
-#ifndef TEXMIGRATE_SCAN_LEXED_H
-#define TEXMIGRATE_SCAN_LEXED_H
+#ifndef TEXMIGRATE_SYNTAX_LEXED_H
+#define TEXMIGRATE_SYNTAX_LEXED_H
 
 #include "Support/LLVM.h"
 

@@ -1,5 +1,5 @@
-#include "Scan/Pastes.h"
-#include "Scan/Sources.h"
+#include "Syntax/Pastes.h"
+#include "Syntax/Sources.h"
 
 namespace texmigrate {
 

@@ -1,7 +1,7 @@
 // Text to tokens and directives, by Clang's raw lexer.
 
 #include "clang/Lex/Lexer.h"
-#include "Scan/Lexed.h"
+#include "Syntax/Lexed.h"
 #include "clang/Basic/LangOptions.h"
 #include "llvm/Support/JSON.h"
 

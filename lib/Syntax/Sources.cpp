@@ -1,4 +1,4 @@
-#include "Scan/Sources.h"
+#include "Syntax/Sources.h"
 #include "Support/Limits.h"
 #include "Support/Parallel.h"
 #include "Support/Paths.h"
@@ -180,32 +180,6 @@ std::vector<Place> Sources::inclusionsOf(FileId File, ArrayRef<FileId> Within) {
     }
   }
   return Result;
-}
-
-bool Sources::isOnlyForOldCuda(Place At) {
-  const Lexed &Code = (*this)[At.File];
-  if (texmigrate::isOnlyForOldCuda(Code, Code[At.Token].Branch))
-    return true;
-  std::optional<bool> &Known = entry(At.File).OnlyForOldCuda;
-  if (Known)
-    return *Known;
-  Known = false; // Also ends a cycle of includes.
-  const ArrayRef<FileId> Includers = Files.includers(At.File);
-  auto TestsVersion = [&](FileId From) {
-    bool Found = false;
-    Files.peek(From, [&](StringRef Text) {
-      Found = Text.contains("CUDA_VERSION") ||
-              Text.contains("CUDART_VERSION") || Text.contains("_VER_MAJOR__");
-    });
-    return Found;
-  };
-  if (Includers.empty() || !llvm::all_of(Includers, TestsVersion))
-    return false;
-  const std::vector<Place> Inclusions = inclusionsOf(At.File);
-  return Known.emplace(!Inclusions.empty() &&
-                       llvm::all_of(Inclusions, [&](Place From) {
-                         return isOnlyForOldCuda(From);
-                       }));
 }
 
 const LineTable &Sources::lines(FileId File) {

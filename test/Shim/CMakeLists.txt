@@ -1,0 +1,6 @@
+add_executable(shim-tests EXCLUDE_FROM_ALL FakeCuda.cpp ShimTest.cpp)
+target_include_directories(shim-tests SYSTEM PRIVATE ${cuda_include})
+target_link_libraries(shim-tests PRIVATE texshim GTest::gtest_main)
+set(shim_sanitizer -fsanitize=$<IF:$<BOOL:${TEXMIGRATE_SANITIZE}>,address$<COMMA>undefined,thread>)
+target_compile_options(shim-tests PRIVATE -Wall -Wextra -O1 ${shim_sanitizer})
+target_link_options(shim-tests PRIVATE ${shim_sanitizer})
