@@ -38,6 +38,16 @@ Expected<std::vector<Diagnostic>> Workspace::findings() {
   return Result;
 }
 
+std::vector<Diagnostic> Workspace::blockerFindings() {
+  std::vector<Diagnostic> Result;
+  for (const BlockerUse &Use : findBlockers(*All))
+    Result.push_back(All->diagnose(Use.File, Use.Offset, Use.Length,
+                                   code::OtherBlocker, Severity::Error,
+                                   Use.What->Topic + "; " + Use.What->Advice));
+  applySuppressions(*All, Result);
+  return Result;
+}
+
 static void reportBlockers(Sources &All, ArrayRef<BlockerUse> Uses, bool Fixed,
                            Conversion &Result) {
   for (const BlockerUse &Use : Uses) {

@@ -44,6 +44,9 @@ public:
   /// What `check` reports.
   Expected<std::vector<Diagnostic>> findings();
 
+  /// What `check --blockers` adds.
+  std::vector<Diagnostic> blockerFindings();
+
   /// Can be called again with other options; what was parsed is kept.
   Expected<Conversion> convert(const ConvertOptions &Options);
 

@@ -45,6 +45,10 @@ Expected<bool> runCheck(const Arguments &Given) {
       Work ? (*Work)->findings() : Work.takeError();
   if (!Findings)
     return Findings.takeError();
+  if (Given.has(OPT_Blockers)) {
+    llvm::append_range(*Findings, (*Work)->blockerFindings());
+    sortDiagnostics(*Findings);
+  }
   const Project &Input = (*Work)->project();
   llvm::BuryPointer(std::move(*Work));
   auto Failing = [&] {

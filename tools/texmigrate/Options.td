@@ -33,11 +33,15 @@ defm GlobalMemory : Valued<"--", "global-memory", "constant|device", [ForRewrite
 defm ShimDir : Valued<"--", "shim-dir", "DIR", [ForRewrite], "Put the folder texshim there">;
 def InstalledShim : Switch<"installed-shim", [ForRewrite], "Include <texshim/texshim.h>, and copy nothing">;
 def FixBlockers : Switch<"fix-blockers", [ForRewrite], "Also fix other CUDA 13 removals that have an exact equivalent">;
+def DumpPlan : Switch<"dump-plan", [ForRewrite], "Print every decision in place of the diff">;
 
 defm Format : Valued<"--", "format", "text|json|sarif|github|gitlab", [ForCheck], "How to print findings">;
 defm Baseline : Valued<"--", "baseline", "FILE", [ForCheck], "Fail only on findings that are not in FILE">;
 defm WriteBaseline : Valued<"--", "write-baseline", "FILE", [ForCheck], "Accept the present findings">;
+def Blockers : Switch<"blockers", [ForCheck], "Also fail on other things that CUDA 12 and 13 removed">;
+def ListSkipped : Switch<"list-skipped", [ForCheck], "List the files that were not read, and why">;
 
+defm Build : Valued<"--", "build", "COMMAND", [ForVerify], "Run the project's own build in place of nvcc">;
 defm Nvcc : Valued<"--", "nvcc", "PATH", [ForVerify], "The compiler to run">;
 
 def Stdio : Flag<["--"], "stdio">, Visibility<[ForLsp]>;
