@@ -19,6 +19,7 @@ struct FileChange {
   std::string Path;
   std::optional<std::string> Before; ///< Unset for a new file.
   std::vector<Edit> Edits;           ///< In order, and not touching each other.
+  bool Removes = false; ///< The file is deleted; `Edits` erase all its text.
 
   std::string after() const;
 };
