@@ -21,6 +21,9 @@ struct TextureConversion {
   std::vector<TextureReport> Textures;
   std::vector<Diagnostic> Diagnostics;
   std::vector<std::string> Advice;
+  std::string Dump; ///< Every decision as text, if that was asked for.
+
+  void addIncludes(ShimSpelling Spell) { addShimIncludes(Edits, Needs, Spell); }
 };
 
 class TextureConverter {

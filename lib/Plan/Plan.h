@@ -47,6 +47,7 @@ struct PlanOptions {
   /// is true.
   std::function<bool(Place)> Selects;
   Progress Report;
+  bool Dump = false;
 };
 
 /// `Parsed` keeps the parses, so that a second plan for the same text is quick.

@@ -3,7 +3,7 @@
 
 namespace texmigrate {
 
-Pastes::Pastes(Sources &All, ArrayRef<FileId> Within) {
+Pastes::Pastes(const Sources &All, ArrayRef<FileId> Within) {
   // The pieces are the operands of `##`, the arguments of macros that lead to
   // one, and whatever those arguments may expand to.
   std::vector<StringRef> Pasting, Arguments;

@@ -11,7 +11,7 @@ class Sources;
 /// Whether token pasting in `Within` could make a name that is spelled nowhere.
 class Pastes {
 public:
-  Pastes(Sources &All, ArrayRef<FileId> Within);
+  Pastes(const Sources &All, ArrayRef<FileId> Within);
   bool canMake(StringRef Name) const;
 
 private:

@@ -20,27 +20,27 @@ void forEachWord(StringRef Text, function_ref<void(StringRef)> Visit) {
   }
 }
 
-Sources::Entry &Sources::entry(FileId File) {
+Sources::Entry &Sources::entry(FileId File) const {
   if (File >= Entries.size())
     Entries.resize(Files.size());
   return Entries[File];
 }
 
-const Lexed &Sources::operator[](FileId File) {
+const Lexed &Sources::operator[](FileId File) const {
   std::unique_ptr<Lexed> &Code = entry(File).Code;
   if (!Code)
     Code = std::make_unique<Lexed>(Files.text(File));
   return *Code;
 }
 
-void Sources::lex(ArrayRef<FileId> Wanted) {
+void Sources::lex(ArrayRef<FileId> Wanted) const {
   const auto Missing = llvm::to_vector(llvm::make_filter_range(
       Wanted, [&](FileId F) { return !entry(F).Code; }));
   forEachIndex(Missing.size(), Files.project().Jobs,
                [&](size_t I) { (*this)[Missing[I]]; });
 }
 
-void Sources::index(ArrayRef<FileId> Wanted) {
+void Sources::index(ArrayRef<FileId> Wanted) const {
   const auto Missing = llvm::to_vector(llvm::make_filter_range(
       Wanted, [&](FileId F) { return entry(F).Words.empty(); }));
   if (Missing.size() > 16)
@@ -57,7 +57,7 @@ Sources::Hashes Sources::hashWords(StringRef Text) {
   return Result;
 }
 
-bool Sources::hasAll(FileId File, const Hashes &Wanted) {
+bool Sources::hasAll(FileId File, const Hashes &Wanted) const {
   Entry &Known = entry(File);
   llvm::BitVector &Words = Known.Words;
   auto Bit = [&](uint64_t Hash, unsigned Part) {
@@ -79,19 +79,19 @@ bool Sources::hasAll(FileId File, const Hashes &Wanted) {
   });
 }
 
-bool Sources::mayMention(FileId File, StringRef Word) {
+bool Sources::mayMention(FileId File, StringRef Word) const {
   return hasAll(File, hashWords(Word));
 }
 
-bool Sources::hasPastes(FileId File) {
+bool Sources::hasPastes(FileId File) const {
   return mayMention(File, "") && entry(File).HasPastes;
 }
 
-bool Sources::hasLaunches(FileId File) {
+bool Sources::hasLaunches(FileId File) const {
   return mayMention(File, "") && entry(File).HasLaunches;
 }
 
-ArrayRef<FileId> Sources::allText() {
+ArrayRef<FileId> Sources::allText() const {
   if (AllText)
     return *AllText;
   std::vector<FileId> &Result = AllText.emplace();
@@ -104,7 +104,7 @@ ArrayRef<FileId> Sources::allText() {
   return Result;
 }
 
-std::vector<FileId> Sources::filesMentioning(StringRef Word) {
+std::vector<FileId> Sources::filesMentioning(StringRef Word) const {
   const Hashes Wanted = hashWords(Word);
   std::vector<FileId> Result;
   llvm::copy_if(allText(), std::back_inserter(Result),
@@ -112,12 +112,12 @@ std::vector<FileId> Sources::filesMentioning(StringRef Word) {
   return Result;
 }
 
-ArrayRef<FileId> Sources::filesWithMangledNames() {
+ArrayRef<FileId> Sources::filesWithMangledNames() const {
   std::ignore = allText();
   return WithMangledNames;
 }
 
-ArrayRef<TokenId> Sources::occurrences(FileId File, StringRef Name) {
+ArrayRef<TokenId> Sources::occurrences(FileId File, StringRef Name) const {
   Entry &Known = entry(File);
   if (!Known.Names) {
     if (!Known.Code && !mayMention(File, Name))
@@ -134,7 +134,7 @@ ArrayRef<TokenId> Sources::occurrences(FileId File, StringRef Name) {
 }
 
 std::vector<Place> Sources::occurrences(ArrayRef<FileId> Within,
-                                        StringRef Name) {
+                                        StringRef Name) const {
   const Hashes Wanted = hashWords(Name);
   std::vector<Place> Result;
   for (const FileId File : Within)
@@ -145,7 +145,7 @@ std::vector<Place> Sources::occurrences(ArrayRef<FileId> Within,
 }
 
 std::vector<Place> Sources::macrosNamed(ArrayRef<FileId> Within,
-                                        StringRef Name) {
+                                        StringRef Name) const {
   std::vector<Place> Result = occurrences(Within, Name);
   llvm::erase_if(Result, [&](Place At) {
     const Lexed &Code = (*this)[At.File];
@@ -155,16 +155,17 @@ std::vector<Place> Sources::macrosNamed(ArrayRef<FileId> Within,
   return Result;
 }
 
-const Pastes &Sources::pastes(const std::vector<FileId> &Within) {
+const Pastes &Sources::pastes(const std::vector<FileId> &Within) const {
   return PastesWithin.try_emplace(Within, *this, Within).first->second;
 }
 
-ArrayRef<FileId> Sources::companions(FileId File) {
+ArrayRef<FileId> Sources::companions(FileId File) const {
   std::optional<std::vector<FileId>> &Known = entry(File).Companions;
   return Known ? *Known : Known.emplace(Files.companions(File));
 }
 
-std::vector<Place> Sources::inclusionsOf(FileId File, ArrayRef<FileId> Within) {
+std::vector<Place> Sources::inclusionsOf(FileId File,
+                                         ArrayRef<FileId> Within) const {
   std::vector<Place> Result;
   for (const FileId From : Files.includers(File)) {
     if (!Within.empty() && !llvm::binary_search(Within, From))
@@ -182,21 +183,21 @@ std::vector<Place> Sources::inclusionsOf(FileId File, ArrayRef<FileId> Within) {
   return Result;
 }
 
-const LineTable &Sources::lines(FileId File) {
+const LineTable &Sources::lines(FileId File) const {
   std::optional<LineTable> &Known = entry(File).Lines;
   return Known ? *Known : Known.emplace(Files.text(File));
 }
 
 Diagnostic Sources::diagnose(FileId File, size_t Offset, size_t Length,
                              StringRef Code, Severity Level,
-                             const Twine &Message) {
+                             const Twine &Message) const {
   Diagnostic Result{Code, Level, Message.str(), Files[File].Path};
   Result.locate(Files.text(File), lines(File), Offset, Length);
   return Result;
 }
 
 Diagnostic Sources::diagnose(Place At, StringRef Code, Severity Level,
-                             const Twine &Message) {
+                             const Twine &Message) const {
   return diagnose(At.File, offset(At), text(At).size(), Code, Level, Message);
 }
 
@@ -210,7 +211,7 @@ std::string Sources::describe(FileId File) const {
   return relativePath(Files[File].Path, Files.project().Top);
 }
 
-std::string Sources::describe(Place At) {
+std::string Sources::describe(Place At) const {
   return describe(At.File) + ":" +
          std::to_string(lines(At.File).lineOf(offset(At)) + 1);
 }

@@ -1,4 +1,5 @@
 // The tokens of a tree's files, lexed when first needed and searchable by name.
+// The const methods fill caches, so only one thread may call them at a time.
 
 #ifndef TEXMIGRATE_SYNTAX_SOURCES_H
 #define TEXMIGRATE_SYNTAX_SOURCES_H
@@ -26,52 +27,53 @@ public:
 
   Tree &Files;
 
-  const Lexed &operator[](FileId File);
-  StringRef text(Place At) { return (*this)[At.File].text(At.Token); }
-  unsigned offset(Place At) { return (*this)[At.File][At.Token].Offset; }
+  const Lexed &operator[](FileId File) const;
+  StringRef text(Place At) const { return (*this)[At.File].text(At.Token); }
+  unsigned offset(Place At) const { return (*this)[At.File][At.Token].Offset; }
 
   /// Prepare for the calls below, in parallel.
-  void lex(ArrayRef<FileId> Wanted);
-  void index(ArrayRef<FileId> Wanted);
+  void lex(ArrayRef<FileId> Wanted) const;
+  void index(ArrayRef<FileId> Wanted) const;
 
   /// May be true for a word that is absent, or only in a comment. Needs no
   /// lexing.
-  bool mayMention(FileId File, StringRef Word);
+  bool mayMention(FileId File, StringRef Word) const;
 
-  bool hasPastes(FileId File);
-  bool hasLaunches(FileId File);
+  bool hasPastes(FileId File) const;
+  bool hasLaunches(FileId File) const;
 
   /// Of all sources and scripts in the tree.
-  std::vector<FileId> filesMentioning(StringRef Word);
-  ArrayRef<FileId> filesWithMangledNames();
+  std::vector<FileId> filesMentioning(StringRef Word) const;
+  ArrayRef<FileId> filesWithMangledNames() const;
 
   /// Of an identifier, or of a string literal given with its quotes.
-  ArrayRef<TokenId> occurrences(FileId File, StringRef Name);
-  std::vector<Place> occurrences(ArrayRef<FileId> Within, StringRef Name);
+  ArrayRef<TokenId> occurrences(FileId File, StringRef Name) const;
+  std::vector<Place> occurrences(ArrayRef<FileId> Within, StringRef Name) const;
 
   /// Where `Name` is the name in a #define.
-  std::vector<Place> macrosNamed(ArrayRef<FileId> Within, StringRef Name);
+  std::vector<Place> macrosNamed(ArrayRef<FileId> Within, StringRef Name) const;
 
-  const Pastes &pastes(const std::vector<FileId> &Within);
+  const Pastes &pastes(const std::vector<FileId> &Within) const;
 
-  ArrayRef<FileId> companions(FileId File);
+  ArrayRef<FileId> companions(FileId File) const;
 
   /// The directives by which other files, or those in the sorted `Within`,
   /// include `File`.
-  std::vector<Place> inclusionsOf(FileId File, ArrayRef<FileId> Within = {});
+  std::vector<Place> inclusionsOf(FileId File,
+                                  ArrayRef<FileId> Within = {}) const;
 
-  bool isDead(Place At) {
+  bool isDead(Place At) const {
     return texmigrate::isDead((*this)[At.File],
                               (*this)[At.File][At.Token].Branch);
   }
 
   Diagnostic diagnose(FileId File, size_t Offset, size_t Length, StringRef Code,
-                      Severity Level, const Twine &Message);
+                      Severity Level, const Twine &Message) const;
   Diagnostic diagnose(Place At, StringRef Code, Severity Level,
-                      const Twine &Message);
+                      const Twine &Message) const;
 
   /// "file:line", for messages.
-  std::string describe(Place At);
+  std::string describe(Place At) const;
   std::string describe(FileId File) const;
 
   /// Fails if a file that was needed is past a limit.
@@ -92,16 +94,16 @@ private:
 
   using Hashes = SmallVector<uint64_t, 1>;
   static Hashes hashWords(StringRef Text);
-  bool hasAll(FileId File, const Hashes &Wanted);
-  Entry &entry(FileId File);
-  const LineTable &lines(FileId File);
+  bool hasAll(FileId File, const Hashes &Wanted) const;
+  Entry &entry(FileId File) const;
+  const LineTable &lines(FileId File) const;
 
-  ArrayRef<FileId> allText();
+  ArrayRef<FileId> allText() const;
 
-  std::deque<Entry> Entries;
-  std::optional<std::vector<FileId>> AllText;
-  std::vector<FileId> WithMangledNames;
-  std::map<std::vector<FileId>, Pastes> PastesWithin;
+  mutable std::deque<Entry> Entries;
+  mutable std::optional<std::vector<FileId>> AllText;
+  mutable std::vector<FileId> WithMangledNames;
+  mutable std::map<std::vector<FileId>, Pastes> PastesWithin;
 };
 
 /// Calls `Visit` with each run of identifier characters in `Text`.
