@@ -16,20 +16,7 @@ target_compile_definitions(texmigrateBase INTERFACE TEXMIGRATE_VERSION="${PROJEC
 target_compile_options(texmigrateBase INTERFACE
   -Wall -Wextra -Wno-missing-field-initializers -Wno-deprecated-declarations -fno-exceptions -ffunction-sections)
 
-# LLVM is linked statically: loading its shared libraries takes longer than a
-# small `check`, and the packages must run without it.
-foreach(part Tooling Frontend Driver Options Parse Serialization Sema Analysis AnalysisLifetimeSafety
-        ASTMatchers Edit AST APINotes Support ToolingCore Rewrite Lex Basic)
-  find_library(clang${part}_ARCHIVE libclang${part}.a PATHS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIRED)
-  list(APPEND clang_archives ${clang${part}_ARCHIVE})
-endforeach()
-execute_process(
-  COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-config --link-static --libfiles
-          support supportlsp option frontendopenmp frontendhlsl frontenddriver windowsdriver plugins
-  OUTPUT_VARIABLE llvm_archives OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-separate_arguments(llvm_archives)
-target_link_libraries(texmigrateBase INTERFACE ${clang_archives} ${llvm_archives} libz.a libzstd.a Threads::Threads)
-target_link_options(texmigrateBase INTERFACE -Wl,--gc-sections)
+include(${PROJECT_SOURCE_DIR}/cmake/LinkLLVM.cmake)
 
 if(TEXMIGRATE_SANITIZE)
   # LLVM's own archives are not instrumented, so its allocators must not poison memory.
