@@ -3,11 +3,18 @@
 
 namespace texmigrate {
 
+bool isTemplate(StringRef Path) {
+  const auto [Stem, Extension] = llvm::sys::path::filename(Path).rsplit('.');
+  return isOneOf(Extension.lower(), {"in", "cmake", "j2", "jinja", "mako",
+                                     "tmpl", "template", "m4"}) &&
+         isCFamily(kindOfFile(Stem));
+}
+
 FileKind kindOfFile(StringRef Path) {
   const StringRef Name = llvm::sys::path::filename(Path);
   const auto [Stem, AsSpelled] = Name.rsplit('.');
   const std::string Extension = AsSpelled.lower();
-  if (Extension == "cu")
+  if (isOneOf(Extension, {"cu", "cuda"}))
     return FileKind::Cuda;
   if (isOneOf(Extension, {"cuh", "hcu", "cuinl"}))
     return FileKind::CudaHeader;
@@ -21,10 +28,8 @@ FileKind kindOfFile(StringRef Path) {
   if (isOneOf(Extension, {"py", "pyx", "ipynb", "jl", "m", "lua", "java", "cs",
                           "rs", "go", "pl", "rb", "js"}))
     return FileKind::Script;
-  if (isOneOf(Extension, {"in", "cmake", "j2", "jinja", "mako", "tmpl",
-                          "template", "m4"}) &&
-      isCFamily(kindOfFile(Stem)))
-    return FileKind::Script;
+  if (isTemplate(Name))
+    return kindOfFile(Stem);
   if (isOneOf(Extension, {"cmake", "mk", "vcxproj"}) ||
       isOneOf(Stem, {"CMakeLists", "Makefile", "makefile"}))
     return FileKind::Build;

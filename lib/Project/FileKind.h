@@ -13,15 +13,22 @@ enum class FileKind {
   Cxx,
   C,
   Header, ///< Also any other file that is included.
-  Script, ///< Another language, or a generator's template. It may hold kernels
-          ///< as text.
+  Script, ///< Another language. It may hold kernels as text.
   Build,
   Other,
 };
 
+/// A template has the kind of what is made from it.
 FileKind kindOfFile(StringRef Path);
 
+/// Whether a generator makes C, C++ or CUDA of this file, as with main.cu.in.
+bool isTemplate(StringRef Path);
+
 inline bool isCFamily(FileKind Kind) { return Kind <= FileKind::Header; }
+
+inline bool isHeader(FileKind Kind) {
+  return Kind == FileKind::Header || Kind == FileKind::CudaHeader;
+}
 
 /// Whether an include names a header of the C or C++ library, the system or the
 /// CUDA toolkit.

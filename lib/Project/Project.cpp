@@ -44,32 +44,32 @@ Flags Project::flagsFor(StringRef Path) const {
   return Result;
 }
 
-std::shared_ptr<const IgnoreRules>
-withRules(std::shared_ptr<const IgnoreRules> Outer, StringRef Directory,
-          StringRef File) {
-  const auto Text = llvm::expectedToOptional(
-      readFile(joinPath(Directory, File), limits::SettingsBytes));
-  if (!Text)
-    return Outer;
-  auto Rules = std::make_shared<IgnoreRules>(std::move(Outer));
-  Rules->add(Directory, *Text);
-  return Rules;
+bool Project::ignores(StringRef Path, bool IsDirectory) const {
+  if (Path == extent() || !isWithin(Path, extent()))
+    return false;
+  std::optional<GitView> Around =
+      llvm::expectedToOptional(Git.descend(extent(), parent_path(Path)));
+  if (Around)
+    Around->readIgnoreFile(parent_path(Path));
+  return Around && Around->ignores(Path, IsDirectory);
 }
 
-std::shared_ptr<const IgnoreRules>
-Project::ignoresAbove(StringRef Directory) const {
-  if (Root.empty() || Directory.size() <= Root.size())
-    return withRules(std::make_shared<IgnoreRules>(), Root,
-                     Root.empty() ? "" : ".git/info/exclude");
-  return withRules(ignoresAbove(parent_path(Directory)),
-                   parent_path(Directory));
-}
-
-static std::string findRoot(StringRef Directory) {
-  for (; !Directory.empty(); Directory = parent_path(Directory))
-    if (fs::exists(Directory + "/.git"))
-      return Directory.str();
-  return "";
+static Error findRoot(Project &Result) {
+  Result.Root = findRepository(Result.Top);
+  if (Result.Root.empty()) {
+    Result.Root = Result.Settings.Directory;
+    return Error::success();
+  }
+  if (Error Failure = GitView::open(Result.Root).moveInto(Result.Git))
+    return Failure;
+  // A tree inside an ignored folder, such as a download under build/, is a
+  // project of its own.
+  if (Result.ignores(Result.Top, true)) {
+    const std::string &Configured = Result.Settings.Directory;
+    Result.Root = Result.ignores(Configured, true) ? Configured : "";
+    Result.Git = {};
+  }
+  return Error::success();
 }
 
 static Error loadDatabase(Project &Result, const ProjectRequest &Request) {
@@ -111,13 +111,8 @@ Expected<Project> openProject(const ProjectRequest &Request) {
   if (Error Failure = findConfig(Result.Top).moveInto(Result.Settings))
     return Failure;
 
-  Result.Root = findRoot(Result.Top);
-  // A tree inside an ignored folder, such as a download under build/, is a
-  // project of its own.
-  if (Result.ignoresAbove(Result.Top)->covers(Result.Top, true))
-    Result.Root.clear();
-  if (Result.Root.empty())
-    Result.Root = Result.Settings.Directory;
+  if (Error Failure = findRoot(Result))
+    return Failure;
 
   const std::string Here = realPath(".");
   auto Excludes = std::make_shared<IgnoreRules>();

@@ -5,7 +5,7 @@
 
 #include "Project/Config.h"
 #include "Project/Flags.h"
-#include "Project/Ignore.h"
+#include "Project/Git.h"
 
 namespace texmigrate {
 
@@ -23,9 +23,12 @@ struct ProjectRequest {
 
 struct Project {
   std::vector<std::string>
-      Paths;        ///< Only files within these are reported or changed.
-  std::string Top;  ///< The deepest directory that holds all paths.
-  std::string Root; ///< Of the enclosing repository; empty if there is none.
+      Paths;       ///< Only files within these are reported or changed.
+  std::string Top; ///< The deepest directory that holds all paths.
+  /// Of the enclosing repository, or else of the config file; empty if there is
+  /// neither.
+  std::string Root;
+  GitView Git; ///< At `extent()`.
   Config Settings;
   std::shared_ptr<const IgnoreRules> Excludes;
   Flags CommonFlags;
@@ -33,6 +36,9 @@ struct Project {
   bool Converting = true;
   unsigned Jobs = 0;
   std::map<std::string, std::string, std::less<>> Unsaved;
+
+  /// The folder that holds the whole project.
+  const std::string &extent() const { return Root.empty() ? Top : Root; }
 
   bool selects(StringRef Path) const;
   bool namesFile(StringRef Path) const {
@@ -46,16 +52,11 @@ struct Project {
   /// there.
   Flags flagsFor(StringRef Path) const;
 
-  /// The rules of the .gitignore files above `Directory`.
-  std::shared_ptr<const IgnoreRules> ignoresAbove(StringRef Directory) const;
+  /// Whether git ignores a path within `extent()`. It reads the rules anew.
+  bool ignores(StringRef Path, bool IsDirectory) const;
 };
 
 Expected<Project> openProject(const ProjectRequest &Request);
-
-/// `Outer`, plus the rules for `Directory` in `File`, if that exists.
-std::shared_ptr<const IgnoreRules>
-withRules(std::shared_ptr<const IgnoreRules> Outer, StringRef Directory,
-          StringRef File = ".gitignore");
 
 } // namespace texmigrate
 

@@ -3,18 +3,23 @@
 #include "Project/Tree.h"
 #include "Support/Paths.h"
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 namespace texmigrate {
 namespace path = llvm::sys::path;
 
-static std::string nameKey(StringRef Path) {
+std::string nameKey(StringRef Path) {
   return path::filename(Path, path::Style::windows).lower();
 }
 
 FileId Tree::add(SourceFile File) {
   ByName[nameKey(File.Path)].push_back(size());
+  for (const std::string &Alias : File.Aliases)
+    if (auto &Named = ByName[nameKey(Alias)];
+        Named.empty() || Named.back() != size())
+      Named.push_back(size());
   Files.push_back(std::move(File));
   return size() - 1;
 }
@@ -25,6 +30,15 @@ std::optional<FileId> Tree::find(StringRef Path) const {
       if (Files[File].Path == Path)
         return File;
   return std::nullopt;
+}
+
+std::vector<Skipped> Tree::skipped() const {
+  std::vector<Skipped> Result = NotWalked;
+  for (const SourceFile &File : Files)
+    if (File.Selected && File.Kind >= FileKind::Build)
+      Result.push_back({File.Path, Skipped::NotSource});
+  sortUnique(Result);
+  return Result;
 }
 
 void Tree::peek(FileId Id, function_ref<void(StringRef)> Visit) const {
@@ -46,7 +60,7 @@ StringRef Tree::text(FileId Id) {
 void Tree::replace(FileId Id, std::string Text) {
   SourceFile &File = Files[Id];
   File.Includes.clear();
-  File.Resolved = false;
+  File.Resolved = File.Guessed = false;
   scan(File, Text);
   File.Text = std::move(Text);
 }
@@ -61,6 +75,11 @@ std::optional<FileId> Tree::open(StringRef Path) {
   SourceFile Outside;
   Outside.Path = realPath(Path);
   const std::optional<FileId> Known = find(Outside.Path);
+  if (!Known) {
+    Outside.Untracked = Input->ignores(Outside.Path, false);
+    Outside.Ignored =
+        Outside.Untracked && !Input->Excludes->covers(Outside.Path, false);
+  }
   const FileId Id = Known ? *Known : add(std::move(Outside));
   if (SourceFile &File = Files[Id]; !File.Read) {
     File.Kind =
@@ -88,6 +107,33 @@ SmallVector<FileId, 1> Tree::nearest(ArrayRef<FileId> Candidates,
   return Best;
 }
 
+/// Whether most lines of `Copy` are also in `Original`.
+static bool resembles(StringRef Copy, StringRef Original) {
+  llvm::DenseSet<StringRef> Lines;
+  Lines.insert_range(llvm::split(Original, '\n'));
+  size_t Shared = 0, Total = 0;
+  for (const StringRef Line : llvm::split(Copy, '\n')) {
+    Total += Line.size();
+    Shared += Lines.contains(Line) ? Line.size() : 0;
+  }
+  return 2 * Shared > Total;
+}
+
+/// A build may copy headers to an ignored folder and compile with the copies.
+/// What has to change is the file that it copies from.
+FileId Tree::originalOf(FileId File, StringRef Name) {
+  if (!Files[File].Untracked)
+    return File;
+  SmallVector<FileId> Originals;
+  for (const FileId Other : ByName.lookup(nameKey(Name)))
+    if (!Files[Other].Untracked && Files[Other].Read)
+      peek(Other, [&](StringRef Text) {
+        if (resembles(text(File), Text))
+          Originals.push_back(Other);
+      });
+  return Originals.size() == 1 ? Originals.front() : File;
+}
+
 void Tree::resolve(FileId From, Include &Directive,
                    ArrayRef<std::string> Directories) {
   const std::string Name =
@@ -97,33 +143,60 @@ void Tree::resolve(FileId From, Include &Directive,
       Directive.Targets = {*File};
     return !Directive.Targets.empty();
   };
-  const StringRef Beside = path::parent_path(Files[From].Path);
-  if (!Directive.Angled && OpenIn(Beside))
+  auto OpenBeside = [&](StringRef Path) {
+    return OpenIn(path::parent_path(Path));
+  };
+  if (!Directive.Angled && (OpenBeside(Files[From].Path) ||
+                            llvm::any_of(Files[From].Aliases, OpenBeside)))
     return;
   // The toolkit's headers are never read, but a project may carry its own copy
   // of a library.
   const bool IsSystem = isSystemHeader(Name);
-  if (!IsSystem && llvm::any_of(Directories, OpenIn))
-    return;
-  if (IsSystem && !StringRef(Name).contains('/'))
-    return;
-
-  const std::string Relative = joinPath(Beside, Name);
-  const std::string Ending = joinPath("/", Name);
-  SmallVector<FileId> Exact, AnyCase;
-  for (const FileId File : ByName.lookup(nameKey(Name))) {
-    const StringRef Path = Files[File].Path;
-    if (!Directive.Angled && Path.equals_insensitive(Relative)) {
-      Directive.Targets = {File};
-      return;
-    }
-    if (File != From && Files[File].Read && Path.ends_with_insensitive(Ending))
-      (Path.ends_with(Ending) ? Exact : AnyCase).push_back(File);
+  if (!IsSystem && llvm::any_of(Directories, OpenIn)) {
+    if (const FileId Original = originalOf(Directive.Targets[0], Name);
+        !Files[From].Untracked && Original != From)
+      Directive.Targets = {Original};
+  } else if (!IsSystem || StringRef(Name).contains('/')) {
+    resolveByEnding(From, Directive, Name);
   }
-  Directive.Targets = nearest(Exact.empty() ? AnyCase : Exact, From);
 }
 
-ArrayRef<Include> Tree::includes(FileId Id) {
+void Tree::resolveByEnding(FileId From, Include &Directive, StringRef Name) {
+  const std::string Relative =
+      joinPath(path::parent_path(Files[From].Path), Name);
+  const std::string Ending = joinPath("/", Name);
+  // From best to worst. The project's own files come before ignored ones, which
+  // may be stale copies of them.
+  std::array<SmallVector<FileId>, 4> Ranks;
+  for (const FileId Id : ByName.lookup(nameKey(Name))) {
+    const SourceFile &File = Files[Id];
+    if (!Directive.Angled &&
+        StringRef(File.Path).equals_insensitive(Relative)) {
+      Directive.Targets = {Id};
+      return;
+    }
+    const bool IsDoubtful = File.Untracked && !Files[From].Untracked;
+    if (Id == From || !File.Read || (File.Untracked && isSystemHeader(Name)))
+      continue;
+    for (const StringRef Path :
+         llvm::concat<const std::string>(ArrayRef(File.Path), File.Aliases))
+      if (Path.ends_with_insensitive(Ending)) {
+        Ranks[(IsDoubtful ? 2 : 0) + (Path.ends_with(Ending) ? 0 : 1)]
+            .push_back(Id);
+        break;
+      }
+  }
+  for (const ArrayRef<FileId> Candidates : Ranks)
+    if (Directive.Targets.empty())
+      Directive.Targets = nearest(Candidates, From);
+  if (Directive.Targets.size() == 1 && !Files[From].Untracked)
+    if (const FileId Original = originalOf(Directive.Targets[0], Name);
+        Original != From)
+      Directive.Targets = {Original};
+}
+
+/// All includes, of which the computed ones may still lack their targets.
+llvm::MutableArrayRef<Include> Tree::literalIncludes(FileId Id) {
   SourceFile &File = Files[Id];
   if (std::exchange(File.Resolved, true))
     return File.Includes;
@@ -132,24 +205,64 @@ ArrayRef<Include> Tree::includes(FileId Id) {
     for (const std::string &Forced : llvm::reverse(Given.ForcedIncludes))
       File.Includes.insert(File.Includes.begin(), {Forced, 0, false});
   for (Include &Directive : File.Includes)
-    resolve(Id, Directive, Given.IncludeDirs);
+    if (!Directive.Computed)
+      resolve(Id, Directive, Given.IncludeDirs);
   return File.Includes;
 }
 
-ArrayRef<FileId> Tree::includers(FileId Id) {
+ArrayRef<Include> Tree::includes(FileId Id) {
+  const llvm::MutableArrayRef<Include> All = literalIncludes(Id);
+  if (!std::exchange(Files[Id].Guessed, true))
+    for (Include &Directive : All)
+      if (Directive.Computed)
+        guessTargets(Id, Directive);
+  return All;
+}
+
+void Tree::indexIncludes() {
+  auto Note = [&](auto &List) {
+    if (List.empty() || List.back() != IndexedIncluders)
+      List.push_back(IndexedIncluders);
+  };
   for (; IndexedIncluders < size(); ++IndexedIncluders)
-    for (const Include &Directive : Files[IndexedIncluders].Includes)
-      if (!Directive.Angled || StringRef(Directive.Name).contains('.'))
-        IncludersByName[nameKey(Directive.Name)].push_back(IndexedIncluders);
+    for (const Include &Directive : Files[IndexedIncluders].Includes) {
+      if (Directive.Computed)
+        Note(WithComputedIncludes);
+      else if (!Directive.Angled || StringRef(Directive.Name).contains('.'))
+        Note(IncludersByName[nameKey(Directive.Name)]);
+      if (!Directive.Macro.empty())
+        Note(DefinersByMacro[Directive.Macro]);
+    }
+}
+
+static bool leadsTo(ArrayRef<Include> Directives, FileId File, bool Computed) {
+  return llvm::any_of(Directives, [&](const Include &Directive) {
+    return Directive.Computed == Computed &&
+           llvm::is_contained(Directive.Targets, File);
+  });
+}
+
+std::vector<FileId> Tree::literalIncluders(FileId Id) {
+  indexIncludes();
+  std::vector<std::string> Names = {nameKey(Files[Id].Path)};
+  llvm::append_range(Names, llvm::map_range(Files[Id].Aliases, nameKey));
+  sortUnique(Names);
+  std::vector<FileId> Result;
+  for (const std::string &Name : Names)
+    for (const FileId From : IncludersByName.lookup(Name))
+      if (From != Id && leadsTo(literalIncludes(From), Id, false))
+        Result.push_back(From);
+  return Result;
+}
+
+ArrayRef<FileId> Tree::includers(FileId Id) {
   std::optional<std::vector<FileId>> &Known = Files[Id].Includers;
   if (Known)
     return *Known;
-  std::vector<FileId> Result;
-  for (const FileId From : IncludersByName.lookup(nameKey(Files[Id].Path)))
-    if (From != Id &&
-        llvm::any_of(includes(From), [&](const Include &Directive) {
-          return llvm::is_contained(Directive.Targets, Id);
-        }))
+  std::vector<FileId> Result = literalIncluders(Id);
+  // A copy, since resolving an include can add to the list.
+  for (const FileId From : std::vector(WithComputedIncludes))
+    if (From != Id && leadsTo(includes(From), Id, true))
       Result.push_back(From);
   sortUnique(Result);
   return Known.emplace(std::move(Result));
@@ -184,6 +297,24 @@ ArrayRef<FileId> Tree::closure(FileId Unit) {
       }));
 }
 
+bool Tree::isUnit(FileId Id) {
+  const SourceFile &File = Files[Id];
+  if (includers(Id).empty() || Input->Database.contains(File.Path) ||
+      (!isHeader(File.Kind) && literalIncluders(Id).empty()))
+    return true;
+  // What a build has generated, such as a unity file, says nothing about how
+  // the project's own files are compiled elsewhere.
+  auto IsGenerated = [&](FileId F) {
+    return Files[F].Untracked || Files[F].IsTemplate;
+  };
+  return !IsGenerated(Id) && llvm::all_of(includers(Id), IsGenerated) &&
+         llvm::all_of(reachable(Id,
+                                [&](FileId Next, std::vector<FileId> &Pending) {
+                                  llvm::append_range(Pending, includers(Next));
+                                }),
+                      [&](FileId F) { return F == Id || IsGenerated(F); });
+}
+
 ArrayRef<FileId> Tree::unitsOf(FileId Id) {
   std::optional<std::vector<FileId>> &Known = Files[Id].Units;
   if (Known)
@@ -193,9 +324,7 @@ ArrayRef<FileId> Tree::unitsOf(FileId Id) {
        reachable(Id, [&](FileId Next, std::vector<FileId> &Pending) {
          llvm::append_range(Pending, includers(Next));
        })) {
-    if ((includers(File).empty() ||
-         Input->Database.contains(Files[File].Path)) &&
-        llvm::binary_search(closure(File), Id))
+    if (isUnit(File) && llvm::binary_search(closure(File), Id))
       Units.push_back(File);
   }
   return Known.emplace(Units.empty() ? std::vector<FileId>{Id}

@@ -1,92 +1,17 @@
-// Loading a Tree: the directory walk, and the one pass over each file's text.
+// Loading a Tree: the parallel walk over its folders.
 
-#include "Project/Tree.h"
-#include "Support/Limits.h"
+#include "Project/Relevance.h"
 #include "Support/Paths.h"
-#include "llvm/ADT/ScopeExit.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/ThreadPool.h"
 
 namespace texmigrate {
 namespace fs = llvm::sys::fs;
-namespace path = llvm::sys::path;
 
-void forEachDirectiveLine(
-    StringRef Text, function_ref<void(size_t, StringRef, StringRef)> Visit) {
-  auto IsBlank = [](char C) { return C == ' ' || C == '\t'; };
-  for (size_t Hash = Text.find('#'); Hash != StringRef::npos;
-       Hash = Text.find('#', Hash + 1)) {
-    size_t Start = Hash;
-    while (Start && IsBlank(Text[Start - 1]))
-      --Start;
-    // 0xBF ends a byte order mark.
-    if (Start && Text[Start - 1] != '\n' && Text[Start - 1] != '\r' &&
-        Text[Start - 1] != '\xBF')
-      continue;
-    const StringRef Rest = Text.substr(Hash + 1).drop_while(IsBlank);
-    const StringRef Keyword = Rest.take_while(llvm::isAlpha);
-    Visit(Hash, Keyword, Rest.substr(Keyword.size()).drop_while(IsBlank));
-  }
-}
-
-void Tree::scan(SourceFile &File, StringRef Text) const {
-  File.Read = true;
-  File.Interesting = IsInteresting(Text);
-  if (File.Interesting)
-    File.Text = Text.str();
-  if (!isCFamily(File.Kind))
-    return;
-  forEachDirectiveLine(
-      Text, [&](size_t Offset, StringRef Keyword, StringRef Rest) {
-        // `#define NAME "file.h"` is taken as an include, since `#include NAME`
-        // may follow anywhere.
-        const bool IsMacro = Keyword == "define";
-        if (IsMacro)
-          Rest = Rest.drop_until(llvm::isSpace).ltrim(" \t");
-        if ((!IsMacro && Keyword != "include") || Rest.empty() ||
-            (Rest.front() != '"' && Rest.front() != '<'))
-          return;
-        const StringRef Name = Rest.drop_front().take_until(
-            [](char C) { return C == '"' || C == '>' || C == '\n'; });
-        if (!Name.empty() && (!IsMacro || isCFamily(kindOfFile(Name))))
-          File.Includes.push_back(
-              {Name.str(), unsigned(Offset), Rest.front() == '<'});
-      });
-}
-
-Error Tree::read(SourceFile &File) const {
-  if (const auto Open = Input->Unsaved.find(File.Path);
-      Open != Input->Unsaved.end()) {
-    scan(File, Open->second);
-    return Error::success();
-  }
-  // Not readFile(): a fresh buffer and a status call for each file would double
-  // the time of `check`.
-  Expected<fs::file_t> Handle = fs::openNativeFileForRead(File.Path);
-  if (!Handle)
-    return fileError("read", File.Path,
-                     llvm::errorToErrorCode(Handle.takeError()));
-  const llvm::scope_exit Close([&] { std::ignore = fs::closeFile(*Handle); });
-  thread_local SmallVector<char, 0> Buffer;
-  Buffer.resize_for_overwrite(std::max<size_t>(Buffer.size(), 1 << 18));
-  for (size_t Size = 0;; Buffer.resize_for_overwrite(2 * Size)) {
-    Expected<size_t> Count = fs::readNativeFile(
-        *Handle, llvm::MutableArrayRef(Buffer).drop_front(Size));
-    if (!Count)
-      return fileError("read", File.Path,
-                       llvm::errorToErrorCode(Count.takeError()));
-    Size += *Count;
-    if (Size > limits::SourceBytes)
-      return makeError("'" + File.Path + "' is larger than the limit of " +
-                       Twine(limits::SourceBytes >> 20) + " MiB; exclude it");
-    if (Size < Buffer.size()) {
-      scan(File, StringRef(Buffer.data(), Size));
-      return Error::success();
-    }
-  }
+/// What CMake and `nvcc --keep` leave behind repeats the project's own code.
+static bool isCompilerOutput(StringRef Name) {
+  return Name == "CMakeFiles" || Name.contains(".cudafe1.") ||
+         Name.ends_with(".fatbin.c") || Name.ends_with(".reg.c");
 }
 
 class Walk {
@@ -96,93 +21,116 @@ public:
         Pool(llvm::hardware_concurrency(Input.Jobs)) {}
 
   Error run() {
-    for (const std::string &Path : Input.Paths) {
-      const bool IsDirectory = fs::is_directory(Path);
-      if (Input.Excludes->covers(Path, IsDirectory))
-        continue;
-      if (IsDirectory)
-        visitLater(Path, Input.ignoresAbove(Path), Reach::Selected);
-      else if (!fs::is_regular_file(Path) && !Input.Unsaved.contains(Path))
-        return makeError("'" + Path + "' is neither a file nor a folder");
-      else
-        visitFiles({makeFile(Path, true)});
-    }
-    const std::string &Around = Input.Root.empty() ? Input.Top : Input.Root;
-    if (Input.Converting && !Input.selects(Around))
-      visitLater(Around, Input.ignoresAbove(Around),
-                 Input.Root.empty() ? Reach::Neighbours : Reach::Context);
+    for (const std::string &Path : Input.Paths)
+      visitNamed(Path);
+    if (Input.Converting && !Input.namesFile(Input.extent()))
+      visitLater(Input.extent(), Input.Git, {});
     Pool.wait();
+    followFolderLinks();
     if (!Failures.empty())
       return makeError(*llvm::min_element(Failures));
 
-    // A file can be met twice, through a symlink or overlapping paths.
-    std::vector<SourceFile *> Sorted;
-    for (std::vector<SourceFile> &Batch : Found)
-      llvm::append_range(Sorted, llvm::make_pointer_range(Batch));
-    llvm::sort(Sorted, [](const SourceFile *A, const SourceFile *B) {
-      return std::tie(A->Path, B->Editable, B->Selected) <
-             std::tie(B->Path, A->Editable, A->Selected);
-    });
-    for (SourceFile *File : Sorted)
-      if (!Result.size() || Result.Files.back().Path != File->Path)
-        Result.add(std::move(*File));
-    return Result.adoptIncludedFiles();
+    std::vector<SourceFile *> Files = mergeFiles();
+    Relevance Judge(Result, Files);
+    if (Error Failure = Judge.readIncludedFiles())
+      return Failure;
+    Judge.dropStrayFiles();
+    addAliases(Files);
+    for (SourceFile *File : Files)
+      Result.add(std::move(*File));
+    Result.Walked = Result.size();
+    return Error::success();
   }
 
 private:
-  enum class Reach { Selected, Context, Neighbours };
-  using Rules = std::shared_ptr<const IgnoreRules>;
+  /// What holds for an entry, and for everything in it.
+  struct Standing {
+    bool InPaths = false, Excluded = false, Ignored = false;
+    bool Linked = false; ///< It lies outside the paths, behind a symlink.
 
-  SourceFile makeFile(std::string Path, bool Selected) const {
+    bool isSelected() const { return InPaths && !Excluded && !Ignored; }
+  };
+
+  struct FolderLink {
+    std::string Path, Target;
+    Standing How;
+  };
+
+  SourceFile makeFile(std::string Path, Standing How) const {
     SourceFile File;
     File.Kind = kindOfFile(Path);
+    File.IsTemplate = isCFamily(File.Kind) && isTemplate(Path);
+    if (File.Kind == FileKind::Other)
+      if (const auto Entry = Input.Database.find(Path);
+          Entry != Input.Database.end() && Entry->second.ForceCuda)
+        File.Kind = FileKind::Cuda;
     File.Path = std::move(Path);
-    File.Selected = File.Editable = Selected;
+    File.Selected = How.isSelected();
+    File.Editable = File.Selected && !How.Linked && !File.IsTemplate;
+    File.Untracked = How.Ignored;
+    File.Ignored = How.Ignored && !How.Excluded;
     return File;
   }
 
-  void visitLater(const std::string &Directory, const Rules &Ignored,
-                  Reach How) {
-    Pool.async([=, this] { visit(Directory, Ignored, How); });
+  /// A path that is named counts even if git ignores it.
+  void visitNamed(const std::string &Path) {
+    const bool IsDirectory = fs::is_directory(Path);
+    const Standing How{true, Input.Excludes->covers(Path, IsDirectory)};
+    if (How.Excluded)
+      skip(Path, IsDirectory, Skipped::Excluded);
+    if (How.Excluded && !Input.Converting)
+      return;
+    if (!IsDirectory) {
+      if (fs::is_regular_file(Path) || Input.Unsaved.contains(Path))
+        visitFiles({makeFile(Path, How)});
+      else
+        fail(makeError("'" + Path + "' is neither a file nor a folder"));
+      return;
+    }
+    Expected<GitView> Git = Input.ignores(Path, true)
+                                ? GitView()
+                                : Input.Git.descend(Input.extent(), Path);
+    if (Git)
+      visitLater(Path, *Git, How);
+    else
+      fail(Git.takeError());
   }
 
-  void visit(const std::string &Directory, Rules Ignored, Reach How) {
+  void visitLater(const std::string &Directory, const GitView &Git,
+                  Standing How) {
+    Pool.async([=, this] { visit(Directory, Git, How); });
+  }
+
+  void visit(const std::string &Directory, GitView Git, Standing How) {
     std::vector<std::pair<std::string, fs::file_type>> Entries;
+    bool IsRepository = false, HasRules = false;
     std::error_code Cause;
     for (fs::directory_iterator
              Entry(Directory, Cause, /*follow_symlinks=*/false),
          End;
          !Cause && Entry != End; Entry.increment(Cause)) {
-      Entries.emplace_back(Entry->path(), Entry->type());
-      if (StringRef(Entry->path()).ends_with("/.gitignore"))
-        Ignored = withRules(Ignored, Directory);
+      const StringRef Name = StringRef(Entry->path()).rsplit('/').second;
+      IsRepository |= Name == ".git";
+      HasRules |= Name == ".gitignore";
+      if (!isOneOf(Name, {".git", ".hg", ".svn"}) &&
+          !(How.Ignored && isCompilerOutput(Name)))
+        Entries.emplace_back(Entry->path(), Entry->type());
     }
-    if (Cause && How == Reach::Selected)
+    if (Cause && How.isSelected() && How.Linked)
+      skip(Directory, true, Skipped::Unreadable);
+    else if (Cause && How.isSelected())
       fail(fileError("read", Directory, Cause));
+    // The rules of a repository end where another begins.
+    if (IsRepository && !How.Ignored && Directory != Input.extent())
+      if (Error Failure = GitView::open(Directory).moveInto(Git))
+        fail(std::move(Failure));
+    if (HasRules && !How.Ignored)
+      Git.readIgnoreFile(Directory);
 
     std::vector<SourceFile> Files;
     for (auto &[Path, Type] : Entries) {
-      const bool IsDirectory = Type == fs::file_type::directory_file;
-      if (Ignored->matches(Path, IsDirectory) ||
-          (How != Reach::Selected && Input.selects(Path)))
-        continue;
-
-      const bool Selected =
-          How == Reach::Selected && !Input.Excludes->matches(Path, IsDirectory);
-      if (IsDirectory) {
-        if (How != Reach::Neighbours &&
-            !isOneOf(path::filename(Path), {".git", ".hg", ".svn"}) &&
-            (Selected || How == Reach::Context))
-          visitLater(Path, Ignored, How);
-      } else if (Type == fs::file_type::regular_file) {
-        Files.push_back(makeFile(std::move(Path), Selected));
-      } else if (Type == fs::file_type::symlink_file &&
-                 fs::is_regular_file(Path)) {
-        SourceFile &File = Files.emplace_back(makeFile(Path, Selected));
-        File.Path = realPath(Path);
-        File.Editable = Selected && Input.selects(File.Path) &&
-                        !Input.Excludes->covers(File.Path, false);
-      }
+      if (!Input.namesFile(Path))
+        visitEntry(std::move(Path), Type, Git, How, Files);
       if (Files.size() == 256)
         Pool.async([this, Batch = std::exchange(Files, {})]() mutable {
           visitFiles(std::move(Batch));
@@ -191,9 +139,83 @@ private:
     visitFiles(std::move(Files));
   }
 
+  void visitEntry(std::string Path, fs::file_type Type, const GitView &Git,
+                  Standing Around, std::vector<SourceFile> &Files) {
+    const bool IsDirectory = Type == fs::file_type::directory_file;
+    Standing How = Around;
+    How.Ignored = How.Ignored || Git.ignores(Path, IsDirectory);
+    How.Excluded = How.Excluded || Input.Excludes->matches(Path, IsDirectory);
+    if (Around.isSelected() && !How.isSelected())
+      skip(Path, IsDirectory,
+           How.Excluded ? Skipped::Excluded : Skipped::Ignored);
+    if (!How.isSelected() && !Input.Converting)
+      return;
+    if (IsDirectory) {
+      visitLater(Path, Git.enter(Path), How);
+    } else if (Type == fs::file_type::symlink_file) {
+      visitLink(Path, How, Files);
+    } else if (Type == fs::file_type::regular_file) {
+      SourceFile File = makeFile(std::move(Path), How);
+      File.Stray = Around.Ignored;
+      if (!File.Stray || isCFamily(File.Kind))
+        Files.push_back(std::move(File));
+    }
+  }
+
+  void visitLink(const std::string &Path, Standing How,
+                 std::vector<SourceFile> &Files) {
+    const std::string Target = realPath(Path);
+    const bool IsDirectory = fs::is_directory(Path);
+    How.Linked = !Input.selects(Target);
+    if (Input.Excludes->covers(Target, IsDirectory)) {
+      How.Linked = true;
+      How.Excluded |= IsDirectory;
+    }
+    if (IsDirectory) {
+      const std::scoped_lock Lock(Mutex);
+      Links.push_back({Path, Target, How});
+    } else if (!fs::is_regular_file(Path)) {
+      if (How.isSelected())
+        skip(Path, false, Skipped::BrokenLink);
+    } else if (!How.Ignored || isWithin(Target, Input.extent())) {
+      SourceFile &File = Files.emplace_back(makeFile(Path, How));
+      File.Aliases = {std::exchange(File.Path, Target)};
+    }
+  }
+
+  /// Walks the folders that only a symlink leads to, each once. The links are
+  /// taken in order, so that the result does not depend on the threads.
+  void followFolderLinks() {
+    std::vector<std::string> Selected, Context;
+    if (Input.Converting)
+      Context.push_back(Input.extent());
+    for (size_t Done = 0; Done < Links.size(); Pool.wait()) {
+      std::vector<FolderLink> Round(Links.begin() + ptrdiff_t(Done),
+                                    Links.end());
+      Done = Links.size();
+      llvm::sort(Round, [](const FolderLink &A, const FolderLink &B) {
+        return std::tie(A.Target, A.Path) < std::tie(B.Target, B.Path);
+      });
+      for (const FolderLink &Link : Round) {
+        std::vector<std::string> &Seen =
+            Link.How.isSelected() ? Selected : Context;
+        if (Link.How.Ignored || !Link.How.Linked ||
+            llvm::any_of(Seen, [&](StringRef Directory) {
+              return isWithin(Link.Target, Directory);
+            }))
+          continue;
+        if (!isWithin(Link.Path, Link.Target) &&
+            !isWithin(Input.Top, Link.Target))
+          visitLater(Seen.emplace_back(Link.Target), {}, Link.How);
+        else if (Link.How.isSelected())
+          skip(Link.Path, true, Skipped::Loop);
+      }
+    }
+  }
+
   void visitFiles(std::vector<SourceFile> Files) {
     for (SourceFile &File : Files) {
-      if (File.Kind >= FileKind::Build)
+      if (File.Kind >= FileKind::Build || (File.Stray && isHeader(File.Kind)))
         continue;
       if (Error Failure = Result.read(File); Failure && File.Selected)
         fail(std::move(Failure));
@@ -202,6 +224,54 @@ private:
     }
     const std::scoped_lock Lock(Mutex);
     Found.push_back(std::move(Files));
+  }
+
+  /// Sorts the files by path. One can be met again through a symlink, and has
+  /// the best standing that any of its paths gives it.
+  std::vector<SourceFile *> mergeFiles() {
+    std::vector<SourceFile *> Sorted, Merged;
+    for (std::vector<SourceFile> &Batch : Found)
+      llvm::append_range(Sorted, llvm::make_pointer_range(Batch));
+    llvm::sort(Sorted, [](const SourceFile *A, const SourceFile *B) {
+      return std::tie(A->Path, B->Read, A->Kind, A->Aliases) <
+             std::tie(B->Path, A->Read, B->Kind, B->Aliases);
+    });
+    for (SourceFile *File : Sorted) {
+      if (Merged.empty() || Merged.back()->Path != File->Path) {
+        Merged.push_back(File);
+        continue;
+      }
+      SourceFile &Kept = *Merged.back();
+      Kept.Selected |= File->Selected;
+      Kept.IsTemplate |= File->IsTemplate;
+      Kept.Editable = (Kept.Editable || File->Editable) && !Kept.IsTemplate;
+      Kept.Untracked &= File->Untracked;
+      Kept.Ignored &= File->Ignored;
+      Kept.Stray &= File->Stray;
+      llvm::append_range(Kept.Aliases, File->Aliases);
+    }
+    return Merged;
+  }
+
+  void addAliases(ArrayRef<SourceFile *> Sorted) const {
+    for (const FolderLink &Link : Links) {
+      // A link to a folder above it gives every file endless paths.
+      if (isWithin(Link.Path, Link.Target))
+        continue;
+      const std::string Prefix = Link.Target + "/";
+      for (const auto *File = llvm::partition_point(
+               Sorted, [&](const SourceFile *F) { return F->Path < Prefix; });
+           File != Sorted.end() && (*File)->Path.starts_with(Prefix); ++File)
+        (*File)->Aliases.push_back(Link.Path +
+                                   (*File)->Path.substr(Link.Target.size()));
+    }
+    for (SourceFile *File : Sorted)
+      sortUnique(File->Aliases);
+  }
+
+  void skip(const std::string &Path, bool IsDirectory, Skipped::Reason Why) {
+    const std::scoped_lock Lock(Mutex);
+    Result.NotWalked.push_back({IsDirectory ? Path + "/" : Path, Why});
   }
 
   void fail(Error Failure) {
@@ -213,44 +283,10 @@ private:
   const Project &Input;
   std::mutex Mutex;
   std::vector<std::vector<SourceFile>> Found;
+  std::vector<FolderLink> Links;
   std::vector<std::string> Failures;
   llvm::DefaultThreadPool Pool;
 };
-
-/// A file is source code, whatever its extension, if source code includes it.
-Error Tree::adoptIncludedFiles() {
-  std::vector<FileId> Pending;
-  auto Adopt = [&](FileId Id) -> Error {
-    SourceFile &File = Files[Id];
-    File.Kind = FileKind::Header;
-    Pending.push_back(Id);
-    Error Failure = read(File);
-    if (File.Selected)
-      return Failure;
-    llvm::consumeError(std::move(Failure));
-    return Error::success();
-  };
-  for (FileId Id = 0; Id < size(); ++Id)
-    Pending.push_back(Id);
-  llvm::StringSet<> Seen;
-  while (!Pending.empty()) {
-    const SourceFile &From = Files[Pending.back()];
-    Pending.pop_back();
-    for (const Include &Directive : From.Includes) {
-      const StringRef Name =
-          path::filename(Directive.Name, path::Style::windows);
-      if (Name.ends_with(".h") || Name.ends_with(".hpp") ||
-          (Directive.Angled && isSystemHeader(Directive.Name)) ||
-          !Seen.insert(Name).second)
-        continue;
-      for (const FileId Id : ByName.lookup(Name.lower()))
-        if (Files[Id].Kind == FileKind::Other)
-          if (Error Failure = Adopt(Id))
-            return Failure;
-    }
-  }
-  return Error::success();
-}
 
 Expected<Tree> Tree::load(const Project &Input, Filter IsInteresting) {
   Tree Result(Input, IsInteresting);

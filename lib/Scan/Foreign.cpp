@@ -36,7 +36,7 @@ static void report(Sources &All, FileId File, StringRef Word, StringRef Code,
                    const Twine &Message, Survey &Found) {
   const size_t Offset = Word.data() - All.Files.text(File).data();
   const bool Guarded =
-      All.Files[File].Kind != FileKind::Script &&
+      All.Files[File].Kind != FileKind::Script && !All.Files[File].IsTemplate &&
       Found.Guards->isOnlyForOldCuda({File, All[File].tokenAt(Offset)});
   Found.Foreign.push_back(
       All.diagnose(File, Offset, Word.size(), Code,

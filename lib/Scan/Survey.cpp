@@ -49,7 +49,8 @@ private:
       if (!Files[File].Selected)
         continue;
       if (Files[File].Interesting &&
-          (Files[File].Kind == FileKind::Script || isUtf16(Files.text(File))))
+          (Files[File].Kind == FileKind::Script || Files[File].IsTemplate ||
+           isUtf16(Files.text(File))))
         surveyForeignFile(All, File, Found);
       else if (Files[File].Interesting)
         Result.push_back(File);

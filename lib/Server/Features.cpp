@@ -168,10 +168,11 @@ static FileChange suppression(Workspace &Work, FileId File, size_t Offset) {
   const StringRef Line =
       Text.take_front(nextLineStart(Text, Offset)).rtrim("\r\n");
   const bool IsContinued = Line.ends_with("\\");
-  const std::string Comment = IsContinued ? "/* texmigrate: ignore */ "
-                              : Source.Kind == FileKind::Script
-                                  ? "  # texmigrate: ignore"
-                                  : " // texmigrate: ignore";
+  const std::string Comment =
+      IsContinued ? "/* texmigrate: ignore */ "
+      : Source.Kind == FileKind::Script || Source.IsTemplate
+          ? "  # texmigrate: ignore"
+          : " // texmigrate: ignore";
   return {Source.Path,
           Text.str(),
           {{unsigned(Line.size() - size_t(IsContinued)), 0, Comment}}};
@@ -224,7 +225,7 @@ std::vector<Action> actionsAt(Workspace &Work, StringRef Path, size_t Begin,
       return std::move(Done->Changes);
     };
   };
-  if (isCFamily(All.Files[File].Kind)) {
+  if (isCFamily(All.Files[File].Kind) && !All.Files[File].IsTemplate) {
     Result.push_back({"Convert all texture references in this file", false,
                       Later([File](Place At) { return At.File == File; })});
     Result.push_back({"Convert all texture references in the workspace", false,

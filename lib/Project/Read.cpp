@@ -1,0 +1,115 @@
+// The one pass over each file's text.
+
+#include "Project/Tree.h"
+#include "Support/Limits.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+
+namespace texmigrate {
+namespace fs = llvm::sys::fs;
+
+void forEachDirectiveLine(
+    StringRef Text, function_ref<void(size_t, StringRef, StringRef)> Visit) {
+  auto IsBlank = [](char C) { return C == ' ' || C == '\t'; };
+  for (size_t Hash = Text.find('#'); Hash != StringRef::npos;
+       Hash = Text.find('#', Hash + 1)) {
+    size_t Start = Hash;
+    while (Start && IsBlank(Text[Start - 1]))
+      --Start;
+    // 0xBF ends a byte order mark.
+    if (Start && Text[Start - 1] != '\n' && Text[Start - 1] != '\r' &&
+        Text[Start - 1] != '\xBF')
+      continue;
+    const StringRef Rest = Text.substr(Hash + 1).drop_while(IsBlank);
+    const StringRef Keyword = Rest.take_while(llvm::isAlpha);
+    Visit(Hash, Keyword, Rest.substr(Keyword.size()).drop_while(IsBlank));
+  }
+}
+
+/// `#define NAME "file.h"` is taken as an include, since `#include NAME` may
+/// follow anywhere.
+static std::optional<Include> readInclude(unsigned Offset, StringRef Keyword,
+                                          StringRef Rest) {
+  StringRef Macro;
+  if (Keyword == "define") {
+    Macro = Rest.take_until(llvm::isSpace);
+    Rest = Rest.drop_front(Macro.size()).ltrim(" \t");
+  } else if (Keyword != "include") {
+    return std::nullopt;
+  }
+  if (Rest.starts_with("\"") || Rest.starts_with("<")) {
+    const StringRef Name = Rest.drop_front().take_until(
+        [](char C) { return C == '"' || C == '>' || C == '\n'; });
+    if (Name.empty() || (!Macro.empty() && !isCFamily(kindOfFile(Name))))
+      return std::nullopt;
+    return Include{Name.str(), Offset, Rest[0] == '<', false, {}, Macro.str()};
+  }
+  if (Keyword != "include" || Rest.starts_with("_next"))
+    return std::nullopt;
+  // Prose in a comment can start with these letters too.
+  const StringRef Line =
+      Rest.take_until([](char C) { return C == '\n' || C == '\r'; });
+  const StringRef Operand = Line.split("//").first.split("/*").first.rtrim();
+  const StringRef After =
+      Operand.drop_while([](char C) { return llvm::isAlnum(C) || C == '_'; });
+  if (After.size() == Operand.size() ||
+      (!After.empty() && !After.ltrim().starts_with("(")))
+    return std::nullopt;
+  return Include{Operand.str(), Offset, false, true};
+}
+
+static bool mentionsCuda(StringRef Text) {
+  return llvm::any_of(
+      std::array{"__global__", "__device__", "<<<", "cudaLaunch", "cuModule"},
+      [&](StringRef Clue) { return Text.contains(Clue); });
+}
+
+void Tree::scan(SourceFile &File, StringRef Text) const {
+  File.Read = true;
+  File.Interesting = IsInteresting(Text);
+  if (File.Interesting && !File.Untracked)
+    File.Text = Text.str();
+  if (File.Stray && !isHeader(File.Kind))
+    File.Stray = !File.Interesting && !mentionsCuda(Text);
+  if (isCFamily(File.Kind))
+    forEachDirectiveLine(
+        Text, [&](size_t Offset, StringRef Keyword, StringRef Rest) {
+          if (auto Directive = readInclude(Offset, Keyword, Rest))
+            File.Includes.push_back(std::move(*Directive));
+        });
+}
+
+Error Tree::read(SourceFile &File) const {
+  if (const auto Open = Input->Unsaved.find(File.Path);
+      Open != Input->Unsaved.end()) {
+    scan(File, Open->second);
+    return Error::success();
+  }
+  // Not readFile(): a fresh buffer and a status call for each file would double
+  // the time of `check`.
+  Expected<fs::file_t> Handle = fs::openNativeFileForRead(File.Path);
+  if (!Handle)
+    return fileError("read", File.Path,
+                     llvm::errorToErrorCode(Handle.takeError()));
+  const llvm::scope_exit Close([&] { std::ignore = fs::closeFile(*Handle); });
+  thread_local SmallVector<char, 0> Buffer;
+  Buffer.resize_for_overwrite(std::max<size_t>(Buffer.size(), 1 << 18));
+  for (size_t Size = 0;; Buffer.resize_for_overwrite(2 * Size)) {
+    Expected<size_t> Count = fs::readNativeFile(
+        *Handle, llvm::MutableArrayRef(Buffer).drop_front(Size));
+    if (!Count)
+      return fileError("read", File.Path,
+                       llvm::errorToErrorCode(Count.takeError()));
+    Size += *Count;
+    if (Size > limits::SourceBytes)
+      return makeError("'" + File.Path + "' is larger than the limit of " +
+                       Twine(limits::SourceBytes >> 20) + " MiB; exclude it");
+    if (Size < Buffer.size()) {
+      scan(File, StringRef(Buffer.data(), Size));
+      return Error::success();
+    }
+  }
+}
+
+} // namespace texmigrate
