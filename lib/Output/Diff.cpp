@@ -1,4 +1,6 @@
 #include "Output/Diff.h"
+#include "Output/Formats.h"
+#include "Project/Git.h"
 #include "Support/Paths.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
@@ -126,14 +128,32 @@ static void printHunks(raw_ostream &OS, const FileChange &Change) {
   }
 }
 
+static std::string baseOf(ArrayRef<FileChange> Changes, StringRef Directory,
+                          StringRef Here) {
+  for (const FileChange &Change : Changes)
+    Directory = commonDirectory(Directory, Change.Path);
+  const std::string Repository = findRepository(Here);
+  return Directory != Here && !Repository.empty() &&
+                 isWithin(Directory, Repository)
+             ? Repository
+             : Directory.str();
+}
+
 void printDiff(raw_ostream &OS, ArrayRef<FileChange> Changes,
                StringRef Directory) {
+  const std::string Here = realPath("."),
+                    Base = baseOf(Changes, Directory, Here);
+  if (Base != Directory && !Changes.empty())
+    OS << "Apply in " << printable(relativePath(Base, Here)) << "\n";
   // With a `diff --git` line, git would take the paths from the repository's
   // top.
   for (const FileChange &Change : Changes) {
-    const std::string Name = relativePath(Change.Path, Directory);
+    // Without that line, a diff cannot speak of an empty file.
+    if (Change.Removes && Change.Before == "")
+      continue;
+    const std::string Name = relativePath(Change.Path, Base);
     printName(OS, "--- ", Change.Before ? "a/" + Name : "/dev/null");
-    printName(OS, "+++ ", "b/" + Name);
+    printName(OS, "+++ ", Change.Removes ? "/dev/null" : "b/" + Name);
     printHunks(OS, Change);
   }
 }

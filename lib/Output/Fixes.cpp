@@ -6,9 +6,10 @@ namespace texmigrate {
 std::string exportFixes(ArrayRef<FileChange> Changes) {
   clang::tooling::TranslationUnitReplacements Fixes;
   for (const FileChange &Change : Changes)
-    for (const Edit &Next : Change.Edits)
-      Fixes.Replacements.emplace_back(Change.Path, Next.Offset, Next.Length,
-                                      Next.Text);
+    if (!Change.Removes)
+      for (const Edit &Next : Change.Edits)
+        Fixes.Replacements.emplace_back(Change.Path, Next.Offset, Next.Length,
+                                        Next.Text);
   std::string Text;
   llvm::raw_string_ostream OS(Text);
   llvm::yaml::Output Out(OS);

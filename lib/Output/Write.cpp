@@ -1,17 +1,59 @@
 #include "Output/Write.h"
+#include "Project/FileKind.h"
 #include "Support/Limits.h"
 #include "Support/Paths.h"
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/raw_ostream.h"
 #include <csignal>
 #include <filesystem>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 namespace texmigrate {
 namespace fs = llvm::sys::fs;
 using llvm::sys::path::parent_path;
+
+/// Calls a function of <sys/xattr.h> that fills a buffer.
+static std::optional<std::string>
+readAttribute(function_ref<ssize_t(char *, size_t)> Read) {
+  std::string Result(std::max<ssize_t>(Read(nullptr, 0), 0), '\0');
+  if (Read(Result.data(), Result.size()) != ssize_t(Result.size()))
+    return std::nullopt;
+  return Result;
+}
+
+/// Access control lists are among them.
+static Error copyExtendedAttributes(const std::string &From, int To) {
+  const std::string Names = readAttribute([&](char *Buffer, size_t Size) {
+                              return listxattr(From.c_str(), Buffer, Size);
+                            }).value_or("");
+  for (const StringRef Name : llvm::split(Names, '\0')) {
+    const std::string Key = Name.str();
+    const auto Old = readAttribute([&](char *Buffer, size_t Size) {
+      return getxattr(From.c_str(), Key.c_str(), Buffer, Size);
+    });
+    // The system sets some itself, such as a security label, and may not let
+    // us.
+    const auto New = readAttribute([&](char *Buffer, size_t Size) {
+      return fgetxattr(To, Key.c_str(), Buffer, Size);
+    });
+    if (Old && Old != New &&
+        fsetxattr(To, Key.c_str(), Old->data(), Old->size(), 0) != 0)
+      return fileError("keep the attribute " + Name + " of", From,
+                       llvm::errnoAsErrorCode());
+  }
+  return Error::success();
+}
+
+/// Only the file's name is a pattern: a folder's may hold `%` too.
+static std::string temporaryBeside(StringRef Path) {
+  llvm::SmallString<32> Name;
+  fs::createUniquePath(".texmigrate-%%%%%%%%%%", Name, /*MakeAbsolute=*/false);
+  return joinPath(parent_path(Path), Name);
+}
 
 namespace {
 
@@ -56,24 +98,50 @@ public:
   }
 
   Error run(ArrayRef<FileChange> Changes) {
-    std::vector<std::string> Staged(Changes.size());
-    for (const auto &[Change, Path] : llvm::zip(Changes, Staged))
-      if (Error Failure = stage(Change.Path, Change.after(), Path))
+    // The new text of each file, or the place where a removed one waits.
+    std::vector<std::string> Staged;
+    for (const FileChange &Change : Changes) {
+      Staged.push_back(temporaryBeside(Change.Path));
+      if (Error Failure = checkWritable(Change))
         return Failure;
+      if (!Change.Removes)
+        if (Error Failure = stage(Change.Path, Change.after(), Staged.back()))
+          return Failure;
+    }
     for (const FileChange &Change : Changes)
       if (Error Failure = checkUnchanged(Change))
         return Failure;
     if (HeldSignals::anyArrived())
       return makeError("interrupted");
     for (const auto &[Done, Change] : llvm::enumerate(Changes))
-      if (const std::error_code Cause = fs::rename(Staged[Done], Change.Path))
+      if (const std::error_code Cause =
+              Change.Removes ? fs::rename(Change.Path, Staged[Done])
+                             : fs::rename(Staged[Done], Change.Path))
         return llvm::joinErrors(fileError("replace", Change.Path, Cause),
-                                undo(Changes.take_front(Done)));
+                                undo(Changes.take_front(Done), Staged));
     ToRemove.clear();
+    // Removing a folder fails unless it is empty.
+    for (const auto &[Change, Path] : llvm::zip(Changes, Staged))
+      for (StringRef Next = Path;
+           Change.Removes && !fs::remove(Next, /*IgnoreNonExisting=*/false);)
+        Next = parent_path(Next);
     return Error::success();
   }
 
 private:
+  static Error checkWritable(const FileChange &Change) {
+    fs::file_status Old;
+    if (fs::status(Change.Path, Old))
+      return Error::success();
+    if (!(Old.permissions() & fs::all_write) || !fs::can_write(Change.Path))
+      return makeError("'" + Change.Path + "' is read-only");
+    if (Old.getLinkCount() > 1 && !Change.Removes)
+      return makeError("'" + Change.Path +
+                       "' has other hard links, which would keep the old text; "
+                       "replace it with a copy, or use --out");
+    return Error::success();
+  }
+
   static Error checkUnchanged(const FileChange &Change) {
     const std::optional<std::string> Now = llvm::expectedToOptional(
         readFile(Change.Path, 16 * limits::SourceBytes));
@@ -95,19 +163,12 @@ private:
     return Error::success();
   }
 
-  Error stage(const std::string &Path, StringRef Text, std::string &Staged) {
+  Error stage(const std::string &Path, StringRef Text,
+              const std::string &Staged) {
     fs::file_status Old;
     const bool Exists = !fs::status(Path, Old);
-    if (Exists &&
-        (!(Old.permissions() & fs::all_write) || !fs::can_write(Path)))
-      return makeError("'" + Path + "' is read-only");
     if (Error Failure = makeDirectory(parent_path(Path)))
       return Failure;
-    // Only the file's name is a pattern: a folder's may hold `%` too.
-    llvm::SmallString<32> Name;
-    fs::createUniquePath(".texmigrate-%%%%%%%%%%", Name,
-                         /*MakeAbsolute=*/false);
-    Staged = joinPath(parent_path(Path), Name);
     int Handle = -1;
     std::error_code Cause = fs::openFileForWrite(
         Staged, Handle, fs::CD_CreateNew, fs::OF_None, Exists ? 0600 : 0666);
@@ -116,6 +177,8 @@ private:
     ToRemove.push_back(Staged);
     llvm::raw_fd_ostream Out(Handle, /*shouldClose=*/true, /*unbuffered=*/true);
     Out << Text;
+    Error Attributes =
+        Exists ? copyExtendedAttributes(Path, Handle) : Error::success();
     if (Exists) {
       std::ignore =
           fs::changeFileOwnership(Handle, Old.getUser(), Old.getGroup());
@@ -127,21 +190,27 @@ private:
     if (Out.has_error())
       Cause = Out.error();
     Out.clear_error();
-    return Cause ? fileError("write", Path, Cause) : Error::success();
+    return llvm::joinErrors(std::move(Attributes),
+                            Cause ? fileError("write", Path, Cause)
+                                  : Error::success());
   }
 
-  Error undo(ArrayRef<FileChange> Done) {
-    Error Result = Error::success();
-    for (const FileChange &Change : Done) {
-      std::string Staged;
-      if (!Change.Before)
-        ToRemove.push_back(Change.Path);
-      else if (Error Failure = stage(Change.Path, *Change.Before, Staged))
-        Result = llvm::joinErrors(std::move(Result), std::move(Failure));
-      else if (const std::error_code Cause = fs::rename(Staged, Change.Path))
-        Result = llvm::joinErrors(std::move(Result),
-                                  fileError("restore", Change.Path, Cause));
+  Error restore(const FileChange &Change, const std::string &Staged) {
+    if (!Change.Before) {
+      ToRemove.push_back(Change.Path);
+      return Error::success();
     }
+    if (!Change.Removes)
+      if (Error Failure = stage(Change.Path, *Change.Before, Staged))
+        return Failure;
+    const std::error_code Cause = fs::rename(Staged, Change.Path);
+    return Cause ? fileError("restore", Change.Path, Cause) : Error::success();
+  }
+
+  Error undo(ArrayRef<FileChange> Done, ArrayRef<std::string> Staged) {
+    Error Result = Error::success();
+    for (const auto &[Change, Path] : llvm::zip(Done, Staged))
+      Result = llvm::joinErrors(std::move(Result), restore(Change, Path));
     return Result;
   }
 
@@ -155,12 +224,26 @@ Error writeChanges(ArrayRef<FileChange> Changes) {
   return Transaction().run(Changes);
 }
 
+/// The keys that open our formats. They are not parsed, so that a baseline with
+/// a merge conflict can still be written anew.
+static bool isSameFormat(StringRef Old, StringRef New) {
+  const StringRef Start = Old.ltrim("\xEF\xBB\xBF \t\r\n");
+  if (New.starts_with("{"))
+    return Start.starts_with("{") && Old.contains("\"findings\"");
+  return Start.starts_with("---") && Old.contains("\nMainSourceFile:");
+}
+
 Expected<FileChange> replaceFile(StringRef Path, std::string Text) {
   FileChange Result{realPath(Path)};
   if (fs::exists(Result.Path))
     if (Error Failure = readFile(Result.Path, 16 * limits::SourceBytes)
                             .moveInto(Result.Before))
       return Failure;
+  if (Result.Before &&
+      (kindOfFile(Result.Path) != FileKind::Other ||
+       !(Result.Before->empty() || isSameFormat(*Result.Before, Text))))
+    return makeError("'" + Path +
+                     "' exists and holds something else; name a new file");
   Result.Edits.push_back({0,
                           unsigned(Result.Before ? Result.Before->size() : 0),
                           std::move(Text)});
@@ -210,6 +293,9 @@ Error writeCopy(const Project &Input, std::vector<FileChange> Changes,
   for (const std::string &Path : Input.Paths)
     if (Error Failure = copyTree(Path, InCopy(Path), Target))
       return Failure;
+  llvm::erase_if(Changes, [&](const FileChange &Change) {
+    return Change.Removes && !Input.selects(Change.Path);
+  });
   for (FileChange &Change : Changes) {
     if (!isWithin(Change.Path, Input.Top))
       return makeError(

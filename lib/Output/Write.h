@@ -12,7 +12,10 @@ namespace texmigrate {
 /// first is renamed, so even a process that is killed leaves none half written.
 Error writeChanges(ArrayRef<FileChange> Changes);
 
-/// A change that gives `Path` this text, whether it exists or not.
+/// A change that gives `Path` this text, which is a baseline or exported fixes.
+/// It only replaces a file of the same format, so that a forgotten operand, as
+/// in
+/// `--write-baseline *.cu`, costs no source file.
 Expected<FileChange> replaceFile(StringRef Path, std::string Text);
 
 /// Copies the project's paths to `Directory`, which must be new or empty, with
