@@ -65,6 +65,21 @@ static bool mentionsCuda(StringRef Text) {
       [&](StringRef Clue) { return Text.contains(Clue); });
 }
 
+/// `Rest` starts in a directive, and may run past its end.
+static bool namesVersion(StringRef Rest) {
+  size_t End = Rest.find('\n');
+  while (End != StringRef::npos &&
+         Rest.take_front(End).rtrim('\r').ends_with("\\"))
+    End = Rest.find('\n', End + 1);
+  const StringRef Line = Rest.take_front(End);
+  for (size_t At = Line.find('V'); At != StringRef::npos;
+       At = Line.find('V', At + 1))
+    if (Line.substr(At).starts_with("VER") &&
+        Line.take_front(At).take_back(13).contains("CUDA"))
+      return true;
+  return false;
+}
+
 void Tree::scan(SourceFile &File, StringRef Text) const {
   File.Read = true;
   File.Interesting = IsInteresting(Text);
@@ -77,6 +92,9 @@ void Tree::scan(SourceFile &File, StringRef Text) const {
         Text, [&](size_t Offset, StringRef Keyword, StringRef Rest) {
           if (auto Directive = readInclude(Offset, Keyword, Rest))
             File.Includes.push_back(std::move(*Directive));
+          else
+            File.TestsVersion =
+                File.TestsVersion || namesVersion(Rest.take_front(1000));
         });
 }
 

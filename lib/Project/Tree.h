@@ -45,6 +45,7 @@ struct SourceFile {
   bool Ignored = false;  ///< By git's rules, and not also excluded.
   bool IsTemplate = false; ///< Such as main.cu.in. It is never editable.
   bool Interesting = false;
+  bool TestsVersion = false; ///< A directive may name CUDA's version.
   /// Its other paths: symlinks to it, and those through a symlinked folder.
   std::vector<std::string> Aliases;
 

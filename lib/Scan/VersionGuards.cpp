@@ -1,46 +1,221 @@
 #include "Scan/VersionGuards.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace texmigrate {
 
-/// `Version` is as in CUDART_VERSION.
-static std::optional<int64_t> versionMacro(StringRef Name, int Version) {
-  if (isOneOf(Name, {"CUDART_VERSION", "CUDA_VERSION", "__CUDART_API_VERSION"}))
-    return Version;
-  if (isOneOf(Name, {"__CUDACC_VER_MAJOR__", "__CUDA_API_VER_MAJOR__"}))
-    return Version / 1000;
-  if (isOneOf(Name, {"__CUDACC_VER_MINOR__", "__CUDA_API_VER_MINOR__"}))
-    return Version % 1000 / 10;
+using Value = VersionGuards::Value;
+using Lookup = function_ref<std::optional<Value>(TokenId Name)>;
+
+constexpr std::array NewVersions = {12000, 12010, 12090, 13000, 99000};
+
+/// The tokens from `First` to the end of their directive, with the known macros
+/// put in.
+static std::string expand(const Lexed &Code, TokenId First, Lookup ValueOf) {
+  std::string Result;
+  for (TokenId T = First; T; T = Code.next(T)) {
+    const bool AsksIfDefined = Code.is(T, "defined"),
+               HasBrackets = AsksIfDefined && Code.is(Code.next(T), "(");
+    if (AsksIfDefined)
+      T = Code.next(HasBrackets ? Code.next(T) : T);
+    const std::optional<Value> Known =
+        Code.isName(T) ? ValueOf(T) : std::nullopt;
+    if (AsksIfDefined)
+      Result += !Known ? "unknown" : Known->IsDefined ? "1" : "0";
+    else
+      Result += Known ? Known->Text : Code.text(T).str();
+    Result += ' ';
+    if (HasBrackets)
+      T = Code.next(T);
+  }
+  return Result;
+}
+
+static std::optional<bool> holds(const Lexed &Code, const Directive &Test,
+                                 Lookup ValueOf) {
+  if (Test.Keyword == "else")
+    return true;
+  if (Test.Keyword.ends_with("def")) {
+    const std::optional<Value> Known = ValueOf(Test.Argument);
+    if (!Known)
+      return std::nullopt;
+    return Known->IsDefined != Test.Keyword.ends_with("ndef");
+  }
+  const std::string Text =
+      "#if " + expand(Code, Test.Argument, ValueOf) + "\n#else\n#endif\n";
+  const Lexed Expanded(Text);
+  for (const unsigned Arm : {1, 2})
+    if (Expanded.Branches.size() == 3 && isDead(Expanded, Arm))
+      return Arm == 2;
   return std::nullopt;
+}
+
+/// Calls `Visit` with each test on the way to `Branch`, and the result that it
+/// must have.
+static void forEachTest(const Lexed &Code, unsigned Branch,
+                        function_ref<void(const Directive &, bool)> Visit) {
+  for (; Branch; Branch = Code.Branches[Branch].Parent)
+    for (unsigned Arm = Branch; Arm && !Code.Branches[Arm].IsIncludeGuard;
+         Arm = Code.Branches[Arm].EarlierArm)
+      Visit(Code.Directives[Code.Branches[Arm].Directive], Arm == Branch);
 }
 
 bool isOnlyForOldCuda(const Lexed &Code, unsigned Branch) {
   auto Skips = [&](int Version) {
     return isSkipped(Code, Branch, [&](StringRef Name) {
-      return versionMacro(Name, Version);
+      return ToolkitMacros::valueOf(Name, Version);
     });
   };
-  return llvm::all_of(std::array{12000, 12010, 12090, 13000, 99000}, Skips) &&
-         !isDead(Code, Branch);
+  return llvm::all_of(NewVersions, Skips) && !isDead(Code, Branch);
+}
+
+static bool setsMacro(const Directive &Line) {
+  return Line.Keyword == "define" || Line.Keyword == "undef";
+}
+
+bool VersionGuards::dependsOnVersion(const Lexed &Code,
+                                     const Directive &Line) const {
+  for (TokenId T = Line.Argument; T && T <= Line.Tokens.Last; ++T)
+    if (ToolkitMacros::valueOf(Code.text(T), 0) ||
+        VersionMacros.contains(Code.text(T)))
+      return true;
+  return false;
+}
+
+void VersionGuards::findVersionMacros() {
+  for (; Searched < All.Files.size(); ++Searched) {
+    if (!All.Files[Searched].TestsVersion)
+      continue;
+    const Lexed &Code = All[Searched];
+    std::vector<bool> IsDependent = {false};
+    for (const Branch &Arm : llvm::drop_begin(Code.Branches))
+      IsDependent.push_back(
+          IsDependent[Arm.Parent] || IsDependent[Arm.EarlierArm] ||
+          dependsOnVersion(Code, Code.Directives[Arm.Directive]));
+    for (const Directive &Line : Code.Directives)
+      if (setsMacro(Line) && !Line.FunctionLike &&
+          (IsDependent[Code[Line.Argument].Branch] ||
+           dependsOnVersion(Code, Line)))
+        VersionMacros[Code.text(Line.Argument)].push_back(Searched);
+  }
+}
+
+std::optional<Value> VersionGuards::valueOfOwnMacro(Place Name, Build With) {
+  const StringRef Word = All.text(Name);
+  const auto Origins = VersionMacros.find(Word);
+  if (Origins == VersionMacros.end() || isSetByFlag(All, Name))
+    return std::nullopt;
+  const ArrayRef<FileId> Within = All.companions(Name.File);
+  if (llvm::none_of(Origins->second, [&](FileId File) {
+        return llvm::binary_search(Within, File);
+      }))
+    return std::nullopt;
+
+  // The last #define or #undef counts, which is only known within one file.
+  Place Last;
+  bool IsCertain = false;
+  for (const Place At : All.occurrences(Within, Word)) {
+    const Lexed &Code = All[At.File];
+    const Directive &Line = Code.Directives[Code[At.Token].Directive];
+    if (!setsMacro(Line) || Line.Argument != At.Token ||
+        (At.File == Name.File && At.Token > Name.Token))
+      continue;
+    const std::optional<bool> Compiled =
+        isCompiled(At.File, Code[At.Token].Branch, With);
+    if (Compiled == false)
+      continue;
+    if (Last && Last.File != At.File)
+      return std::nullopt;
+    Last = At;
+    IsCertain = Compiled && !Line.FunctionLike;
+  }
+  if (!Last)
+    return Value{false};
+  if (!IsCertain ||
+      (Last.File != Name.File && !Toolkit.isIncludedBefore(Last.File, Name)))
+    return std::nullopt;
+  const Lexed &Home = All[Last.File];
+  const Directive &Setting = Home.Directives[Home[Last.Token].Directive];
+  if (Setting.Keyword == "undef")
+    return Value{false};
+  const std::string Body = expand(Home, Setting.Body, [&](TokenId T) {
+    return valueOf({Last.File, T}, With);
+  });
+  // Macros that each use the one before twice would double without end.
+  return Value{true, Body.size() < 1000 ? Body : "unknown"};
+}
+
+std::optional<Value> VersionGuards::valueOf(Place Name, Build With) {
+  if (!With.HasAllMacros && Toolkit.mayBeMissing(Name))
+    return Value{false};
+  if (const auto Number = ToolkitMacros::valueOf(All.text(Name), With.Version))
+    return Value{true, std::to_string(*Number)};
+  // The entry starts as unknown, which also ends a cycle of macros.
+  const llvm::SaveAndRestore Deeper(Depth, Depth + 1);
+  const auto [Known, IsNew] = Values.try_emplace({Name, With});
+  if (IsNew && Depth < 50)
+    Known->second = valueOfOwnMacro(Name, With);
+  return Known->second;
+}
+
+std::optional<bool> VersionGuards::isCompiled(FileId File, unsigned Branch,
+                                              Build With) {
+  const Lexed &Code = All[File];
+  std::optional<bool> Result = true;
+  forEachTest(Code, Branch, [&](const Directive &Test, bool Needed) {
+    if (Result == false)
+      return;
+    const std::optional<bool> Holds =
+        holds(Code, Test, [&](TokenId T) { return valueOf({File, T}, With); });
+    if (Holds != Needed)
+      Result = Holds ? std::optional(false) : std::nullopt;
+  });
+  return Result;
+}
+
+bool VersionGuards::isGuarded(FileId File, unsigned Branch) {
+  const auto [Known, IsNew] = Branches.try_emplace({File, Branch});
+  if (!IsNew || !Branch)
+    return Known->second;
+  findVersionMacros();
+  const Lexed &Code = All[File];
+  bool TestsVersion = false;
+  forEachTest(Code, Branch, [&](const Directive &Test, bool) {
+    TestsVersion = TestsVersion || dependsOnVersion(Code, Test);
+  });
+  auto Skips = [&](bool HasAllMacros) {
+    return llvm::all_of(NewVersions, [&](int Version) {
+      return isCompiled(File, Branch, {Version, HasAllMacros}) == false;
+    });
+  };
+  return Known->second = TestsVersion && Skips(true) && Skips(false) &&
+                         !isDead(Code, Branch);
 }
 
 bool VersionGuards::isOnlyForOldCuda(Place At) {
-  const Lexed &Code = All[At.File];
-  if (texmigrate::isOnlyForOldCuda(Code, Code[At.Token].Branch))
+  if (isGuarded(At.File, All[At.File][At.Token].Branch))
     return true;
   // The entry starts as false, which also ends a cycle of includes.
   const auto [Known, IsNew] = WholeFiles.try_emplace(At.File);
   if (!IsNew)
     return Known->second;
-  const ArrayRef<FileId> Includers = All.Files.includers(At.File);
-  auto TestsVersion = [&](FileId From) {
-    bool Found = false;
-    All.Files.peek(From, [&](StringRef Text) {
-      Found = Text.contains("CUDA_VERSION") ||
-              Text.contains("CUDART_VERSION") || Text.contains("_VER_MAJOR__");
-    });
+  findVersionMacros();
+  // Lexing every includer would take most of the time of `check`.
+  auto MayTestVersion = [&](FileId From) {
+    bool Found = All.Files[From].TestsVersion;
+    if (!Found && !VersionMacros.empty())
+      All.Files.peek(From, [&](StringRef Text) {
+        forEachDirectiveLine(
+            Text, [&](size_t, StringRef Keyword, StringRef Rest) {
+              if (Keyword.starts_with("if") || Keyword.starts_with("elif"))
+                forEachWord(Rest.split('\n').first, [&](StringRef Word) {
+                  Found |= VersionMacros.contains(Word);
+                });
+            });
+      });
     return Found;
   };
-  if (Includers.empty() || !llvm::all_of(Includers, TestsVersion))
+  const ArrayRef<FileId> Includers = All.Files.includers(At.File);
+  if (Includers.empty() || !llvm::all_of(Includers, MayTestVersion))
     return false;
   const std::vector<Place> Inclusions = All.inclusionsOf(At.File);
   return Known->second =
