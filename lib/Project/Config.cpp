@@ -1,6 +1,7 @@
 #include "Project/Config.h"
 #include "Support/Json.h"
 #include "Support/Paths.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/YAMLTraits.h"
@@ -14,25 +15,32 @@ LLVM_YAML_IS_STRING_MAP(Strategy)
 
 namespace llvm::yaml {
 
+/// Reads an enum whose values are in the order of `Names`.
+template <typename Enum>
+static void readChoice(IO &In, Enum &Value,
+                       std::initializer_list<const char *> Names) {
+  for (const auto &[Index, Name] : enumerate(Names))
+    In.enumCase(Value, Name, static_cast<Enum>(Index));
+  if (In.matchEnumFallback())
+    In.setError("the value must be one of " +
+                join(std::vector<StringRef>(Names.begin(), Names.end()), ", "));
+}
+
 template <> struct ScalarEnumerationTraits<Strategy> {
   static void enumeration(IO &In, Strategy &Value) {
-    In.enumCase(Value, "auto", Strategy::Auto);
-    In.enumCase(Value, "param", Strategy::Parameter);
-    In.enumCase(Value, "global", Strategy::Global);
+    readChoice(In, Value, {"auto", "param", "global"});
   }
 };
 
 template <> struct ScalarEnumerationTraits<Runtime> {
   static void enumeration(IO &In, Runtime &Value) {
-    In.enumCase(Value, "shim", Runtime::Shim);
-    In.enumCase(Value, "none", Runtime::None);
+    readChoice(In, Value, {"shim", "none"});
   }
 };
 
 template <> struct ScalarEnumerationTraits<GlobalMemory> {
   static void enumeration(IO &In, GlobalMemory &Value) {
-    In.enumCase(Value, "constant", GlobalMemory::Constant);
-    In.enumCase(Value, "device", GlobalMemory::Device);
+    readChoice(In, Value, {"constant", "device"});
   }
 };
 
@@ -71,6 +79,30 @@ static void keepFirstProblem(const llvm::SMDiagnostic &Problem, void *Context) {
                   .str();
 }
 
+/// `Text` has been read without an error.
+static std::map<std::string, unsigned> findTextureLines(StringRef Text) {
+  namespace yaml = llvm::yaml;
+  llvm::SourceMgr Manager;
+  yaml::Stream Documents(Text, Manager);
+  auto KeyOf = [](yaml::KeyValueNode &Pair) {
+    llvm::SmallString<32> Storage;
+    auto *Key = llvm::dyn_cast_or_null<yaml::ScalarNode>(Pair.getKey());
+    return Key ? Key->getValue(Storage).str() : "";
+  };
+  std::map<std::string, unsigned> Lines;
+  auto *Top =
+      llvm::dyn_cast_or_null<yaml::MappingNode>(Documents.begin()->getRoot());
+  if (!Top)
+    return Lines;
+  for (yaml::KeyValueNode &Setting : *Top)
+    if (KeyOf(Setting) == "textures")
+      if (auto *Names = llvm::dyn_cast<yaml::MappingNode>(Setting.getValue()))
+        for (yaml::KeyValueNode &Name : *Names)
+          Lines[KeyOf(Name)] =
+              Manager.FindLineNumber(Name.getKey()->getSourceRange().Start);
+  return Lines;
+}
+
 Expected<Config> parseConfig(StringRef Text, StringRef Path) {
   if (Error Failure = checkNesting(Text))
     return makeError(Path + ": " + toString(std::move(Failure)));
@@ -81,6 +113,8 @@ Expected<Config> parseConfig(StringRef Text, StringRef Path) {
   In >> Result;
   if (In.error())
     return makeError(Path + ":" + Problem);
+  if (!Result.Textures.empty())
+    Result.TextureLines = findTextureLines(Text);
   if (!Result.ShimDirectory.empty()) {
     Result.ShimDirectory =
         realPath(joinPath(Result.Directory, Result.ShimDirectory));
@@ -99,6 +133,10 @@ Expected<Config> findConfig(StringRef Directory) {
       Expected<std::string> Text = readFile(Path, limits::SettingsBytes);
       return Text ? parseConfig(*Text, Path) : Text.takeError();
     }
+    if (const std::string Misnamed = joinPath(Directory, ".texmigrate.yml");
+        llvm::sys::fs::exists(Misnamed))
+      return makeError("'" + Misnamed + "' is not read; rename it to " +
+                       ConfigFileName);
     if (llvm::sys::fs::exists(Directory + "/.git"))
       break;
   }

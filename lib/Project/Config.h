@@ -19,6 +19,7 @@ struct Config {
   std::vector<std::string> Flags, Exclude;
   Strategy DefaultStrategy = Strategy::Auto;
   std::map<std::string, Strategy> Textures;
+  std::map<std::string, unsigned> TextureLines; ///< In the file, from 1.
   Runtime Uses = Runtime::Shim;
   GlobalMemory Memory = GlobalMemory::Constant;
   std::string ShimDirectory; ///< Where the folder `texshim` goes; empty for the

@@ -1,4 +1,5 @@
 #include "Project/Project.h"
+#include "Project/FileKind.h"
 #include "Support/Limits.h"
 #include "Support/Paths.h"
 #include "llvm/Support/FileSystem.h"
@@ -72,20 +73,42 @@ static Error findRoot(Project &Result) {
   return Error::success();
 }
 
-static Error loadDatabase(Project &Result, const ProjectRequest &Request) {
+/// All that `check` takes from a database is that a file with an unusual name
+/// is CUDA. Looking for such a name is far quicker than parsing.
+static bool listsUnusualFile(StringRef Path) {
+  const std::string Text =
+      llvm::expectedToOptional(readFile(Path, 16 * limits::SourceBytes))
+          .value_or("");
+  return llvm::any_of(
+      llvm::drop_begin(llvm::split(Text, "\"file\"")), [](StringRef Rest) {
+        return kindOfFile(Rest.split('"').second.split('"').first) ==
+               FileKind::Other;
+      });
+}
+
+static Error loadDatabase(Project &Result, StringRef Named) {
   constexpr llvm::StringLiteral Name = "compile_commands.json";
-  std::string Path;
-  if (!Request.BuildDirectory.empty())
-    Path = realPath(fs::is_directory(Request.BuildDirectory)
-                        ? joinPath(Request.BuildDirectory, Name)
-                        : Request.BuildDirectory);
+  if (!Named.empty())
+    return readCompileDatabase(realPath(fs::is_directory(Named)
+                                            ? joinPath(Named, Name)
+                                            : Named))
+        .moveInto(Result.Database);
   for (const std::string &Directory :
-       {Result.Top, Result.Top + "/build", Result.Root, Result.Root + "/build"})
-    if (Path.empty() && Directory != "/build" && !Directory.empty() &&
-        fs::exists(joinPath(Directory, Name)))
-      Path = joinPath(Directory, Name);
-  return Path.empty() ? Error::success()
-                      : readCompileDatabase(Path).moveInto(Result.Database);
+       {Result.Top, Result.Top + "/build", Result.extent(),
+        Result.extent() + "/build"}) {
+    const std::string Path = joinPath(Directory, Name);
+    if (!fs::exists(Path))
+      continue;
+    if (!Result.Converting && !listsUnusualFile(Path))
+      break;
+    Error Failure = readCompileDatabase(Path).moveInto(Result.Database);
+    if (!Failure)
+      break;
+    if (std::string Warning = toString(std::move(Failure)) + "; it is not used";
+        !llvm::is_contained(Result.Warnings, Warning))
+      Result.Warnings.push_back(std::move(Warning));
+  }
+  return Error::success();
 }
 
 Expected<Project> openProject(const ProjectRequest &Request) {
@@ -128,8 +151,10 @@ Expected<Project> openProject(const ProjectRequest &Request) {
   readFlags(Result.Settings.Flags, Result.Settings.Directory,
             Result.CommonFlags);
   readFlags(Request.CompilerFlags, Here, Result.CommonFlags);
-  if (Request.Converting)
-    if (Error Failure = loadDatabase(Result, Request))
+  if (Request.Converting || llvm::any_of(Result.Paths, [](StringRef Path) {
+        return fs::is_directory(Path);
+      }))
+    if (Error Failure = loadDatabase(Result, Request.BuildDirectory))
       return Failure;
   return Result;
 }

@@ -13,8 +13,7 @@ namespace texmigrate {
 struct ProjectRequest {
   std::vector<std::string> Paths, Excludes, CompilerFlags;
   std::string BuildDirectory;
-  /// Also read the compile database, and the code around the paths, which
-  /// `check` can do without.
+  /// Also read the code around the paths, which `check` can do without.
   bool Converting = true;
   unsigned Jobs = 0;
   std::map<std::string, std::string, std::less<>>
@@ -33,6 +32,7 @@ struct Project {
   std::shared_ptr<const IgnoreRules> Excludes;
   Flags CommonFlags;
   FlagsByFile Database;
+  std::vector<std::string> Warnings; ///< About input that was passed over.
   bool Converting = true;
   unsigned Jobs = 0;
   std::map<std::string, std::string, std::less<>> Unsaved;

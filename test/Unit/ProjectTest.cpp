@@ -25,6 +25,13 @@ TEST(Ignore, FollowsGit) {
   EXPECT_FALSE(ignores("# a.cu\n[", "a.cu"));
 }
 
+TEST(Config, KeepsTheLineOfEachTexture) {
+  const Config Read = llvm::cantFail(parseConfig(
+      "flags: [-DX]\ntextures:\n  a: global\n\n  'b': param\n", "/r/config"));
+  EXPECT_EQ(Read.TextureLines,
+            (std::map<std::string, unsigned>{{"a", 3}, {"b", 5}}));
+}
+
 Flags flagsOf(const std::vector<std::string> &Arguments) {
   Flags Result;
   readFlags(Arguments, "/b", Result);

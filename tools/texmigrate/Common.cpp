@@ -28,6 +28,8 @@ Progress showProgress(StringRef Verb) {
 Expected<std::unique_ptr<Workspace>> openWorkspace(Expected<Project> Input) {
   if (!Input)
     return Input.takeError();
+  for (const std::string &Warning : Input->Warnings)
+    errs() << "texmigrate: warning: " << printable(Warning) << '\n';
   Expected<std::unique_ptr<Workspace>> Work =
       Workspace::open(std::move(*Input));
   if (!Work || (*Work)->hasSourceFiles())
