@@ -1,7 +1,10 @@
 #include "Output/Baseline.h"
 #include "Output/Formats.h"
+#include "Project/FileKind.h"
 #include "Support/Json.h"
 #include "Support/Paths.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/FileSystem.h"
 
 namespace texmigrate {
 
@@ -68,16 +71,55 @@ Expected<Baseline> parseBaseline(StringRef Text) {
   return Result;
 }
 
+static BaselineEntry withoutComments(BaselineEntry Entry) {
+  const bool IsScript = kindOfFile(Entry.File) == FileKind::Script;
+  std::string Code;
+  bool InString = false;
+  for (StringRef Rest = Entry.Text; !Rest.empty();) {
+    if (!InString && (Rest.starts_with("//") ||
+                      (IsScript && !Code.empty() && Rest.starts_with("#"))))
+      break;
+    if (!InString && Rest.consume_front("/*")) {
+      Rest = Rest.split("*/").second;
+      continue;
+    }
+    InString ^= Rest.front() == '"';
+    const size_t Length = InString && Rest.front() == '\\' ? 2 : 1;
+    Code += Rest.take_front(Length);
+    Rest = Rest.substr(Length);
+  }
+  Entry.Text = std::move(Code);
+  return Entry;
+}
+
 Baseline subtractBaseline(std::vector<Diagnostic> &Diagnostics,
                           Baseline Accepted, StringRef Directory) {
+  // An entry whose file is gone is filed under no name. It stands for the same
+  // line in any file that the baseline does not know.
+  llvm::StringSet<> Present;
+  std::multimap<BaselineEntry, Baseline::iterator> Open;
+  for (auto Entry = Accepted.begin(); Entry != Accepted.end(); ++Entry) {
+    BaselineEntry Key = withoutComments(Entry->first);
+    if (Present.contains(Key.File) ||
+        llvm::sys::fs::exists(joinPath(Directory, Key.File)))
+      Present.insert(Key.File);
+    else
+      Key.File.clear();
+    Open.emplace(std::move(Key), Entry);
+  }
   llvm::erase_if(Diagnostics, [&](const Diagnostic &Next) {
-    const auto Entry = Next.Level == Severity::Note
-                           ? Accepted.end()
-                           : Accepted.find(entryOf(Next, Directory));
-    if (Entry == Accepted.end())
+    if (Next.Level == Severity::Note)
       return false;
-    if (--Entry->second == 0)
-      Accepted.erase(Entry);
+    BaselineEntry Key = withoutComments(entryOf(Next, Directory));
+    if (!Present.contains(Key.File))
+      Key.File.clear();
+    const auto Match = Open.find(Key);
+    if (Match == Open.end())
+      return false;
+    if (--Match->second->second == 0) {
+      Accepted.erase(Match->second);
+      Open.erase(Match);
+    }
     return true;
   });
   return Accepted;

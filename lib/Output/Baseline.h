@@ -1,5 +1,6 @@
 // The findings that a team has accepted for now. An entry names its line by
-// its text, so it survives lines that move or are indented anew.
+// its text, so it survives lines that move, are indented anew or gain a
+// comment, and a file that is renamed.
 
 #ifndef TEXMIGRATE_OUTPUT_BASELINE_H
 #define TEXMIGRATE_OUTPUT_BASELINE_H

@@ -36,6 +36,15 @@ FileKind kindOfFile(StringRef Path) {
   return FileKind::Other;
 }
 
+bool mayBeSource(StringRef Path) {
+  const auto [Stem, Extension] = llvm::sys::path::filename(Path).rsplit('.');
+  return !Stem.empty() && !Extension.empty() && !Extension.ends_with("~") &&
+         !isOneOf(Extension.lower(),
+                  {"md",    "rst",   "txt",  "tex",  "html", "log", "json",
+                   "sarif", "yaml",  "yml",  "toml", "xml",  "csv", "sh",
+                   "diff",  "patch", "orig", "rej",  "bak",  "ptx", "ii"});
+}
+
 bool isShimHeader(StringRef Name) {
   return llvm::sys::path::filename(llvm::sys::path::parent_path(Name)) ==
          "texshim";

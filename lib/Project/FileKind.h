@@ -24,6 +24,10 @@ FileKind kindOfFile(StringRef Path);
 /// Whether a generator makes C, C++ or CUDA of this file, as with main.cu.in.
 bool isTemplate(StringRef Path);
 
+/// For a name of no known kind: whether it can be that of source code, rather
+/// than of prose, data or a backup.
+bool mayBeSource(StringRef Path);
+
 inline bool isCFamily(FileKind Kind) { return Kind <= FileKind::Header; }
 
 inline bool isHeader(FileKind Kind) {

@@ -72,6 +72,16 @@ private:
     return File;
   }
 
+  /// Text that is named is taken for CUDA, unless its name says otherwise.
+  SourceFile makeNamedFile(const std::string &Path, Standing How) const {
+    SourceFile File = makeFile(Path, How);
+    if (File.Kind == FileKind::Other && mayBeSource(Path))
+      if (const auto Text = llvm::expectedToOptional(Input.read(Path));
+          Text && !StringRef(*Text).contains('\0'))
+        File.Kind = FileKind::CudaHeader;
+    return File;
+  }
+
   /// A path that is named counts even if git ignores it.
   void visitNamed(const std::string &Path) {
     const bool IsDirectory = fs::is_directory(Path);
@@ -82,7 +92,7 @@ private:
       return;
     if (!IsDirectory) {
       if (fs::is_regular_file(Path) || Input.Unsaved.contains(Path))
-        visitFiles({makeFile(Path, How)});
+        visitFiles({makeNamedFile(Path, How)});
       else
         fail(makeError("'" + Path + "' is neither a file nor a folder"));
       return;

@@ -40,6 +40,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   readFlags({"-Xcompiler", Text}, "/texmigrate-fuzz", Read);
   llvm::consumeError(parseConfig(Text, "/texmigrate-fuzz/config").takeError());
   llvm::consumeError(parseBaseline(Text).takeError());
+  parseGitIndex(Text);
   IgnoreRules Rules;
   Rules.add("/", Text);
   Rules.covers("/a/b/c.cu", false);

@@ -1,0 +1,1 @@
+mod.get_texref("image")  # By name.
