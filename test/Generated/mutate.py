@@ -1,37 +1,58 @@
 #!/usr/bin/env python3
-"""Shows that the generated programs can fail: breaks the shim in turn, and expects a difference each time.
+"""Shows that the generated programs can fail: breaks the shim in turn, and expects a wrong result each time.
 
-Usage: mutate.py FOLDER, which holds recorded batches that are converted to the global form.
+Takes the options of compare.py. Give --strategy=global, since only that form orders streams.
 """
 
 import re
-import shutil
-import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
+import compare
+import generate
+from batches import Built
+from trial import Settings, Trial, Verdict
+
 FAULTS = {
-    "default address mode": ("texture.h", r"address = cudaAddressModeClamp", "address = cudaAddressModeWrap"),
-    "size clamp": ("detail/state.h", r"size = request.size < available", "size = request.size < 0xFFFFFFFF"),
-    "stream ordering": ("detail/binding.h", r"TEXSHIM_TRY\(cu.streamWaitEvent\(.*\)\);", ""),
+    "default address mode": (r"address = cudaAddressModeClamp", "address = cudaAddressModeWrap"),
+    "size clamp": (r"size = request.size < available", "size = request.size < 0xFFFFFFFF"),
+    "stream ordering": (r"TEXSHIM_TRY\(cu.streamWaitEvent\(.*\)\);", ""),
 }
 
 
-def is_noticed(batch: Path, file: str, pattern: str, replacement: str) -> bool:
+def spoil(shim: Path, pattern: str, replacement: str) -> None:
+    matches = 0
+    for header in shim.rglob("*.h"):
+        text, count = re.subn(pattern, replacement, header.read_text())
+        header.write_text(text)
+        matches += count
+    if matches != 1:
+        sys.exit(f"the shim holds {pattern} {matches} times, not once")
+
+
+class SpoiledTrial(Trial):
+    fault: tuple[str, str]
+
+    def build(self, root: Path, nvcc: Sequence[str], failure: Verdict) -> list[Built]:
+        if root == self.converted:
+            spoil(root / "texshim", *self.fault)
+        return super().build(root, nvcc, failure)
+
+
+def is_noticed(settings: Settings, numbers: list[int], fault: tuple[str, str]) -> bool:
     with tempfile.TemporaryDirectory() as scratch:
-        copy = Path(shutil.copytree(batch, Path(scratch, "batch")))
-        text, count = re.subn(pattern, replacement, (copy / "texshim" / file).read_text())
-        assert count == 1, f"{file} no longer holds {pattern}"
-        (copy / "texshim" / file).write_text(text)
-        subprocess.run(["nvcc", "-w", "-arch=native", "main.cu", "wrappers.cpp", "-o", "broken"], cwd=copy, check=True)
-        printed = subprocess.run(["./broken"], cwd=copy, capture_output=True, text=True).stdout
-    return printed != (batch / "default.expected").read_text()
+        trial = SpoiledTrial(settings, Path(scratch), numbers)
+        trial.fault = fault
+        trial.judge()
+    return any(result.verdict == Verdict.WRONG for result in trial.results.values())
 
 
 def main() -> int:
-    batches = sorted(Path(sys.argv[1]).iterdir())
-    missed = [name for name, fault in FAULTS.items() if not any(is_noticed(batch, *fault) for batch in batches)]
+    options = compare.parse_options(__doc__)
+    settings, groups = compare.settings_of(options), compare.group(generate.numbers_of(options), options.batch)
+    missed = [name for name, fault in FAULTS.items() if not any(is_noticed(settings, each, fault) for each in groups)]
     for name in FAULTS:
         print(f"{name}: {'MISSED' if name in missed else 'noticed'}")
     return int(bool(missed))

@@ -1,12 +1,25 @@
 // What the generated programs share. No texture references in here.
-#pragma once
+// Each program has a copy, so `#pragma once` would not do.
+#ifndef GENERATED_SUPPORT_H
+#define GENERATED_SUPPORT_H
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <cuda_runtime.h>
 #include <vector>
 
-enum { threads = 32, wordsOfLaunch = threads * 4, mostLaunches = 32 };
+enum { threads = 32, wordsOfLaunch = threads * 4, mostLaunches = 40 };
+
+inline unsigned &countedCalls() {
+  static unsigned calls;
+  return calls;
+}
+
+/// Shows whether a call still goes through the project's macro.
+inline cudaError_t counted(cudaError_t status) {
+  ++countedCalls();
+  return status;
+}
 
 /// Floats are kept finite; other channels take any bits.
 inline std::vector<unsigned> noise(size_t bytes, unsigned seed, bool floats) {
@@ -20,10 +33,20 @@ inline std::vector<unsigned> noise(size_t bytes, unsigned seed, bool floats) {
   return words;
 }
 
+/// The driver unmaps a pool when its last block is freed, which would slow down a run of many programs.
+inline void keepMemoryMapped() {
+  void *memory;
+  cudaArray_t array;
+  const cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
+  cudaMalloc(&memory, 512);
+  cudaMallocArray(&array, &format, 4, 4);
+}
+
 /// Memory and streams of one program, and the hashes of what its launches wrote.
 class Run {
 public:
   cudaStream_t streams[3] = {};
+  int turn = 0;
 
   explicit Run(int number) : number(number) {
     cudaStreamCreateWithFlags(&streams[1], cudaStreamNonBlocking);
@@ -35,13 +58,15 @@ public:
     const cudaError_t launched = cudaGetLastError(), finished = cudaDeviceSynchronize();
     std::vector<unsigned> words(wordsOfLaunch * launches);
     cudaMemcpy(words.data(), results, words.size() * 4, cudaMemcpyDeviceToHost);
-    printf("program %d: errors %d %d %d, launches", number, bindErrors, launched, finished);
+    printf("program %d: errors %d %d %d, ", number, bindErrors, launched, finished);
+    printf("turns %d, calls %u, notes %x, launches", turn, countedCalls() - firstCall, notes);
     for (int launch = 0; launch < launches; ++launch) {
       unsigned hash = 2166136261u;
       for (int i = 0; i < wordsOfLaunch; ++i) hash = (hash ^ words[launch * wordsOfLaunch + i]) * 16777619u, hash ^= hash >> 13;
       printf(" %08x", hash);
     }
     printf("\n");
+    fflush(stdout);
     // After a fault every later program fails alike, and would agree without testing anything.
     if (finished != cudaSuccess) exit(1);
     // Textures stay bound to what is freed here, as in many real programs.
@@ -53,7 +78,9 @@ public:
   }
 
   unsigned *out() { return results + wordsOfLaunch * launches++; }
-  void check(cudaError_t error) { bindErrors += error != cudaSuccess; }
+  cudaStream_t nextStream() { return streams[turn++ % 3]; }
+  void expect(cudaError_t error) { bindErrors += error != cudaSuccess; }
+  void note(int value) { notes = notes * 31 + value + 1; }
 
   template <class T> T *memory(size_t count, unsigned seed) {
     T *pointer;
@@ -97,12 +124,14 @@ private:
   }
 
   int number, launches = 0, bindErrors = 0;
+  unsigned notes = 0, firstCall = countedCalls();
   unsigned *results;
   std::vector<void *> allocations;
   std::vector<cudaArray_t> arrays;
   std::vector<cudaMipmappedArray_t> pyramids;
 };
 
+#ifdef __CUDACC__
 /// Mixes the bits of a texel into a thread's four words.
 template <class T> __device__ void record(unsigned *out, T texel) {
   unsigned words[4] = {};
@@ -115,3 +144,5 @@ template <int = 0> __global__ void stall() {
   for (const long long start = clock64(); clock64() - start < 1000000;) {
   }
 }
+#endif
+#endif
