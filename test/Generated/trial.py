@@ -64,7 +64,7 @@ def first_error(messages: str) -> str:
     """With its place and numbers removed, so that errors of one kind read the same."""
     match = re.search(r"(?:error|fatal|warning)[^:\n]*: (.*)|(undefined reference.*|multiple definition.*)", messages)
     line = (match[1] or match[2]) if match else messages.strip().partition("\n")[0]
-    return re.sub(r"\d+_\d+", "#", line)[:160]
+    return re.sub(r"\d+_\d+| ?\(\S+:\d+\)", "", line)[:160]
 
 
 class Trial:
@@ -93,7 +93,9 @@ class Trial:
         finished = self.tool(folder, *rewrite, "-i")
         result.log = finished.output
         if finished.status:
-            result.settle(Verdict.REFUSED if finished.status == 1 else Verdict.TOOL_FAILED, first_error(result.log))
+            # Every use that is left gets a finding, and only the others say why.
+            reason = first_error(re.sub(r".*\[reference-\w+\]\n", "", result.log))
+            result.settle(Verdict.REFUSED if finished.status == 1 else Verdict.TOOL_FAILED, reason)
             return
         forms = re.findall(r"^  \S+:\d+ +\S+ +(\w+)", finished.output, re.MULTILINE)
         result.parameters, result.textures = forms.count("parameter"), len(forms)
