@@ -137,6 +137,10 @@ Expected<Project> openProject(const ProjectRequest &Request) {
   if (Error Failure = findRoot(Result))
     return Failure;
 
+  llvm::copy_if(
+      Request.Context, std::back_inserter(Result.Context),
+      [&](StringRef Path) { return !isWithin(Path, Result.extent()); });
+
   const std::string Here = realPath(".");
   auto Excludes = std::make_shared<IgnoreRules>();
   for (const std::string &Pattern : Result.Settings.Exclude)

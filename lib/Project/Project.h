@@ -18,6 +18,8 @@ struct ProjectRequest {
   unsigned Jobs = 0;
   std::map<std::string, std::string, std::less<>>
       Unsaved; ///< An editor's text, by real path.
+  /// More folders to read for a conversion, as an editor's other roots.
+  std::vector<std::string> Context;
 };
 
 struct Project {
@@ -36,6 +38,7 @@ struct Project {
   bool Converting = true;
   unsigned Jobs = 0;
   std::map<std::string, std::string, std::less<>> Unsaved;
+  std::vector<std::string> Context; ///< Outside `extent()`.
 
   /// The folder that holds the whole project.
   const std::string &extent() const { return Root.empty() ? Top : Root; }

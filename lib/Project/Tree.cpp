@@ -70,7 +70,7 @@ std::optional<FileId> Tree::open(StringRef Path) {
   if (const std::optional<FileId> Known = find(Path);
       Known && Files[*Known].Read)
     return Known;
-  if (!llvm::sys::fs::is_regular_file(Path))
+  if (!llvm::sys::fs::is_regular_file(Path) && !Input->Unsaved.contains(Path))
     return std::nullopt;
   SourceFile Outside;
   Outside.Path = realPath(Path);

@@ -23,8 +23,8 @@ public:
   Error run() {
     for (const std::string &Path : Input.Paths)
       visitNamed(Path);
-    if (Input.Converting && !Input.namesFile(Input.extent()))
-      visitLater(Input.extent(), Input.Git, {});
+    if (Input.Converting)
+      visitContext();
     Pool.wait();
     followFolderLinks();
     if (!Failures.empty())
@@ -106,6 +106,18 @@ private:
       fail(Git.takeError());
   }
 
+  void visitContext() {
+    if (!Input.namesFile(Input.extent()))
+      visitLater(Input.extent(), Input.Git, {});
+    for (const std::string &Directory : Input.Context)
+      visitLater(Directory, {}, {});
+    // A buffer that was never saved is in no folder's listing.
+    for (const std::string &Path : llvm::make_first_range(Input.Unsaved))
+      if (!fs::exists(Path))
+        visitFiles({makeFile(
+            Path, {Input.selects(Path), Input.Excludes->covers(Path, false)})});
+  }
+
   void visitLater(const std::string &Directory, const GitView &Git,
                   Standing How) {
     Pool.async([=, this] { visit(Directory, Git, How); });
@@ -139,7 +151,7 @@ private:
 
     std::vector<SourceFile> Files;
     for (auto &[Path, Type] : Entries) {
-      if (!Input.namesFile(Path))
+      if (!Input.namesFile(Path) && Path != Input.extent())
         visitEntry(std::move(Path), Type, Git, How, Files);
       if (Files.size() == 256)
         Pool.async([this, Batch = std::exchange(Files, {})]() mutable {

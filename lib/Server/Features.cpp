@@ -9,71 +9,73 @@
 namespace texmigrate {
 
 static Expected<std::unique_ptr<Workspace>>
-openPaths(std::vector<std::string> Paths, bool Converting,
-          UnsavedFiles Unsaved) {
-  Expected<Project> Input = openProject({std::move(Paths),
-                                         {},
-                                         {},
-                                         "",
-                                         Converting,
-                                         Converting ? 0U : 1U,
-                                         std::move(Unsaved)});
+openPath(const Reach &Wanted, bool Converting, UnsavedFiles Unsaved) {
+  Expected<Project> Input = openProject({.Paths = {Wanted.Folder},
+                                         .Converting = Converting,
+                                         .Jobs = Converting ? 0U : 1U,
+                                         .Unsaved = std::move(Unsaved),
+                                         .Context = Wanted.Context});
   return Input ? Workspace::open(std::move(*Input)) : Input.takeError();
 }
 
-std::vector<Diagnostic> diagnoseFile(StringRef Path, UnsavedFiles Unsaved) {
+Diagnosis diagnoseFile(StringRef Path, UnsavedFiles Unsaved) {
   Expected<std::unique_ptr<Workspace>> Work =
-      openPaths({Path.str()}, /*Converting=*/false, std::move(Unsaved));
+      openPath({Path.str()}, /*Converting=*/false, std::move(Unsaved));
   Expected<std::vector<Diagnostic>> Findings =
       Work ? (*Work)->findings() : Work.takeError();
-  if (Findings)
-    return std::move(*Findings);
   // A broken config file, say. Silence would pass for a clean file.
-  return {
-      {code::Unsupported, Severity::Warning,
-       "texmigrate cannot check this file: " + toString(Findings.takeError()),
-       Path.str()}};
+  if (!Findings)
+    return {{{code::Unsupported, Severity::Warning,
+              "texmigrate cannot check this file: " +
+                  toString(Findings.takeError()),
+              Path.str()}}};
+  Diagnosis Result{std::move(*Findings)};
+  const Tree &Files = (*Work)->sources().Files;
+  for (const FileId File : llvm::seq(Files.size()))
+    Result.Read.push_back(Files[File].Path);
+  return Result;
 }
 
 /// A folder's time changes when a file in it comes or goes.
 bool WorkspaceCache::hasChangedOnDisk() const {
   const Tree &Files = Kept->sources().Files;
   llvm::StringSet<> Folders;
+  auto IsWalked = [&](StringRef Folder) {
+    return isWithin(Folder, Kept->project().extent()) ||
+           llvm::any_of(Covered.Context,
+                        [&](StringRef Root) { return isWithin(Folder, Root); });
+  };
   auto HasChanged = [&](StringRef Path) {
     llvm::sys::fs::file_status Status;
     return !Kept->project().Unsaved.contains(Path) &&
            (llvm::sys::fs::status(Path, Status) ||
             Status.getLastModificationTime() >= Started);
   };
-  return llvm::any_of(llvm::seq(Files.size()), [&](FileId File) {
-    const StringRef Path = Files[File].Path;
-    for (StringRef Folder = llvm::sys::path::parent_path(Path);
-         isWithin(Folder, Kept->project().Top) && Folders.insert(Folder).second;
-         Folder = llvm::sys::path::parent_path(Folder))
-      if (HasChanged(Folder))
-        return true;
-    return (Files[File].Kind < FileKind::Build ||
-            Path.ends_with(ConfigFileName) || Path.ends_with(".json")) &&
-           HasChanged(Path);
-  });
+  return llvm::any_of(Covered.Context, HasChanged) ||
+         llvm::any_of(llvm::seq(Files.size()), [&](FileId File) {
+           const StringRef Path = Files[File].Path;
+           for (StringRef Folder = llvm::sys::path::parent_path(Path);
+                IsWalked(Folder) && Folders.insert(Folder).second;
+                Folder = llvm::sys::path::parent_path(Folder))
+             if (HasChanged(Folder))
+               return true;
+           return (Files[File].Kind < FileKind::Build ||
+                   Path.ends_with(ConfigFileName) || Path.ends_with(".json")) &&
+                  HasChanged(Path);
+         });
 }
 
-Expected<Workspace &> WorkspaceCache::get(StringRef Folder, StringRef Path,
+Expected<Workspace &> WorkspaceCache::get(const Reach &Wanted,
                                           UnsavedFiles Unsaved) {
-  // A buffer that was never saved is in no folder's listing.
-  std::vector<std::string> Wanted = {Folder.str()};
-  if (!llvm::sys::fs::exists(Path))
-    Wanted.push_back(Path.str());
-  if (Kept && Wanted == Paths && Unsaved == Kept->project().Unsaved &&
+  if (Kept && Wanted == Covered && Unsaved == Kept->project().Unsaved &&
       !hasChangedOnDisk())
     return *Kept;
   Kept.reset();
-  Paths = Wanted;
+  Covered = Wanted;
   // File times come from a coarser clock.
   Started = std::chrono::system_clock::now() - std::chrono::milliseconds(20);
-  if (Error Failure =
-          openPaths(std::move(Wanted), /*Converting=*/true, std::move(Unsaved))
-              .moveInto(Kept))
+  if (Error Failure = openPath(Wanted, /*Converting=*/true, std::move(Unsaved))
+                          .moveInto(Kept))
     return Failure;
   return *Kept;
 }
@@ -191,7 +193,7 @@ std::vector<Action> actionsAt(Workspace &Work, StringRef Path, size_t Begin,
                                nextLineStart(Text, End - size_t(End > Begin))) -
                       1;
   const std::vector<Diagnostic> Findings =
-      diagnoseFile(Path, Work.project().Unsaved);
+      diagnoseFile(Path, Work.project().Unsaved).Findings;
   const auto Finding = llvm::find_if(Findings, [&](const Diagnostic &D) {
     return D.Offset >= First && D.Offset <= Last;
   });
@@ -227,9 +229,10 @@ std::vector<Action> actionsAt(Workspace &Work, StringRef Path, size_t Begin,
   };
   if (isCFamily(All.Files[File].Kind) && !All.Files[File].IsTemplate) {
     Result.push_back({"Convert all texture references in this file", false,
-                      Later([File](Place At) { return At.File == File; })});
+                      Later([File](Place At) { return At.File == File; }),
+                      /*IsSlow=*/true});
     Result.push_back({"Convert all texture references in the workspace", false,
-                      Later(nullptr)});
+                      Later(nullptr), /*IsSlow=*/true});
   }
   if (Finding != Findings.end())
     Result.push_back({"Suppress texmigrate's findings on this line", false,

@@ -39,8 +39,10 @@ llvm::LogicalResult CheckedInput::check(StringRef Json) {
   // The transport would end the session on these.
   const llvm::json::Object *Message = Parsed->getAsObject();
   if (Message && Message->getString("jsonrpc") == "2.0" &&
-      (Message->getString("method") || Message->get("id")))
+      (Message->getString("method") || Message->get("id"))) {
+    Id = Message->get("id") ? *Message->get("id") : nullptr;
     return llvm::success();
+  }
   Complain(ErrorCode::InvalidRequest, "not a JSON-RPC 2.0 message");
   return llvm::failure();
 }

@@ -20,6 +20,9 @@ public:
   /// Ends the input when this process does.
   void watch(int Process);
 
+  /// Of the message that is being handled, which the transport keeps to itself.
+  const llvm::json::Value &currentId() const { return Id; }
+
   bool hasError() const override { return ferror(In); }
   bool isEndOfInput() const override { return ClientIsGone || feof(In); }
   llvm::LogicalResult readStandardMessage(std::string &Json) override;
@@ -31,6 +34,7 @@ private:
 
   std::FILE *In;
   Complaint Complain;
+  llvm::json::Value Id = nullptr;
   int Client = 0;
   bool ClientIsGone = false;
 };

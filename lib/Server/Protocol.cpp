@@ -21,25 +21,48 @@ ClientAbilities readAbilities(const json::Value &InitializeParams) {
     return List.getAsArray() &&
            llvm::is_contained(*List.getAsArray(), json::Value(Item));
   };
-  const json::Value &Edits =
-      member(InitializeParams, {"capabilities", "workspace", "workspaceEdit"});
-  const bool CreatesFiles =
-      Lists(member(Edits, {"resourceOperations"}), "create");
-  return {CreatesFiles || member(Edits, {"documentChanges"}) == true,
-          CreatesFiles,
-          Lists(member(InitializeParams,
-                       {"capabilities", "textDocument", "codeAction",
-                        "resolveSupport", "properties"}),
-                "edit")};
+  const json::Value &Given = member(InitializeParams, {"capabilities"}),
+                    &Edits = member(Given, {"workspace", "workspaceEdit"}),
+                    &Actions = member(Given, {"textDocument", "codeAction"});
+  ClientAbilities Can;
+  Can.CreatesFiles = Lists(member(Edits, {"resourceOperations"}), "create");
+  Can.DeletesFiles = Lists(member(Edits, {"resourceOperations"}), "delete");
+  Can.VersionsEdits = Can.CreatesFiles || Can.DeletesFiles ||
+                      member(Edits, {"documentChanges"}) == true;
+  Can.AppliesEdits = member(Given, {"workspace", "applyEdit"}) == true;
+  Can.ResolvesEdits =
+      Lists(member(Actions, {"resolveSupport", "properties"}), "edit");
+  Can.TakesActions = Can.ResolvesEdits ||
+                     member(Actions, {"codeActionLiteralSupport"}) != nullptr;
+  Can.PrefersActions = member(Actions, {"isPreferredSupport"}) == true;
+  Can.ShowsDisabled =
+      Can.TakesActions && member(Actions, {"disabledSupport"}) == true;
+  Can.VersionsDiagnostics = member(Given, {"textDocument", "publishDiagnostics",
+                                           "versionSupport"}) == true;
+  Can.WatchesFiles = member(Given, {"workspace", "didChangeWatchedFiles",
+                                    "dynamicRegistration"}) == true;
+  Can.SaveCommand =
+      member(InitializeParams, {"initializationOptions", "saveCommand"})
+          .getAsString()
+          .value_or("");
+  return Can;
 }
 
-std::string pathOf(const json::Value &Uri) {
+std::string spelledPathOf(const json::Value &Uri) {
   const StringRef Text = Uri.getAsString().value_or("");
   const auto Parsed =
       Text.starts_with("file:")
           ? llvm::expectedToOptional(lsp::URIForFile::fromURI(Text))
           : std::nullopt;
-  return Parsed ? realPath(Parsed->file()) : "";
+  return Parsed ? Parsed->file().str() : "";
+}
+
+std::string pathOf(const json::Value &Uri) {
+  if (StringRef Name = Uri.getAsString().value_or("");
+      Name.consume_front("untitled:"))
+    return joinPath("/dev/null", Name.ltrim('/')) + ".cu";
+  const std::string Spelled = spelledPathOf(Uri);
+  return Spelled.empty() ? "" : realPath(Spelled);
 }
 
 static std::optional<size_t> offsetOf(StringRef Text, const LineTable &Lines,
@@ -71,75 +94,33 @@ std::optional<std::pair<size_t, size_t>> offsetsOf(StringRef Text,
                                         : std::nullopt;
 }
 
-json::Value rangeOf(StringRef Text, const LineTable &Lines, size_t Begin,
-                    size_t End) {
-  auto Position = [&](size_t Offset) {
-    const unsigned Line = Lines.lineOf(Offset);
-    return lsp::Position(
-        int(Line), int(utf16Length(Text.slice(Lines.startOf(Line), Offset))));
-  };
-  return lsp::Range(Position(Begin), Position(End));
-}
-
-json::Value toProtocol(const Diagnostic &Of, StringRef Text,
-                       const LineTable &Lines) {
-  return json::Object{
-      {"range", rangeOf(Text, Lines, Of.Offset, Of.Offset + Of.Length)},
-      {"severity", Of.Level == Severity::Error     ? 1
-                   : Of.Level == Severity::Warning ? 2
-                                                   : 3},
-      {"code", Of.Code},
-      {"source", "texmigrate"},
-      {"message", asUtf8(Of.Message)}};
-}
-
-static json::Array textEdits(const FileChange &Change) {
-  const StringRef Text = Change.Before ? StringRef(*Change.Before) : "";
-  const LineTable Lines(Text);
-  json::Array Result;
-  for (const Edit &Next : Change.Edits) {
-    // A file that an earlier action created is empty on disk, and may be full
-    // in a buffer that we were not told of.
-    const bool MayBePending = Change.Before && Text.empty();
-    Result.push_back(json::Object{
-        {"range",
-         MayBePending
-             ? lsp::Range({0, 0}, {int(StringRef(Next.Text).count('\n')), 0})
-             : rangeOf(Text, Lines, Next.Offset, Next.Offset + Next.Length)},
-        {"newText", asUtf8(Next.Text)}});
+lsp::Position Positions::at(size_t Offset) {
+  const int Line = int(Lines.lineOf(Offset));
+  if (Line != Last.line) {
+    Last = {Line, 0};
+    LastOffset = Lines.startOf(Line);
   }
-  return Result;
+  // Only a byte order mark lies before the start of its line.
+  Offset = std::max(Offset, Lines.startOf(Line));
+  Last.character += int(utf16Length(Text.slice(LastOffset, Offset))) -
+                    int(utf16Length(Text.slice(Offset, LastOffset)));
+  LastOffset = Offset;
+  return Last;
 }
 
-json::Value workspaceEdit(ArrayRef<FileChange> Changes, const Documents &Open,
-                          const ClientAbilities &Client) {
-  json::Array Versioned;
-  json::Object Plain;
-  for (const FileChange &Change : Changes) {
-    const auto Known = Open.find(Change.Path);
-    const std::string Uri =
-        Known != Open.end()
-            ? Known->second.Uri
-            : llvm::cantFail(lsp::URIForFile::fromFile(Change.Path))
-                  .uri()
-                  .str();
-    if (!Client.VersionsEdits) {
-      Plain[Uri] = textEdits(Change);
-      continue;
-    }
-    if (!Change.Before && Client.CreatesFiles)
-      Versioned.push_back(json::Object{{"kind", "create"}, {"uri", Uri}});
-    Versioned.push_back(json::Object{
-        {"textDocument",
-         json::Object{{"uri", Uri},
-                      {"version", Known != Open.end()
-                                      ? json::Value(Known->second.Version)
-                                      : nullptr}}},
-        {"edits", textEdits(Change)}});
-  }
-  return Client.VersionsEdits
-             ? json::Object{{"documentChanges", std::move(Versioned)}}
-             : json::Object{{"changes", std::move(Plain)}};
+lsp::Range Positions::range(size_t Begin, size_t End) {
+  const lsp::Position Start = at(Begin);
+  return {Start, at(End)};
+}
+
+json::Value toProtocol(const Diagnostic &Of, Positions &Within) {
+  return json::Object{{"range", Within.range(Of.Offset, Of.Offset + Of.Length)},
+                      {"severity", Of.Level == Severity::Error     ? 1
+                                   : Of.Level == Severity::Warning ? 2
+                                                                   : 3},
+                      {"code", Of.Code},
+                      {"source", "texmigrate"},
+                      {"message", asUtf8(Of.Message)}};
 }
 
 } // namespace texmigrate

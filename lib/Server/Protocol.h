@@ -22,7 +22,13 @@ struct Document {
 using Documents = std::map<std::string, Document, std::less<>>;
 
 struct ClientAbilities {
-  bool VersionsEdits = false, CreatesFiles = false, ResolvesEdits = false;
+  bool VersionsEdits = false, CreatesFiles = false, DeletesFiles = false,
+       AppliesEdits = false;
+  bool TakesActions = false, ResolvesEdits = false, PrefersActions = false,
+       ShowsDisabled = false;
+  bool VersionsDiagnostics = false, WatchesFiles = false;
+  /// A command of the client's own that is told which files a fix has touched.
+  std::string SaveCommand;
 };
 
 ClientAbilities readAbilities(const json::Value &InitializeParams);
@@ -32,6 +38,9 @@ const json::Value &member(const json::Value &Object,
                           std::initializer_list<StringRef> Keys);
 
 /// Empty for anything but a file's URI.
+std::string spelledPathOf(const json::Value &Uri);
+
+/// The real path. A buffer without a name gets one at which there is no file.
 std::string pathOf(const json::Value &Uri);
 
 /// Nothing for a malformed range. One past the end of a line or of the text
@@ -39,16 +48,24 @@ std::string pathOf(const json::Value &Uri);
 std::optional<std::pair<size_t, size_t>> offsetsOf(StringRef Text,
                                                    const json::Value &Range);
 
-json::Value rangeOf(StringRef Text, const LineTable &Lines, size_t Begin,
-                    size_t End);
+/// Turns offsets into positions. It goes on from the last one, so that many in
+/// order on a long line take linear time.
+class Positions {
+public:
+  explicit Positions(StringRef Text) : Text(Text), Lines(Text) {}
 
-json::Value toProtocol(const Diagnostic &Of, StringRef Text,
-                       const LineTable &Lines);
+  lsp::Range range(size_t Begin, size_t End);
 
-/// One edit over all files, so that it is one step to undo. It names the
-/// version of each open document, and a client refuses it if that has moved on.
-json::Value workspaceEdit(ArrayRef<FileChange> Changes, const Documents &Open,
-                          const ClientAbilities &Client);
+private:
+  lsp::Position at(size_t Offset);
+
+  StringRef Text;
+  LineTable Lines;
+  size_t LastOffset = 0;
+  lsp::Position Last{-1, 0};
+};
+
+json::Value toProtocol(const Diagnostic &Of, Positions &Within);
 
 } // namespace texmigrate
 

@@ -6,12 +6,16 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlparse
 
+ACTIONS = {"textDocument": {"codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}}}}}
+
 
 class Client:
-    def __init__(self, tool: str, folder: Path, process: int | None = None) -> None:
+    def __init__(self, tool: str, folder: Path, process: int | None = None, capabilities: Any = ACTIONS) -> None:
         self.server = subprocess.Popen([tool, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.version = 0
-        self.request("initialize", {"rootUri": folder.resolve().as_uri(), "processId": process, "capabilities": {}})
+        self.passed: list[Any] = []  # What the server sent while an answer was awaited.
+        params = {"rootUri": folder.absolute().as_uri(), "processId": process, "capabilities": capabilities}
+        self.offers = self.request("initialize", params)["capabilities"]
 
     def write(self, data: bytes) -> None:
         assert self.server.stdin
@@ -30,33 +34,41 @@ class Client:
 
     def request(self, method: str, params: Any) -> Any:
         self.send(method, params, id=1)
-        return self.receive()["result"]
+        while "method" in (message := self.receive()):
+            self.passed.append(message)
+        return message["result"]
 
     def open(self, path: Path, text: str | None = None) -> Any:
         """Returns its diagnostics."""
         self.version += 1
-        document = {"uri": path.resolve().as_uri(), "version": self.version, "text": text or path.read_text()}
+        document = {"uri": path.absolute().as_uri(), "version": self.version, "text": text or path.read_text()}
         self.send("textDocument/didOpen", {"textDocument": document})
-        return self.receive()["params"]["diagnostics"]
+        while (message := self.receive())["params"].get("uri") != document["uri"]:
+            self.passed.append(message)
+        return message["params"]["diagnostics"]
 
     def actions(self, path: Path, line: int) -> Any:
         return self.request("textDocument/codeAction", action_params(path, line))
 
+    def take(self, action: Any) -> None:
+        apply(action["edit"])
+        if "command" in action:
+            self.request("workspace/executeCommand", action["command"])
+
 
 def action_params(path: Path, line: int) -> Any:
     place = {"line": line, "character": 0}
-    return {"textDocument": {"uri": path.resolve().as_uri()}, "range": {"start": place, "end": place}, "context": {}}
+    return {"textDocument": {"uri": path.absolute().as_uri()}, "range": {"start": place, "end": place}, "context": {}}
 
 
 def apply(edit: Any) -> None:
     """To files on disk, which must be ASCII."""
     for uri, changes in edit["changes"].items():
         path = Path(unquote(urlparse(uri).path))
-        text = path.read_text() if path.exists() else ""
+        text = path.read_text()
         lines = text.splitlines(keepends=True)
         for change in reversed(changes):
             ends = (change["range"][end] for end in ("start", "end"))
             start, end = (len("".join(lines[: place["line"]])) + place["character"] for place in ends)
             text = text[:start] + change["newText"] + text[end:]
-        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)

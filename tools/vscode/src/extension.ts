@@ -4,6 +4,8 @@ import * as vscode from "vscode";
 import { LanguageClient } from "vscode-languageclient/node";
 
 let client: LanguageClient | undefined;
+/** A client cannot be stopped while it starts, so restarts wait for each other. */
+let restarts = Promise.resolve();
 
 async function explainMissingProgram(command: string): Promise<void> {
   const choice = await vscode.window.showErrorMessage(
@@ -15,18 +17,30 @@ async function explainMissingProgram(command: string): Promise<void> {
   }
 }
 
-async function restart(): Promise<void> {
-  await deactivate();
+async function stop(): Promise<void> {
+  const stopping = client;
+  client = undefined;
+  // It throws if the server has failed, and then there is nothing to stop.
+  await stopping?.stop().catch(() => undefined);
+}
+
+async function start(): Promise<void> {
   const command = vscode.workspace.getConfiguration("texmigrate").get("path", "texmigrate");
+  const documentSelector = ["file", "untitled"].flatMap((scheme) =>
+    ["cuda-cpp", "cpp", "c"].map((language) => ({ scheme, language })),
+  );
   try {
     await promisify(execFile)(command, ["--version"]);
+    client = new LanguageClient("texmigrate", { command, args: ["lsp"] }, { documentSelector });
+    await client.start();
   } catch {
     void explainMissingProgram(command);
-    return;
   }
-  const documentSelector = ["cuda-cpp", "cpp", "c"].map((language) => ({ scheme: "file", language }));
-  client = new LanguageClient("texmigrate", { command, args: ["lsp"] }, { documentSelector });
-  await client.start();
+}
+
+function restart(): Promise<void> {
+  restarts = restarts.then(stop).then(start);
+  return restarts;
 }
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
@@ -41,6 +55,5 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
 }
 
 export async function deactivate(): Promise<void> {
-  await client?.stop();
-  client = undefined;
+  await restarts.then(stop);
 }

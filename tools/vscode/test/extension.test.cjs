@@ -12,25 +12,35 @@ const esbuild = require("esbuild");
 const protocol = require("vscode-languageserver-protocol/node");
 
 function load(programPath, folder) {
-  const seen = { errors: [] };
+  const seen = { errors: [], programPath };
   const vscode = {
-    workspace: { getConfiguration: () => ({ get: () => programPath }), onDidChangeConfiguration: () => ({}) },
+    workspace: {
+      getConfiguration: () => ({ get: () => seen.programPath }),
+      onDidChangeConfiguration: (listener) => void (seen.onChange = listener),
+    },
     window: { showErrorMessage: async (message) => void seen.errors.push(message) },
   };
   class LanguageClient {
     constructor(_name, server, options) {
-      Object.assign(seen, { options, process: spawn(server.command, server.args) });
+      Object.assign(this, { server, options });
+    }
+    async start() {
+      if (!this.server.command.endsWith("texmigrate")) throw new Error("The server has crashed.");
+      Object.assign(seen, { options: this.options, process: spawn(this.server.command, this.server.args) });
       seen.server = protocol.createProtocolConnection(
         new protocol.StreamMessageReader(seen.process.stdout),
         new protocol.StreamMessageWriter(seen.process.stdin),
       );
-    }
-    async start() {
       seen.server.listen();
-      const capabilities = { workspace: { workspaceEdit: { documentChanges: true, resourceOperations: ["create"] } } };
+      const capabilities = {
+        workspace: { workspaceEdit: { documentChanges: true, resourceOperations: ["create"] } },
+        textDocument: { codeAction: { codeActionLiteralSupport: { codeActionKind: { valueSet: ["quickfix"] } } } },
+      };
       await seen.server.sendRequest("initialize", { processId: process.pid, rootUri: pathToFileURL(folder).href, capabilities });
+      this.isRunning = true;
     }
     async stop() {
+      if (!this.isRunning) throw new Error("Client is not running and can't be stopped.");
       await seen.server.sendRequest("shutdown");
       await seen.server.sendNotification("exit");
     }
@@ -48,6 +58,17 @@ test("says how to fix a missing program", async () => {
   await extension.activate({ subscriptions: [] });
   assert.match(seen.errors[0], /Cannot run "\/no\/such\/texmigrate".*texmigrate\.path/);
   assert.equal(seen.process, undefined);
+});
+
+test("starts with a new path after a program that is no server", async () => {
+  const { extension, seen } = load("/bin/true", os.tmpdir());
+  await extension.activate({ subscriptions: [] });
+  assert.match(seen.errors[0], /Cannot run "\/bin\/true"/);
+  seen.programPath = process.env.TEXMIGRATE;
+  await seen.onChange({ affectsConfiguration: () => true });
+  const exited = new Promise((resolve) => seen.process.on("exit", resolve));
+  await extension.deactivate();
+  assert.equal(await exited, 0);
 });
 
 test("starts the server, which offers a quick fix", async (context) => {
