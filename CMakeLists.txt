@@ -11,6 +11,9 @@ if(NOT TEXMIGRATE_BUILD_TOOL)
   return()
 endif()
 option(TEXMIGRATE_SANITIZE "Build with ASan and UBSan, and build the fuzzers" OFF)
+include(CMakeDependentOption)
+cmake_dependent_option(TEXMIGRATE_STATIC "Install a program that needs no library, not even the C library"
+  ON "NOT TEXMIGRATE_SANITIZE" OFF)
 
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_package(Threads REQUIRED)

@@ -10,5 +10,9 @@ execute_process(
           support supportlsp option frontendopenmp frontendhlsl frontenddriver windowsdriver plugins
   OUTPUT_VARIABLE llvm_archives OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 separate_arguments(llvm_archives)
-target_link_libraries(texmigrateBase INTERFACE ${clang_archives} ${llvm_archives} libz.a libzstd.a Threads::Threads)
+foreach(name z zstd)
+  find_library(${name}_ARCHIVE lib${name}.a HINTS ${LLVM_LIBRARY_DIR} REQUIRED)
+endforeach()
+target_link_libraries(texmigrateBase INTERFACE
+  ${clang_archives} ${llvm_archives} ${z_ARCHIVE} ${zstd_ARCHIVE} Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(texmigrateBase INTERFACE -Wl,--gc-sections)

@@ -21,6 +21,9 @@ target_link_libraries(tool-tests PRIVATE texmigrateOutput GTest::gtest_main)
 
 add_subdirectory(Shim)
 set(test_programs texmigrate tool-tests shim-tests)
+if(TEXMIGRATE_STATIC)
+  list(APPEND test_programs texmigrate-static)
+endif()
 
 if(TEXMIGRATE_SANITIZE)
   add_executable(fuzz-parsers EXCLUDE_FROM_ALL Fuzz/Parsers.cpp)

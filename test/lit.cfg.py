@@ -16,7 +16,9 @@ prepare = "rm -rf %t && { ! grep -q '^//--- ' %s || split-file %s %t; } && mkdir
 config.test_format = lit.formats.ShTest(execute_external=True, preamble_commands=[prepare])
 
 folders = [f"{config.build_dir}/bin", f"{config.build_dir}/test/bin", os.path.dirname(config.nvcc)]
-config.environment["PATH"] = os.pathsep.join([*folders, os.environ["PATH"], config.llvm_tools_dir])
+# conda-forge keeps FileCheck and its kin apart.
+llvm_folders = [config.llvm_tools_dir, f"{config.llvm_tools_dir}/../libexec/llvm"]
+config.environment["PATH"] = os.pathsep.join([*folders, os.environ["PATH"], *llvm_folders])
 config.environment["HOME"] = os.environ.get("HOME", "")
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 config.substitutions += [
@@ -36,6 +38,8 @@ if shutil.which("nvidia-smi") and subprocess.run(["nvidia-smi", "-L"], capture_o
 has_neovim = ["nvim", "--headless", "--clean", "-c", "exe has('nvim-0.8') ? 'quit' : 'cquit'"]
 if shutil.which("nvim") and subprocess.run(has_neovim, capture_output=True).returncode == 0:
     config.available_features.add("neovim")
+if shutil.which("dpkg-shlibdeps"):
+    config.available_features.add("dpkg")
 if config.sanitized:
     config.available_features.add("sanitized")
     # The tool leaves its memory to the end of the process, and so does a parse that is abandoned.

@@ -4,10 +4,25 @@ add_custom_command(OUTPUT Options.inc
   DEPENDS texmigrate/Options.td)
 
 file(GLOB sources CONFIGURE_DEPENDS texmigrate/*.cpp)
-add_executable(texmigrate ${sources} Options.inc)
-target_include_directories(texmigrate SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(texmigrate PRIVATE texmigrateServer texmigrateVerify)
-install(TARGETS texmigrate)
+add_library(texmigrateCommands OBJECT ${sources} Options.inc)
+target_include_directories(texmigrateCommands SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(texmigrateCommands PUBLIC texmigrateServer texmigrateVerify)
+add_executable(texmigrate)
+target_link_libraries(texmigrate PRIVATE texmigrateCommands)
+
+# What is installed must start on systems with an older C library than this one. The program
+# in the build folder stays dynamic, so that tests and profilers can preload into it.
+if(TEXMIGRATE_STATIC)
+  add_executable(texmigrate-static)
+  target_link_libraries(texmigrate-static PRIVATE texmigrateCommands -static -Wno-unused-command-line-argument)
+  set_target_properties(texmigrate-static PROPERTIES
+    OUTPUT_NAME texmigrate RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/static)
+  install(TARGETS texmigrate-static)
+else()
+  install(TARGETS texmigrate)
+  # conda-forge's compiler adds its own folder to the places where libraries are sought.
+  install(CODE "file(RPATH_REMOVE FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_BINDIR}/texmigrate\")")
+endif()
 
 add_custom_command(TARGET texmigrate POST_BUILD
   COMMAND texmigrate completion bash > texmigrate.bash

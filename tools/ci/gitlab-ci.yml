@@ -1,4 +1,4 @@
-# A job for .gitlab-ci.yml. Its image needs texmigrate, which needs only the C library.
+# A job for .gitlab-ci.yml. Its image needs texmigrate, which needs no library.
 texmigrate:
   stage: test
   script:
