@@ -5,25 +5,27 @@
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include <unistd.h>
 
 namespace texmigrate {
 namespace fs = llvm::sys::fs;
 
+static bool isBlank(char C) { return C == ' ' || C == '\t'; }
+
 void forEachDirectiveLine(
     StringRef Text, function_ref<void(size_t, StringRef, StringRef)> Visit) {
-  auto IsBlank = [](char C) { return C == ' ' || C == '\t'; };
   for (size_t Hash = Text.find('#'); Hash != StringRef::npos;
        Hash = Text.find('#', Hash + 1)) {
     size_t Start = Hash;
-    while (Start && IsBlank(Text[Start - 1]))
+    while (Start && isBlank(Text[Start - 1]))
       --Start;
     // 0xBF ends a byte order mark.
     if (Start && Text[Start - 1] != '\n' && Text[Start - 1] != '\r' &&
         Text[Start - 1] != '\xBF')
       continue;
-    const StringRef Rest = Text.substr(Hash + 1).drop_while(IsBlank);
+    const StringRef Rest = Text.substr(Hash + 1).drop_while(isBlank);
     const StringRef Keyword = Rest.take_while(llvm::isAlpha);
-    Visit(Hash, Keyword, Rest.substr(Keyword.size()).drop_while(IsBlank));
+    Visit(Hash, Keyword, Rest.substr(Keyword.size()).drop_while(isBlank));
   }
 }
 
@@ -34,7 +36,7 @@ static std::optional<Include> readInclude(unsigned Offset, StringRef Keyword,
   StringRef Macro;
   if (Keyword == "define") {
     Macro = Rest.take_until(llvm::isSpace);
-    Rest = Rest.drop_front(Macro.size()).ltrim(" \t");
+    Rest = Rest.drop_front(Macro.size()).drop_while(isBlank);
   } else if (Keyword != "include") {
     return std::nullopt;
   }
@@ -65,13 +67,17 @@ static bool mentionsCuda(StringRef Text) {
       [&](StringRef Clue) { return Text.contains(Clue); });
 }
 
-/// `Rest` starts in a directive, and may run past its end.
-static bool namesVersion(StringRef Rest) {
+StringRef restOfDirective(StringRef Rest) {
+  // A file whose lines end in CR would be searched to its end each time.
+  Rest = Rest.take_front(1000);
   size_t End = Rest.find('\n');
   while (End != StringRef::npos &&
          Rest.take_front(End).rtrim('\r').ends_with("\\"))
     End = Rest.find('\n', End + 1);
-  const StringRef Line = Rest.take_front(End);
+  return Rest.take_front(End);
+}
+
+static bool namesVersion(StringRef Line) {
   for (size_t At = Line.find('V'); At != StringRef::npos;
        At = Line.find('V', At + 1))
     if (Line.substr(At).starts_with("VER") &&
@@ -94,7 +100,7 @@ void Tree::scan(SourceFile &File, StringRef Text) const {
             File.Includes.push_back(std::move(*Directive));
           else
             File.TestsVersion =
-                File.TestsVersion || namesVersion(Rest.take_front(1000));
+                File.TestsVersion || namesVersion(restOfDirective(Rest));
         });
 }
 
@@ -110,7 +116,8 @@ Error Tree::read(SourceFile &File) const {
   if (!Handle)
     return fileError("read", File.Path,
                      llvm::errorToErrorCode(Handle.takeError()));
-  const llvm::scope_exit Close([&] { std::ignore = fs::closeFile(*Handle); });
+  // LLVM's closeFile() makes three system calls.
+  const llvm::scope_exit Close([&] { close(*Handle); });
   thread_local SmallVector<char, 0> Buffer;
   Buffer.resize_for_overwrite(std::max<size_t>(Buffer.size(), 1 << 18));
   for (size_t Size = 0;; Buffer.resize_for_overwrite(2 * Size)) {

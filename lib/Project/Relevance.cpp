@@ -12,6 +12,7 @@ public:
   }
 
   bool empty() const { return ByName.empty(); }
+  bool holds(StringRef Path) const { return ByName.contains(nameKey(Path)); }
 
   void take(StringRef Path, std::vector<SourceFile *> &Into) {
     if (const auto Named = ByName.find(nameKey(Path)); Named != ByName.end()) {
@@ -42,7 +43,7 @@ Error Relevance::readIncludedFiles() {
     std::vector<SourceFile *> Next;
     for (const SourceFile *From : Wave)
       for (const Include &Directive : From->Includes)
-        if (mayNameOwnFile(Directive))
+        if (Unread.holds(Directive.Name) && mayNameOwnFile(Directive))
           Unread.take(Directive.Name, Next);
     std::vector<std::string> Failures(Next.size());
     forEachIndex(Next.size(), Reader.project().Jobs, [&](size_t I) {

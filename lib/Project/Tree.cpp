@@ -11,7 +11,9 @@ namespace texmigrate {
 namespace path = llvm::sys::path;
 
 std::string nameKey(StringRef Path) {
-  return path::filename(Path, path::Style::windows).lower();
+  const auto Separator = std::find_if(
+      Path.rbegin(), Path.rend(), [](char C) { return C == '/' || C == '\\'; });
+  return Path.take_back(Separator - Path.rbegin()).lower();
 }
 
 FileId Tree::add(SourceFile File) {
@@ -162,29 +164,33 @@ void Tree::resolve(FileId From, Include &Directive,
 }
 
 void Tree::resolveByEnding(FileId From, Include &Directive, StringRef Name) {
-  const std::string Relative =
-      joinPath(path::parent_path(Files[From].Path), Name);
-  const std::string Ending = joinPath("/", Name);
   // From best to worst. The project's own files come before ignored ones, which
   // may be stale copies of them.
   std::array<SmallVector<FileId>, 4> Ranks;
-  for (const FileId Id : ByName.lookup(nameKey(Name))) {
+  const auto Named = ByName.find(nameKey(Name));
+  if (Named == ByName.end())
+    return;
+  const std::string Relative =
+      joinPath(path::parent_path(Files[From].Path), Name);
+  const std::string Ending = joinPath("/", Name);
+  for (const FileId Id : Named->second) {
     const SourceFile &File = Files[Id];
     if (!Directive.Angled &&
         StringRef(File.Path).equals_insensitive(Relative)) {
       Directive.Targets = {Id};
       return;
     }
-    const bool IsDoubtful = File.Untracked && !Files[From].Untracked;
     if (Id == From || !File.Read || (File.Untracked && isSystemHeader(Name)))
       continue;
-    for (const StringRef Path :
-         llvm::concat<const std::string>(ArrayRef(File.Path), File.Aliases))
-      if (Path.ends_with_insensitive(Ending)) {
-        Ranks[(IsDoubtful ? 2 : 0) + (Path.ends_with(Ending) ? 0 : 1)]
-            .push_back(Id);
-        break;
-      }
+    const bool IsDoubtful = File.Untracked && !Files[From].Untracked;
+    auto Rank = [&](StringRef Path) {
+      const bool IsExact = Path.ends_with(Ending);
+      if (!IsExact && !Path.ends_with_insensitive(Ending))
+        return false;
+      Ranks[(IsDoubtful ? 2 : 0) + (IsExact ? 0 : 1)].push_back(Id);
+      return true;
+    };
+    std::ignore = Rank(File.Path) || llvm::any_of(File.Aliases, Rank);
   }
   for (const ArrayRef<FileId> Candidates : Ranks)
     if (Directive.Targets.empty())

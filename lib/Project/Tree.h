@@ -36,6 +36,9 @@ std::string nameKey(StringRef Path);
 void forEachDirectiveLine(
     StringRef Text, function_ref<void(size_t, StringRef, StringRef)> Visit);
 
+/// The start of such a rest, up to the end of its directive.
+StringRef restOfDirective(StringRef Rest);
+
 struct SourceFile {
   std::string Path;
   FileKind Kind = FileKind::Other;

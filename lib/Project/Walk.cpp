@@ -255,8 +255,10 @@ private:
     for (std::vector<SourceFile> &Batch : Found)
       llvm::append_range(Sorted, llvm::make_pointer_range(Batch));
     llvm::sort(Sorted, [](const SourceFile *A, const SourceFile *B) {
-      return std::tie(A->Path, B->Read, A->Kind, A->Aliases) <
-             std::tie(B->Path, A->Read, B->Kind, B->Aliases);
+      if (const int Order = A->Path.compare(B->Path))
+        return Order < 0;
+      return std::tie(B->Read, A->Kind, A->Aliases) <
+             std::tie(A->Read, B->Kind, B->Aliases);
     });
     for (SourceFile *File : Sorted) {
       if (Merged.empty() || Merged.back()->Path != File->Path) {

@@ -1,4 +1,5 @@
 #include "Scan/VersionGuards.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace texmigrate {
@@ -68,35 +69,65 @@ bool isOnlyForOldCuda(const Lexed &Code, unsigned Branch) {
   return llvm::all_of(NewVersions, Skips) && !isDead(Code, Branch);
 }
 
-static bool setsMacro(const Directive &Line) {
-  return Line.Keyword == "define" || Line.Keyword == "undef";
+static bool setsMacro(StringRef Keyword) {
+  return Keyword == "define" || Keyword == "undef";
 }
 
-bool VersionGuards::dependsOnVersion(const Lexed &Code,
-                                     const Directive &Line) const {
-  for (TokenId T = Line.Argument; T && T <= Line.Tokens.Last; ++T)
-    if (ToolkitMacros::valueOf(Code.text(T), 0) ||
-        VersionMacros.contains(Code.text(T)))
-      return true;
-  return false;
+static bool isTest(StringRef Keyword) {
+  return Keyword.starts_with("if") || Keyword.starts_with("elif");
 }
+
+bool VersionGuards::dependsOnVersion(StringRef Text) const {
+  bool Found = false;
+  forEachWord(Text, [&](StringRef Word) {
+    Found = Found || ToolkitMacros::valueOf(Word, 0) ||
+            VersionMacros.contains(Word);
+  });
+  return Found;
+}
+
+// Lexing every file that tests the version would double the time of `check`, so
+// these two go by lines. They only choose what is looked at more closely.
 
 void VersionGuards::findVersionMacros() {
   for (; Searched < All.Files.size(); ++Searched) {
     if (!All.Files[Searched].TestsVersion)
       continue;
-    const Lexed &Code = All[Searched];
-    std::vector<bool> IsDependent = {false};
-    for (const Branch &Arm : llvm::drop_begin(Code.Branches))
-      IsDependent.push_back(
-          IsDependent[Arm.Parent] || IsDependent[Arm.EarlierArm] ||
-          dependsOnVersion(Code, Code.Directives[Arm.Directive]));
-    for (const Directive &Line : Code.Directives)
-      if (setsMacro(Line) && !Line.FunctionLike &&
-          (IsDependent[Code[Line.Argument].Branch] ||
-           dependsOnVersion(Code, Line)))
-        VersionMacros[Code.text(Line.Argument)].push_back(Searched);
+    SmallVector<bool> IsDependent = {false}; // For each open conditional.
+    auto Visit = [&](size_t, StringRef Keyword, StringRef Rest) {
+      if (Keyword.starts_with("if"))
+        IsDependent.push_back(IsDependent.back());
+      if (isTest(Keyword)) {
+        IsDependent.back() |= dependsOnVersion(restOfDirective(Rest));
+      } else if (Keyword == "endif" && IsDependent.size() > 1) {
+        IsDependent.pop_back();
+      } else if (setsMacro(Keyword)) {
+        const StringRef Name = Rest.take_until(llvm::isSpace);
+        if (!Name.contains('(') &&
+            (IsDependent.back() ||
+             dependsOnVersion(restOfDirective(Rest.substr(Name.size())))))
+          VersionMacros[Name].push_back(Searched);
+      }
+    };
+    All.Files.peek(Searched,
+                   [&](StringRef Text) { forEachDirectiveLine(Text, Visit); });
   }
+}
+
+bool VersionGuards::mayTestVersion(FileId File) {
+  findVersionMacros();
+  const auto [Known, IsNew] =
+      Testers.try_emplace(File, All.Files[File].TestsVersion);
+  bool &Found = Known->second;
+  if (IsNew && !Found && !VersionMacros.empty())
+    All.Files.peek(File, [&](StringRef Text) {
+      forEachDirectiveLine(Text, [&](size_t, StringRef Keyword,
+                                     StringRef Rest) {
+        Found = Found ||
+                (isTest(Keyword) && dependsOnVersion(restOfDirective(Rest)));
+      });
+    });
+  return Found;
 }
 
 std::optional<Value> VersionGuards::valueOfOwnMacro(Place Name, Build With) {
@@ -106,7 +137,8 @@ std::optional<Value> VersionGuards::valueOfOwnMacro(Place Name, Build With) {
     return std::nullopt;
   const ArrayRef<FileId> Within = All.companions(Name.File);
   if (llvm::none_of(Origins->second, [&](FileId File) {
-        return llvm::binary_search(Within, File);
+        return llvm::binary_search(Within, File) &&
+               !All.occurrences(File, Word).empty();
       }))
     return std::nullopt;
 
@@ -116,7 +148,7 @@ std::optional<Value> VersionGuards::valueOfOwnMacro(Place Name, Build With) {
   for (const Place At : All.occurrences(Within, Word)) {
     const Lexed &Code = All[At.File];
     const Directive &Line = Code.Directives[Code[At.Token].Directive];
-    if (!setsMacro(Line) || Line.Argument != At.Token ||
+    if (!setsMacro(Line.Keyword) || Line.Argument != At.Token ||
         (At.File == Name.File && At.Token > Name.Token))
       continue;
     const std::optional<bool> Compiled =
@@ -180,7 +212,7 @@ bool VersionGuards::isGuarded(FileId File, unsigned Branch) {
   const Lexed &Code = All[File];
   bool TestsVersion = false;
   forEachTest(Code, Branch, [&](const Directive &Test, bool) {
-    TestsVersion = TestsVersion || dependsOnVersion(Code, Test);
+    TestsVersion = TestsVersion || dependsOnVersion(Code.text(Test.Tokens));
   });
   auto Skips = [&](bool HasAllMacros) {
     return llvm::all_of(NewVersions, [&](int Version) {
@@ -198,24 +230,10 @@ bool VersionGuards::isOnlyForOldCuda(Place At) {
   const auto [Known, IsNew] = WholeFiles.try_emplace(At.File);
   if (!IsNew)
     return Known->second;
-  findVersionMacros();
-  // Lexing every includer would take most of the time of `check`.
-  auto MayTestVersion = [&](FileId From) {
-    bool Found = All.Files[From].TestsVersion;
-    if (!Found && !VersionMacros.empty())
-      All.Files.peek(From, [&](StringRef Text) {
-        forEachDirectiveLine(
-            Text, [&](size_t, StringRef Keyword, StringRef Rest) {
-              if (Keyword.starts_with("if") || Keyword.starts_with("elif"))
-                forEachWord(Rest.split('\n').first, [&](StringRef Word) {
-                  Found |= VersionMacros.contains(Word);
-                });
-            });
-      });
-    return Found;
-  };
   const ArrayRef<FileId> Includers = All.Files.includers(At.File);
-  if (Includers.empty() || !llvm::all_of(Includers, MayTestVersion))
+  if (Includers.empty() || !llvm::all_of(Includers, [&](FileId From) {
+        return mayTestVersion(From);
+      }))
     return false;
   const std::vector<Place> Inclusions = All.inclusionsOf(At.File);
   return Known->second =

@@ -42,11 +42,12 @@ private:
   std::optional<Value> valueOf(Place Name, Build With);
   std::optional<Value> valueOfOwnMacro(Place Name, Build With);
   void findVersionMacros();
-  bool dependsOnVersion(const Lexed &Code, const Directive &Line) const;
+  bool mayTestVersion(FileId File);
+  bool dependsOnVersion(StringRef Text) const;
 
   const Sources &All;
   ToolkitMacros Toolkit;
-  std::map<FileId, bool> WholeFiles;
+  std::map<FileId, bool> WholeFiles, Testers;
   std::map<std::pair<FileId, unsigned>, bool> Branches;
   std::map<std::pair<Place, Build>, std::optional<Value>> Values;
   /// The project's macros that depend on the version, with the files that make

@@ -11,7 +11,10 @@ namespace path = llvm::sys::path;
 std::string joinPath(StringRef Directory, StringRef Path) {
   llvm::SmallString<256> Result(path::is_absolute(Path) ? "" : Directory);
   path::append(Result, Path);
-  path::remove_dots(Result, /*remove_dot_dot=*/true);
+  // Every include is resolved through here, and few paths need cleaning.
+  if (Result.starts_with(".") || Result.ends_with("/") ||
+      Result.str().contains("/.") || Result.str().contains("//"))
+    path::remove_dots(Result, /*remove_dot_dot=*/true);
   return std::string(Result);
 }
 
@@ -30,9 +33,14 @@ bool isWithin(StringRef Path, StringRef Directory) {
 }
 
 StringRef commonDirectory(StringRef A, StringRef B) {
-  while (!A.empty() && !isWithin(B, A))
-    A = path::parent_path(A);
-  return A;
+  if (isWithin(B, A))
+    return A;
+  const size_t Same = std::ranges::mismatch(A, B).in1 - A.begin();
+  if (Same == B.size() && isWithin(A, B))
+    return A.take_front(Same);
+  const size_t Slash = A.take_front(Same).rfind('/');
+  return Slash == StringRef::npos ? ""
+                                  : A.take_front(std::max<size_t>(Slash, 1));
 }
 
 std::string relativePath(StringRef Path, StringRef Directory) {

@@ -1,4 +1,5 @@
 #include "Project/Project.h"
+#include "Support/Paths.h"
 #include <gtest/gtest.h>
 
 namespace texmigrate {
@@ -23,6 +24,15 @@ TEST(Ignore, FollowsGit) {
   EXPECT_FALSE(ignores("*.cu\n!keep.cu", "keep.cu"));
   EXPECT_TRUE(ignores("old\n!old/keep.cu", "old/keep.cu"));
   EXPECT_FALSE(ignores("# a.cu\n[", "a.cu"));
+}
+
+TEST(Paths, ShareOnlyWholeFolders) {
+  EXPECT_EQ(commonDirectory("/a/bc/d", "/a/b/d"), "/a");
+  EXPECT_EQ(commonDirectory("/a/bc", "/a/b"), "/a");
+  EXPECT_EQ(commonDirectory("/a/b/c", "/a/b"), "/a/b");
+  EXPECT_EQ(commonDirectory("/a/b", "/a/b/c"), "/a/b");
+  EXPECT_EQ(commonDirectory("/a", "/b"), "/");
+  EXPECT_EQ(commonDirectory("/a", "/"), "/");
 }
 
 TEST(Config, KeepsTheLineOfEachTexture) {
