@@ -144,12 +144,14 @@ std::optional<Value> VersionGuards::valueOfOwnMacro(Place Name, Build With) {
 
   // The last #define or #undef counts, which is only known within one file.
   Place Last;
-  bool IsCertain = false;
+  bool IsCertain = false, IsOwn = false;
   for (const Place At : All.occurrences(Within, Word)) {
     const Lexed &Code = All[At.File];
     const Directive &Line = Code.Directives[Code[At.Token].Directive];
-    if (!setsMacro(Line.Keyword) || Line.Argument != At.Token ||
-        (At.File == Name.File && At.Token > Name.Token))
+    if (!setsMacro(Line.Keyword) || Line.Argument != At.Token)
+      continue;
+    IsOwn |= Line.Keyword == "define";
+    if (At.File == Name.File && At.Token > Name.Token)
       continue;
     const std::optional<bool> Compiled =
         isCompiled(At.File, Code[At.Token].Branch, With);
@@ -160,8 +162,9 @@ std::optional<Value> VersionGuards::valueOfOwnMacro(Place Name, Build With) {
     Last = At;
     IsCertain = Compiled && !Line.FunctionLike;
   }
+  // A macro that the code never defines is a switch for the build to set.
   if (!Last)
-    return Value{false};
+    return IsOwn ? std::optional(Value{false}) : std::nullopt;
   if (!IsCertain ||
       (Last.File != Name.File && !Toolkit.isIncludedBefore(Last.File, Name)))
     return std::nullopt;
