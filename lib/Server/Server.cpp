@@ -5,17 +5,12 @@
 #include "Server/Server.h"
 #include "Server/Fixes.h"
 #include "Server/Input.h"
+#include "Server/Outbox.h"
 #include "Support/Json.h"
 #include "llvm/Support/ThreadPool.h"
 
 namespace texmigrate {
 namespace {
-
-using Reply = lsp::Callback<json::Value>;
-
-Error protocolError(lsp::ErrorCode Code, const Twine &Message) {
-  return llvm::make_error<lsp::LSPError>(asUtf8(Message.str()), Code);
-}
 
 UnsavedFiles textsOf(const Documents &Open) {
   UnsavedFiles Result;
@@ -26,14 +21,14 @@ UnsavedFiles textsOf(const Documents &Open) {
 
 /// What the client was last told about a document.
 struct Published {
-  json::Array Diagnostics;
+  std::vector<std::tuple<unsigned, Severity, std::string>> Findings;
   std::vector<std::string> DependsOn;
 };
 
 class Server {
 public:
-  Server(std::FILE *In, raw_ostream &Out, bool Transcript)
-      : IsTranscript(Transcript), Transport(makeInput(In), Out, Transcript),
+  Server(std::FILE *In, raw_ostream &OS, bool Transcript)
+      : IsTranscript(Transcript), Transport(makeInput(In), OS, Transcript),
         Handler(Transport), Planner(llvm::hardware_concurrency(1)) {
     Handler.method("initialize", this, &Server::initialize);
     Handler.method("shutdown", this, &Server::shutDown);
@@ -52,8 +47,6 @@ public:
     Handler.notification("textDocument/didOpen", this, &Server::didOpen);
     Handler.notification("textDocument/didChange", this, &Server::didChange);
     Handler.notification("textDocument/didClose", this, &Server::didClose);
-    Publish = Handler.outgoingNotification<json::Value>(
-        "textDocument/publishDiagnostics");
   }
 
   bool run() {
@@ -62,15 +55,6 @@ public:
     return State == Stage::ShutDown;
   }
 
-  /// MessageHandler wants parameters as a type with fromJSON.
-  struct Params {
-    json::Value Json = nullptr;
-    friend bool fromJSON(const json::Value &From, Params &To, json::Path) {
-      To.Json = From;
-      return true;
-    }
-  };
-
 private:
   enum class Stage { Starting, Running, ShutDown };
 
@@ -78,41 +62,26 @@ private:
     auto Made = std::make_unique<CheckedInput>(
         In, IsTranscript ? lsp::Delimited : lsp::Standard,
         [this](lsp::ErrorCode Code, const std::string &Why) {
-          const std::scoped_lock Lock(Output);
-          Transport.reply(nullptr, protocolError(Code, Why));
+          Out.complain(Code, Why);
         });
     Input = Made.get();
     return Made;
   }
 
-  void send(Reply &To, Expected<json::Value> Result) {
-    const std::scoped_lock Lock(Output);
-    To(std::move(Result));
-  }
-
-  /// Nothing depends on the client's answer.
-  void ask(llvm::StringLiteral Method, const json::Value &Params) {
-    const std::scoped_lock Lock(Output);
-    Handler.outgoingRequest<json::Value, Server::Params>(
-        Method, [](const json::Value &, Expected<Server::Params> Answer) {
-          llvm::consumeError(Answer.takeError());
-        })(Params, ++RequestsSent);
-  }
-
   bool isRunning(Reply &To) {
     if (State != Stage::Running)
-      send(To, State == Stage::Starting
-                   ? protocolError(lsp::ErrorCode::ServerNotInitialized,
-                                   "the server is not initialized")
-                   : protocolError(lsp::ErrorCode::InvalidRequest,
-                                   "the server is shut down"));
+      Out.send(To, State == Stage::Starting
+                       ? protocolError(lsp::ErrorCode::ServerNotInitialized,
+                                       "the server is not initialized")
+                       : protocolError(lsp::ErrorCode::InvalidRequest,
+                                       "the server is shut down"));
     return State == Stage::Running;
   }
 
   void initialize(const Params &Given, Reply To) {
     if (State != Stage::Starting)
-      return send(To, protocolError(lsp::ErrorCode::InvalidRequest,
-                                    "the server is already initialized"));
+      return Out.send(To, protocolError(lsp::ErrorCode::InvalidRequest,
+                                        "the server is already initialized"));
     State = Stage::Running;
     Client = readAbilities(Given.Json);
     Input->watch(
@@ -133,9 +102,9 @@ private:
     if (Client.TakesActions)
       Can["codeActionProvider"] =
           Object{{"codeActionKinds", {"quickfix"}}, {"resolveProvider", true}};
-    send(To, Object{{"serverInfo", Object{{"name", "texmigrate"},
-                                          {"version", TEXMIGRATE_VERSION}}},
-                    {"capabilities", std::move(Can)}});
+    Out.send(To, Object{{"serverInfo", Object{{"name", "texmigrate"},
+                                              {"version", TEXMIGRATE_VERSION}}},
+                        {"capabilities", std::move(Can)}});
   }
 
   void watchFiles(const Params &) {
@@ -144,7 +113,8 @@ private:
       return;
     const Object Watcher{
         {"globPattern", "**/*.{cu,cuh,h,hh,hpp,hxx,inl,inc,yaml}"}};
-    ask("client/registerCapability",
+    Out.ask(
+        "client/registerCapability",
         Object{{"registrations",
                 json::Array{Object{
                     {"id", "sources"},
@@ -169,7 +139,7 @@ private:
       return;
     State = Stage::ShutDown;
     Planner.wait();
-    send(To, nullptr);
+    Out.send(To, nullptr);
   }
 
   void publish(const Document &Of, json::Array Diagnostics) {
@@ -177,19 +147,22 @@ private:
                          {"diagnostics", std::move(Diagnostics)}};
     if (Client.VersionsDiagnostics)
       Message["version"] = Of.Version;
-    const std::scoped_lock Lock(Output);
-    Publish(std::move(Message));
+    Out.notify("textDocument/publishDiagnostics", std::move(Message));
   }
 
   void diagnose(const std::string &Path, bool OnlyIfChanged) {
     Diagnosis Now = diagnoseFile(Path, textsOf(Open));
+    Published Latest{{}, std::move(Now.Read)};
+    for (const Diagnostic &Next : Now.Findings)
+      Latest.Findings.emplace_back(Next.Offset, Next.Level, Next.Message);
+    std::swap(Told[Path], Latest);
+    if (OnlyIfChanged && Told[Path].Findings == Latest.Findings)
+      return;
     Positions Within(Open[Path].Text);
     json::Array Diagnostics;
     for (const Diagnostic &Next : Now.Findings)
       Diagnostics.push_back(toProtocol(Next, Within));
-    if (!OnlyIfChanged || Diagnostics != Told[Path].Diagnostics)
-      publish(Open[Path], Diagnostics);
-    Told[Path] = {std::move(Diagnostics), std::move(Now.Read)};
+    publish(Open[Path], std::move(Diagnostics));
   }
 
   /// The document has been opened, changed or closed.
@@ -254,42 +227,14 @@ private:
     refresh(Closed.key());
   }
 
-  /// Sends the one answer that a waiting request gets.
-  void answer(uint64_t Ticket, Expected<json::Value> Result) {
-    if (!Result && !Result.errorIsA<lsp::LSPError>())
-      Result = protocolError(lsp::ErrorCode::RequestFailed,
-                             toString(Result.takeError()));
-    const std::scoped_lock Lock(Output);
-    if (auto Request = Waiting.extract(Ticket))
-      Request.mapped().second(std::move(Result));
-    else
-      llvm::consumeError(Result.takeError());
-  }
-
-  bool isWaiting(uint64_t Ticket) {
-    const std::scoped_lock Lock(Output);
-    return Waiting.contains(Ticket);
-  }
-
-  void cancel(const Params &Given) {
-    const std::scoped_lock Lock(Output);
-    const auto Request = llvm::find_if(Waiting, [&](const auto &Next) {
-      return Next.second.first == member(Given.Json, {"id"});
-    });
-    if (Request != Waiting.end())
-      Waiting.extract(Request).mapped().second(protocolError(
-          lsp::ErrorCode::RequestCancelled, "the request was cancelled"));
-  }
+  void cancel(const Params &Given) { Out.cancel(member(Given.Json, {"id"})); }
 
   /// Answers on the planner's thread, unless the request is cancelled first.
   void later(Reply To, std::function<Expected<json::Value>()> Work) {
-    {
-      const std::scoped_lock Lock(Output);
-      Waiting.try_emplace(++Tickets, Input->currentId(), std::move(To));
-    }
-    Planner.async([this, Ticket = Tickets, Work = std::move(Work)] {
-      if (isWaiting(Ticket))
-        answer(Ticket, Work());
+    Planner.async([this, Ticket = Out.putOff(Input->currentId(), std::move(To)),
+                   Work = std::move(Work)] {
+      if (Out.isWaiting(Ticket))
+        Out.answer(Ticket, Work());
     });
     if (IsTranscript)
       Planner.wait();
@@ -306,11 +251,11 @@ private:
       return;
     const auto Known = Open.find(pathOf(Uri));
     if (Known == Open.end() || spelledPathOf(Uri).empty())
-      return send(To, nullptr);
+      return Out.send(To, nullptr);
     const auto Offsets = offsetsOf(Known->second.Text, Range);
     if (!Offsets)
-      return send(To, protocolError(lsp::ErrorCode::InvalidParams,
-                                    "the range or position is malformed"));
+      return Out.send(To, protocolError(lsp::ErrorCode::InvalidParams,
+                                        "the range or position is malformed"));
     later(std::move(To),
           [this,
            Asked = Query{Open, Roots, Known->first, Range, Offsets->first,
@@ -336,7 +281,7 @@ private:
     if (State == Stage::Running &&
         ((Kinds && !llvm::is_contained(*Kinds, json::Value("quickfix"))) ||
          !(Client.TakesActions || Client.AppliesEdits)))
-      return send(To, json::Array());
+      return Out.send(To, json::Array());
     plan(member(Given.Json, {"textDocument", "uri"}),
          member(Given.Json, {"range"}), std::move(To),
          [this](Workspace &Work, const Query &Asked) {
@@ -350,8 +295,8 @@ private:
     const auto Known = Open.find(pathOf(member(Offer, {"uri"})));
     if (Known == Open.end() ||
         member(Offer, {"version"}).getAsInteger() != Known->second.Version)
-      return send(To, protocolError(lsp::ErrorCode::ContentModified,
-                                    "the document has changed"));
+      return Out.send(To, protocolError(lsp::ErrorCode::ContentModified,
+                                        "the document has changed"));
     plan(
         member(Offer, {"uri"}), member(Offer, {"range"}), std::move(To),
         [this, Title](Workspace &Work, const Query &Asked) {
@@ -365,7 +310,7 @@ private:
     if (!isRunning(To))
       return;
     if (Data == nullptr)
-      return send(To, Given.Json);
+      return Out.send(To, Given.Json);
     redeem(Data, member(Given.Json, {"title"}), std::move(To),
            [Chosen = *Given.Json.getAsObject()](const json::Value &Made) {
              json::Object Result = Chosen;
@@ -394,15 +339,15 @@ private:
         return createFiles(Command);
       });
     if (!Arguments || Arguments->empty() || Name != ApplyCommand)
-      return send(To, protocolError(lsp::ErrorCode::InvalidParams,
-                                    "the command is unknown or malformed"));
+      return Out.send(To, protocolError(lsp::ErrorCode::InvalidParams,
+                                        "the command is unknown or malformed"));
     redeem(Arguments->front(), member(Arguments->front(), {"title"}),
            std::move(To), [this](const json::Value &Made) {
              Expected<json::Value> Result =
                  createFiles(member(Made, {"command"}));
              if (Result)
-               ask("workspace/applyEdit",
-                   json::Object{{"edit", member(Made, {"edit"})}});
+               Out.ask("workspace/applyEdit",
+                       json::Object{{"edit", member(Made, {"edit"})}});
              return Result;
            });
   }
@@ -426,13 +371,9 @@ private:
 
   const bool IsTranscript;
   CheckedInput *Input = nullptr;
-  std::mutex Output; ///< Also guards the next two.
-  /// The id of each request that the planner has yet to answer, and its reply.
-  std::map<uint64_t, std::pair<json::Value, Reply>> Waiting;
-  int64_t RequestsSent = 0;
   lsp::JSONTransport Transport;
   lsp::MessageHandler Handler;
-  lsp::OutgoingNotification<json::Value> Publish;
+  Outbox Out{Transport, Handler};
 
   Stage State = Stage::Starting;
   ClientAbilities Client;
@@ -440,7 +381,6 @@ private:
   Documents Open;
   std::map<std::string, Published> Told;
   std::atomic<unsigned> Generation = 0; ///< Of `Open`.
-  uint64_t Tickets = 0;
   WorkspaceCache Cache; ///< This and `Offers` are the planner's alone.
   Fixes Offers{Client};
   llvm::DefaultThreadPool Planner;
