@@ -49,6 +49,62 @@ static bool isNewer(StringRef Version) {
          Theirs > Ours;
 }
 
+namespace {
+
+/// A file of a user's copy, split at its stamp.
+struct CopiedFile {
+  StringRef Body;
+  bool IsStamped, IsUntouched, IsReplaceable;
+
+  explicit CopiedFile(StringRef Text) {
+    StringRef Stamp;
+    std::tie(Body, Stamp) = Text.rsplit(StampStart);
+    const auto [Version, Sum] = Stamp.split(StampMiddle);
+    IsStamped = !Sum.empty();
+    IsUntouched = Sum.rtrim() == checksum(Body) + " */";
+    IsReplaceable = IsUntouched && !isNewer(Version);
+  }
+};
+
+} // namespace
+
+static bool isLinked(StringRef Path) {
+  return realPath(Path) != Path || llvm::sys::fs::is_symlink_file(Path);
+}
+
+static FileChange replacement(const std::string &Path, const std::string &Text,
+                              std::string With) {
+  return {Path, Text, {{0, unsigned(Text.size()), std::move(With)}}};
+}
+
+/// Removes what an older copy has beyond `Current`. Files without a stamp are
+/// the project's own.
+static Error removeOthers(const Project &Input, StringRef Folder,
+                          const std::set<std::string> &Current,
+                          ShimChanges &Upgrade) {
+  std::error_code Failure;
+  for (llvm::sys::fs::recursive_directory_iterator
+           Next(Folder, Failure, /*follow_symlinks=*/false),
+       End;
+       Next != End && !Failure; Next.increment(Failure)) {
+    const std::string &Path = Next->path();
+    if (Current.contains(relativePath(Path, Folder)) || isLinked(Path) ||
+        !llvm::sys::fs::is_regular_file(Path))
+      continue;
+    Expected<std::string> Text = Input.read(Path);
+    if (!Text)
+      return Text.takeError();
+    const CopiedFile Found(*Text);
+    if (Found.IsReplaceable) {
+      Upgrade.Changes.push_back(replacement(Path, *Text, ""));
+      Upgrade.Changes.back().Removes = true;
+    } else if (Found.IsStamped) {
+      Upgrade.Kept = Path;
+    }
+  }
+  return Error::success();
+}
+
 Expected<ShimChanges> installShim(const Project &Input, StringRef Folder,
                                   ArrayRef<ShimPart> Parts) {
   std::set<std::string> Wanted, Present;
@@ -64,45 +120,45 @@ Expected<ShimChanges> installShim(const Project &Input, StringRef Folder,
       addWithIncludes(shimHeader(Part).str(), Present);
   Present.insert(Wanted.begin(), Wanted.end());
 
-  ShimChanges Result;
-  std::vector<FileChange> Upgrades;
+  // An upgrade happens whole or not at all; what is missing is always added.
+  ShimChanges Result, Upgrade;
   for (const std::string &Name : Present) {
     const std::string Path = joinPath(Folder, Name);
     const StringRef Source = sourceOf(Name);
-    const bool IsLinked =
-        realPath(Path) != Path || llvm::sys::fs::is_symlink_file(Path);
+    const bool IsLinked = isLinked(Path);
     if (!IsLinked && !llvm::sys::fs::exists(Path) &&
         !Input.Unsaved.contains(Path)) {
-      (Wanted.contains(Name) ? Result.Changes : Upgrades)
-          .push_back({Path, std::nullopt, {{0, 0, stamped(Source)}}});
+      (Wanted.contains(Name) ? Result : Upgrade)
+          .Changes.push_back({Path, std::nullopt, {{0, 0, stamped(Source)}}});
       continue;
     }
-    Expected<std::string> Read = Input.read(Path);
-    if (!Read)
-      return Read.takeError();
-    const std::string &Text = *Read;
-    // An editor creates a file empty, and fills it when its user saves.
-    if (Text.empty() && !IsLinked && !Input.Unsaved.empty()) {
-      Result.Changes.push_back({Path, Text, {{0, 0, stamped(Source)}}});
+    Expected<std::string> Text = Input.read(Path);
+    if (!Text)
+      return Text.takeError();
+    // An editor creates a file empty, and fills it only if its user saves.
+    if (StringRef(*Text).trim().empty() && !IsLinked) {
+      Result.Changes.push_back(replacement(Path, *Text, stamped(Source)));
       continue;
     }
-    const auto [Body, Stamp] = StringRef(Text).rsplit(StampStart);
-    const auto [Version, Sum] = Stamp.split(StampMiddle);
-    const bool IsUntouched = Sum.rtrim() == checksum(Body) + " */";
-    if (checksum(Body) == checksum(Source) && (IsUntouched || Stamp.empty()))
+    const CopiedFile Found(*Text);
+    if (checksum(Found.Body) == checksum(Source) &&
+        (Found.IsUntouched || !Found.IsStamped))
       continue;
-    if ((Sum.empty() || IsLinked) && Wanted.contains(Name))
+    if ((!Found.IsStamped || IsLinked) && Wanted.contains(Name))
       return makeError("'" + Path +
                        "' is not a file of texshim; choose another place for "
                        "the shim with --shim-dir");
-    if (IsUntouched && !IsLinked && !isNewer(Version))
-      Upgrades.push_back(
-          {Path, Text, {{0, unsigned(Text.size()), stamped(Source)}}});
+    if (Found.IsReplaceable && !IsLinked)
+      Upgrade.Changes.push_back(replacement(Path, *Text, stamped(Source)));
     else
-      Result.Kept = Path;
+      Upgrade.Kept = Path;
   }
+  if (!Upgrade.Changes.empty())
+    if (Error Failure = removeOthers(Input, Folder, Present, Upgrade))
+      return Failure;
+  Result.Kept = Upgrade.Kept;
   if (Result.Kept.empty())
-    llvm::append_range(Result.Changes, Upgrades);
+    llvm::append_range(Result.Changes, Upgrade.Changes);
   return Result;
 }
 

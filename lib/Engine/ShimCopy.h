@@ -18,8 +18,8 @@ struct ShimChanges {
                     ///< stays as it is.
 };
 
-/// Brings `Folder` up to date, and adds the files of `Parts`. Fails if a file
-/// there is not texshim's.
+/// Brings `Folder` up to date, which may remove files, and adds the files of
+/// `Parts`. Fails if one of those is there and is not texshim's.
 Expected<ShimChanges> installShim(const Project &Input, StringRef Folder,
                                   ArrayRef<ShimPart> Parts);
 
