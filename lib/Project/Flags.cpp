@@ -2,19 +2,42 @@
 #include "Support/Json.h"
 #include "Support/Limits.h"
 #include "Support/Paths.h"
-#include "clang/Tooling/JSONCompilationDatabase.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/StringSaver.h"
 
 namespace texmigrate {
+
+static std::vector<std::string> splitCommand(StringRef Text) {
+  llvm::BumpPtrAllocator Memory;
+  llvm::StringSaver Saver(Memory);
+  SmallVector<const char *> Words;
+  llvm::cl::TokenizeGNUCommandLine(Text, Saver, Words);
+  return {Words.begin(), Words.end()};
+}
+
+/// nvcc splits a list at each comma that is neither escaped nor in quotes.
+static std::vector<std::string> splitList(StringRef List) {
+  std::vector<std::string> Items(1);
+  for (bool IsQuoted = false; !List.empty(); List = List.drop_front()) {
+    const bool IsEscaped = List.starts_with("\\,") && List.consume_front("\\");
+    IsQuoted ^= List.front() == '"';
+    if (List.front() == ',' && !IsQuoted && !IsEscaped)
+      Items.emplace_back();
+    else
+      Items.back() += List.front();
+  }
+  return Items;
+}
+
 namespace {
 
 class FlagReader {
 public:
-  FlagReader(StringRef Directory, Flags &Result)
-      : Directory(Directory), Result(Result) {}
+  FlagReader(StringRef Directory, bool IsForNvcc, Flags &Result)
+      : Directory(Directory), IsForNvcc(IsForNvcc), Result(Result) {}
 
   void read(ArrayRef<std::string> Arguments) {
     while (!Arguments.empty())
@@ -56,9 +79,22 @@ private:
             llvm::sys::fs::exists(Path) ? Path : Name.str());
       }
     } else if (const auto Macro = take(Arguments, {"-D", "--define-macro"})) {
-      Result.Macros.push_back({Macro->str(), true});
+      addMacros(*Macro, true);
     } else if (const auto Macro = take(Arguments, {"-U", "--undefine-macro"})) {
-      Result.Macros.push_back({Macro->str(), false});
+      addMacros(*Macro, false);
+    } else if (const auto Real =
+                   take(Arguments, {"-arch", "--gpu-architecture"})) {
+      addArchitecture("-arch=", *Real);
+    } else if (const auto Code = take(Arguments, {"-code", "--gpu-code"})) {
+      addArchitecture("-code=", *Code);
+    } else if (const auto Pair =
+                   take(Arguments, {"-gencode", "--generate-code"})) {
+      addArchitecture("-gencode=", *Pair);
+    } else if (const auto Compiler =
+                   take(Arguments, {"-ccbin", "--compiler-bindir"})) {
+      Result.HostCompiler = Compiler->contains('/')
+                                ? joinPath(Directory, *Compiler)
+                                : Compiler->str();
     } else if (const auto Standard = take(Arguments, {"-std", "--std"})) {
       if (const StringRef Year = Standard->split("++").second;
           isOneOf(Year, {"03", "11", "14", "17", "20"}))
@@ -95,6 +131,22 @@ private:
     Result.RelaxedConstexpr |= Name == "expt-relaxed-constexpr";
   }
 
+  void addMacros(StringRef List, bool Defined) {
+    if (!IsForNvcc)
+      return Result.Macros.push_back({List.str(), Defined});
+    for (std::string &Macro : splitList(List))
+      if (!Macro.empty())
+        Result.Macros.push_back({std::move(Macro), Defined});
+  }
+
+  /// Apple's compilers have -arch too, for the processor.
+  void addArchitecture(StringRef Flag, StringRef Value) {
+    if (IsForNvcc && llvm::all_of(Value, [](char C) {
+          return llvm::isAlnum(C) || StringRef("_-=,[]\"").contains(C);
+        }))
+      Result.Architectures.push_back((Flag + Value).str());
+  }
+
   void addPaths(StringRef List, std::vector<std::string> &To) {
     for (const StringRef Path : llvm::split(List, ','))
       To.push_back(joinPath(Directory, Path));
@@ -115,16 +167,13 @@ private:
   void readText(StringRef Text) {
     if (Depth > 16)
       return;
-    llvm::BumpPtrAllocator Memory;
-    llvm::StringSaver Saver(Memory);
-    SmallVector<const char *> Words;
-    llvm::cl::TokenizeGNUCommandLine(Text, Saver, Words);
     ++Depth;
-    read(std::vector<std::string>(Words.begin(), Words.end()));
+    read(splitCommand(Text));
     --Depth;
   }
 
   StringRef Directory;
+  const bool IsForNvcc;
   Flags &Result;
   std::vector<std::string> OptionsFiles;
   unsigned Depth = 0;
@@ -134,7 +183,31 @@ private:
 
 void readFlags(ArrayRef<std::string> Arguments, StringRef Directory,
                Flags &Result) {
-  FlagReader(Directory, Result).read(Arguments);
+  // A launcher such as ccache may stand before the compiler.
+  const ArrayRef<std::string> Programs =
+      Arguments.take_front(2).take_until([](StringRef Word) {
+        return Word.starts_with("-") || Word.starts_with("@");
+      });
+  const bool IsForNvcc =
+      Programs.empty() || llvm::any_of(Programs, [](StringRef Program) {
+        return llvm::sys::path::filename(Program).contains("nvcc");
+      });
+  FlagReader(Directory, IsForNvcc, Result).read(Arguments);
+}
+
+/// Unset if the entry has neither form of command.
+static std::optional<std::vector<std::string>>
+commandOf(const llvm::json::Object &Entry) {
+  if (const llvm::json::Value *Arguments = Entry.get("arguments")) {
+    std::vector<std::string> Words;
+    llvm::json::Path::Root Ignored;
+    if (fromJSON(*Arguments, Words, Ignored))
+      return Words;
+  } else if (const std::optional<StringRef> Command =
+                 Entry.getString("command")) {
+    return splitCommand(*Command);
+  }
+  return std::nullopt;
 }
 
 Expected<FlagsByFile> readCompileDatabase(StringRef Path) {
@@ -143,25 +216,30 @@ Expected<FlagsByFile> readCompileDatabase(StringRef Path) {
     return Text.takeError();
   StringRef Json = *Text;
   Json.consume_front("\xEF\xBB\xBF");
-  // Clang's reader takes YAML, prints its own errors and accepts a cut-off
-  // file.
-  if (Expected<llvm::json::Value> Checked = parseJson(Json); !Checked)
-    return makeError("'" + Path + "' is not a compile database: " +
-                     toString(Checked.takeError()));
-  std::string Problem;
-  const auto Database = clang::tooling::JSONCompilationDatabase::loadFromBuffer(
-      Json, Problem, clang::tooling::JSONCommandLineSyntax::AutoDetect);
-  if (!Database)
+  auto Reject = [&](const Twine &Problem) {
     return makeError("'" + Path + "' is not a compile database: " + Problem);
+  };
+  // Clang's reader takes YAML, accepts a cut-off file and rejects the keys that
+  // some tools add.
+  Expected<llvm::json::Value> Database = parseJson(Json);
+  if (!Database)
+    return Reject(toString(Database.takeError()));
+  if (!Database->getAsArray())
+    return Reject("expected an array");
   FlagsByFile Result;
-  for (const clang::tooling::CompileCommand &Command :
-       Database->getAllCompileCommands()) {
+  for (const llvm::json::Value &Item : *Database->getAsArray()) {
+    const llvm::json::Object *Fields = Item.getAsObject();
+    const auto Command = Fields ? commandOf(*Fields) : std::nullopt;
+    if (!Command || !Fields->getString("directory") ||
+        !Fields->getString("file"))
+      return Reject(
+          "each entry needs a directory, a file, and a command or arguments");
     const std::string Directory =
-        joinPath(joinPath(Path, ".."), Command.Directory);
-    const auto [Entry, IsNew] =
-        Result.try_emplace(realPath(joinPath(Directory, Command.Filename)));
+        joinPath(joinPath(Path, ".."), *Fields->getString("directory"));
+    const auto [Entry, IsNew] = Result.try_emplace(
+        realPath(joinPath(Directory, *Fields->getString("file"))));
     if (IsNew)
-      readFlags(Command.CommandLine, Directory, Entry->second);
+      readFlags(*Command, Directory, Entry->second);
   }
   return Result;
 }

@@ -20,12 +20,17 @@ struct Flags {
   };
   std::vector<Macro> Macros;
   std::string Standard; ///< Such as "c++17".
+  /// As nvcc takes them, such as "-arch=sm_90".
+  std::vector<std::string> Architectures;
+  /// From -ccbin. It names a program, so only the user's own may be run.
+  std::string HostCompiler;
   bool Relocatable = false, ExtendedLambda = false, RelaxedConstexpr = false,
        ForceCuda = false;
 };
 
 /// Adds what `Arguments` say, in nvcc's or GCC's spelling, with paths taken
-/// from `Directory`.
+/// from `Directory`. As for nvcc, a comma separates macros, unless the
+/// arguments start with another compiler's name.
 void readFlags(ArrayRef<std::string> Arguments, StringRef Directory,
                Flags &Result);
 
