@@ -1,6 +1,5 @@
 #include "Engine/Engine.h"
-#include "Engine/ShimCopy.h"
-#include "Fixups/Blockers.h"
+#include "Engine/ShimPlaces.h"
 #include "Scan/Findings.h"
 #include "Scan/Suppressions.h"
 #include "Support/Paths.h"
@@ -38,112 +37,67 @@ Expected<std::vector<Diagnostic>> Workspace::findings() {
   return Result;
 }
 
+Diagnostic diagnoseBlocker(const Sources &All, const Blocker &Found) {
+  return All.diagnose(Found.File, Found.Offset, Found.Length,
+                      code::OtherBlocker, Severity::Error,
+                      Found.title() + "; " + Found.Advice);
+}
+
 std::vector<Diagnostic> Workspace::blockerFindings() {
   std::vector<Diagnostic> Result;
-  for (const BlockerUse &Use : findBlockers(*All))
-    Result.push_back(All->diagnose(Use.File, Use.Offset, Use.Length,
-                                   code::OtherBlocker, Severity::Error,
-                                   Use.What->Topic + "; " + Use.What->Advice));
-  applySuppressions(*All, Result);
+  for (const Blocker &Next : findBlockers(*All))
+    Result.push_back(diagnoseBlocker(*All, Next));
   return Result;
 }
 
-static void reportBlockers(Sources &All, ArrayRef<BlockerUse> Uses, bool Fixed,
-                           Conversion &Result) {
-  for (const BlockerUse &Use : Uses) {
-    if (Result.Blockers.empty() ||
-        Result.Blockers.back().Topic != Use.What->Topic)
-      Result.Blockers.push_back({Use.What->Topic, Use.What->Advice});
-    BlockerCount &Count = Result.Blockers.back();
-    ++(Use.IsFixable ? Count.Fixable : Count.Others);
-    if (Use.IsFixable || (!Fixed && Count.Others > 1))
-      continue;
-    Diagnostic Note =
-        All.diagnose(Use.File, Use.Offset, Use.Length, code::OtherBlocker,
-                     Severity::Note, Use.What->Topic + "; " + Use.What->Advice);
-    if (Count.Others == 1) {
-      Count.FirstOther =
-          All.describe(Use.File) + ":" + std::to_string(Note.Line);
-      Count.Advice = Use.What->Advice;
-    }
-    if (Fixed)
-      Result.Diagnostics.push_back(std::move(Note));
-  }
+bool Conversion::isPartOfShim(const FileChange &Change) const {
+  return llvm::any_of(ShimFolders, [&](const std::string &Folder) {
+    return isWithin(Change.Path, Folder);
+  });
 }
 
-static std::vector<ShimPart> partsNeeded(Tree &Files, const ShimNeeds &Needs) {
-  std::vector<ShimPart> Parts;
-  for (const auto &[Part, Places] : Needs) {
-    Parts.push_back(Part);
-    if (Part == ShimPart::Driver && llvm::any_of(Places, [&](Place At) {
-          return llvm::any_of(Files.unitsOf(At.File), [&](FileId Main) {
-            return Files[Main].Kind == FileKind::C;
-          });
-        }))
-      Parts.push_back(ShimPart::DriverForC);
-  }
-  return Parts;
-}
-
-/// Converted code keeps the copy of the shim that it already includes.
-static std::string findShimFolder(Sources &All, const Survey &Found,
-                                  const Config &Settings) {
-  const Project &Input = All.Files.project();
-  if (!Settings.ShimDirectory.empty())
-    return joinPath(Settings.ShimDirectory, "texshim");
-  for (const TypeUse &Type : Found.Types)
-    for (const Include &Next : Type.Converted ? All.Files.includes(Type.At.File)
-                                              : ArrayRef<Include>())
-      if (StringRef(Next.Name).ends_with("texshim/texshim.h") &&
-          Next.Targets.size() == 1 && All.Files[Next.Targets[0]].Editable)
-        return joinPath(All.Files[Next.Targets[0]].Path, "..");
-  return joinPath(Input.Top, "texshim");
+static void handleBlocker(Editor &Edits, Blocker Next, Conversion &Result) {
+  const Sources &All = Edits.All;
+  Diagnostic Problem = diagnoseBlocker(All, Next);
+  const unsigned Line = Problem.Line;
+  if (Result.FixesBlockers && !Next.isFixable())
+    Result.Diagnostics.push_back(std::move(Problem));
+  // If the conversion has taken the code, addLeftovers sees what became of it.
+  else if (Result.FixesBlockers && !applyFix(Edits, Next))
+    return;
+  const FileId File = Next.File;
+  Result.Blockers.push_back({std::move(Next), All.describe(File), Line,
+                             !isCFamily(All.Files[File].Kind)});
 }
 
 Expected<Conversion> Workspace::convert(const ConvertOptions &Options) {
   TextureConversion Converted = textures().convert(Options);
-  Conversion Result{{},
-                    std::move(Converted.Textures),
-                    std::move(Converted.Diagnostics),
-                    {},
-                    std::move(Converted.Advice),
-                    findShimFolder(*All, Found, Options.Settings)};
-  Editor &Edits = Converted.Edits;
-  addShimIncludes(Edits, Converted.Needs, [&](FileId File, ShimPart Part) {
-    return Options.Settings.InstalledShim
-               ? "<texshim/" + shimHeader(Part).str() + ">"
-               : "\"" +
-                     relativePath(joinPath(Result.ShimFolder, shimHeader(Part)),
-                                  joinPath((*Files)[File].Path, "..")) +
-                     "\"";
-  });
-  if (Options.Blockers != BlockerHandling::Ignore) {
-    const std::vector<BlockerUse> Uses = findBlockers(*All);
-    reportBlockers(*All, Uses, Options.Blockers == BlockerHandling::Fix,
-                   Result);
-    if (Options.Blockers == BlockerHandling::Fix)
-      fixBlockers(Edits, Uses);
-  }
-  if (Error Failure = llvm::joinErrors(All->checkLimits(),
-                                       Edits.finish().moveInto(Result.Changes)))
-    return Failure;
+  Conversion Result;
+  Result.Textures = std::move(Converted.Textures);
+  Result.Diagnostics = std::move(Converted.Diagnostics);
+  Result.Advice = std::move(Converted.Advice);
+  Result.Dump = std::move(Converted.Dump);
+  Result.FixesBlockers = Options.Blockers == BlockerHandling::Fix;
 
-  const std::vector<ShimPart> Parts = partsNeeded(*Files, Converted.Needs);
-  if (llvm::is_contained(Parts, ShimPart::DriverForC))
-    Result.Advice.push_back(
-        "a host is written in C: add " +
-        relativePath(Result.ShimFolder, Input.Top) +
-        "/driver.cpp to its build, and link with the C++ library");
-  if (!Options.Settings.InstalledShim) {
-    Expected<ShimChanges> Shim = installShim(Input, Result.ShimFolder, Parts);
-    if (!Shim)
-      return Shim.takeError();
-    llvm::append_range(Result.Changes, Shim->Changes);
-    if (!Shim->Kept.empty() && !Parts.empty())
-      Result.Advice.push_back(
-          relativePath(Shim->Kept, Input.Top) +
-          " was changed or is newer, so the shim stays as it is");
+  ShimPlaces Shim(*All, Options.Settings, Converted.Needs);
+  Converted.addIncludes(
+      [&](FileId File, ShimPart Part) { return Shim.spell(File, Part); });
+  if (Options.Blockers != BlockerHandling::Ignore) {
+    for (Blocker &Next : findBlockers(*All))
+      handleBlocker(Converted.Edits, std::move(Next), Result);
+    for (Blocker &Next : Shim.findMissingFromLists()) {
+      if (!Result.FixesBlockers)
+        Result.Advice.push_back("to ship the shim, " + Next.Advice + " to " +
+                                All->describe(Next.File));
+      handleBlocker(Converted.Edits, std::move(Next), Result);
+    }
   }
+  if (Error Failure =
+          llvm::joinErrors(All->checkLimits(),
+                           Converted.Edits.finish().moveInto(Result.Changes)))
+    return Failure;
+  if (Error Failure = Shim.install(Result))
+    return Failure;
   llvm::sort(Result.Changes, [](const FileChange &A, const FileChange &B) {
     return A.Path < B.Path;
   });
@@ -164,6 +118,10 @@ Error Workspace::addLeftovers(std::unique_ptr<Workspace> Used,
     return Left.takeError();
   llvm::erase_if(*Left,
                  [](const Diagnostic &D) { return D.Level == Severity::Note; });
+  if (Done.FixesBlockers && !Done.Changes.empty())
+    for (const Blocker &Next : findBlockers(All))
+      if (Next.isFixable())
+        Left->push_back(diagnoseBlocker(All, Next));
   moveDiagnostics(*Left, Done.Changes, /*Forward=*/false);
   llvm::append_range(Done.Diagnostics, *Left);
   sortDiagnostics(Done.Diagnostics);

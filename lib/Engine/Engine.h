@@ -5,22 +5,29 @@
 #define TEXMIGRATE_ENGINE_ENGINE_H
 
 #include "Engine/Textures.h"
+#include "Fixups/Blockers.h"
 
 namespace texmigrate {
 
-struct BlockerCount {
-  StringRef Topic, Advice;
-  unsigned Fixable = 0, Others = 0;
-  std::string FirstOther; ///< Where.
+/// A blocker as a summary shows it.
+struct BlockerReport {
+  Blocker Found;
+  std::string File;
+  unsigned Line;
+  bool IsInBuildFile;
 };
 
 struct Conversion {
   std::vector<FileChange> Changes; ///< By path, the shim's files included.
   std::vector<TextureReport> Textures;
   std::vector<Diagnostic> Diagnostics; ///< Placed in the text as it was before.
-  std::vector<BlockerCount> Blockers;
-  std::vector<std::string> Advice;
-  std::string ShimFolder;
+  std::vector<BlockerReport> Blockers;
+  bool FixesBlockers = false;
+  std::vector<std::string> Advice, Warnings;
+  std::vector<std::string> ShimFolders;
+  std::string Dump; ///< Every decision as text, if that was asked for.
+
+  bool isPartOfShim(const FileChange &Change) const;
 };
 
 enum class BlockerHandling { Ignore, Count, Fix };
@@ -64,6 +71,9 @@ private:
   Survey Found;
   std::optional<TextureConverter> Textures;
 };
+
+/// An error at the blocker's place, with its advice.
+Diagnostic diagnoseBlocker(const Sources &All, const Blocker &Found);
 
 /// Moves diagnostics from the text before `Changes` to the text after them, or
 /// back.

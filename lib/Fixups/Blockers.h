@@ -1,5 +1,9 @@
-// What else stops code from building under CUDA 13, and the fixes that are
-// exact.
+// What else stops a project from building with CUDA 13, in its sources and its
+// build files.
+//
+// Each rule in Rules.h returns blockers as plain values. A blocker carries its
+// fix if there is one that keeps the meaning and builds with CUDA 11.8, 12 and
+// 13. Otherwise it has only advice, which must hold for those versions too.
 
 #ifndef TEXMIGRATE_FIXUPS_BLOCKERS_H
 #define TEXMIGRATE_FIXUPS_BLOCKERS_H
@@ -8,40 +12,30 @@
 
 namespace texmigrate {
 
-/// Something else that CUDA 12 or 13 rejects.
 struct Blocker {
-  enum Kind {
-    Function,
-    DeviceProperty,
-    Keyword,
-    Call,
-    Word,
-    Header,
-    Architecture
-  } Is;
-  llvm::StringLiteral Name;
-  llvm::StringLiteral Topic;
-  llvm::StringLiteral Advice;
-  /// The new name or the device attribute, if the fix is exact.
-  llvm::StringLiteral Replacement = "";
+  StringRef Topic; ///< The kind, by which a summary counts.
+  /// The names or values at fault, as a compiler would print them.
+  std::vector<std::string> Subjects;
+  std::string Advice;
+  FileId File = 0;
+  unsigned Offset = 0, Length = 0;
+  std::vector<Edit> Fix; ///< In `File`. Empty if it needs a judgement.
+  StringRef Caveat;      ///< What a user must know once it is fixed.
+
+  bool isFixable() const { return !Fix.empty(); }
+  std::string title() const;
 };
 
-ArrayRef<Blocker> otherBlockers();
+/// In the selected files, rule by rule. Comments that silence findings are
+/// obeyed, and a build file has at most one blocker of each kind.
+std::vector<Blocker> findBlockers(Sources &All);
 
-struct BlockerUse {
-  const Blocker *What;
-  FileId File;
-  unsigned Offset, Length;
-  TokenId Token = 0; ///< 0 in a build file.
-  bool IsFixable = false;
-  std::string Device; ///< For a property: the expression that names its device.
-  TokenId Statement = 0; ///< And the statement that asks for its properties.
-};
+/// Returns false, and adds nothing, if another edit has taken the code.
+bool applyFix(Editor &Edits, const Blocker &Found);
 
-/// In the selected files.
-std::vector<BlockerUse> findBlockers(Sources &All);
-
-void fixBlockers(Editor &Edits, ArrayRef<BlockerUse> Uses);
+/// The files that an earlier fix gave a helper, or that use the toolkit's
+/// Thrust, CUB or libcu++. They are worth compiling even without a blocker.
+std::vector<FileId> filesThatDependOnVersion(Sources &All);
 
 } // namespace texmigrate
 

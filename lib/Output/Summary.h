@@ -11,8 +11,7 @@ std::string countOf(size_t Count, StringRef Noun);
 /// The texture's form, and for any but the parameter form the reason.
 std::string describeForm(const TextureReport &Of);
 
-void printSummary(raw_ostream &OS, const Conversion &Done,
-                  BlockerHandling Blockers);
+void printSummary(raw_ostream &OS, const Conversion &Done);
 
 } // namespace texmigrate
 

@@ -2,12 +2,14 @@
 #include "Support/Limits.h"
 #include "Support/Parallel.h"
 #include "Support/Paths.h"
+#include "Verify/Errors.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
+#include "llvm/Support/Regex.h"
 
 namespace texmigrate {
 namespace fs = llvm::sys::fs;
@@ -108,8 +110,30 @@ static std::vector<std::string> inferIncludeDirs(Tree &Files, FileId Main) {
   return Result;
 }
 
+/// A tree may choose among the system's compilers, but not name any program.
+static bool isSystemCompiler(StringRef Program) {
+  static const llvm::Regex Pattern(
+      "^(/usr/bin/)?(gcc|g\\+\\+|cc|c\\+\\+|clang|clang\\+\\+)(-[0-9]+)?$");
+  return Pattern.match(Program);
+}
+
+/// The user's choice wins over the config file's, and that over the database's.
+static void addToolchain(const Project &Input, const Flags &OfUnit,
+                         const Flags &OfUser, Command &Result) {
+  const std::array Choices = {&OfUser, &Input.CommonFlags, &OfUnit};
+  for (const Flags *From : Choices) {
+    llvm::append_range(Result.Arguments, From->Architectures);
+    if (!From->Architectures.empty())
+      break;
+  }
+  for (const Flags *From : Choices)
+    if (From == &OfUser ? !From->HostCompiler.empty()
+                        : isSystemCompiler(From->HostCompiler))
+      return Result.add({"-ccbin", From->HostCompiler});
+}
+
 static Command commandFor(Sources &All, FileId Main, StringRef Nvcc,
-                          const std::string &Scratch) {
+                          const Flags &OfUser, const std::string &Scratch) {
   const SourceFile &File = All.Files[Main];
   Flags Options = All.Files.project().flagsFor(File.Path);
   llvm::append_range(Options.IncludeDirs, inferIncludeDirs(All.Files, Main));
@@ -120,6 +144,7 @@ static Command commandFor(Sources &All, FileId Main, StringRef Nvcc,
               IsCuda                     ? "cu"
               : File.Kind == FileKind::C ? "c"
                                          : "c++"});
+  addToolchain(All.Files.project(), Options, OfUser, Result);
   if (!Options.Standard.empty() && File.Kind != FileKind::C)
     Result.add({"-std=" + Options.Standard});
   if (Options.Relocatable)
@@ -148,91 +173,159 @@ static Command commandFor(Sources &All, FileId Main, StringRef Nvcc,
   return Result;
 }
 
-static std::vector<FileId> unitsWithTextures(Workspace &Work) {
-  Tree &Files = Work.sources().Files;
+static std::vector<FileId> unitsReaching(Tree &Files,
+                                         function_ref<bool(FileId)> IsWanted) {
   std::vector<FileId> Units;
   for (const FileId File : llvm::seq(Files.size()))
-    if (Files[File].Interesting && isCFamily(Files[File].Kind) &&
+    if (isCFamily(Files[File].Kind) && IsWanted(File) &&
         !StringRef(Files[File].Path).contains("/texshim/"))
       llvm::append_range(Units, Files.unitsOf(File));
   sortUnique(Units);
   // A header that nothing includes need not compile alone.
   llvm::erase_if(Units, [&](FileId F) {
-    return !Files[F].Selected || Files[F].Kind == FileKind::Header ||
-           Files[F].Kind == FileKind::CudaHeader;
+    return !Files[F].Selected || isHeader(Files[F].Kind) || Files[F].IsTemplate;
   });
   return Units;
 }
 
-Expected<Verification> verify(Workspace &Work, StringRef Nvcc,
-                              const Progress &Report) {
-  Sources &All = Work.sources();
+/// Those that reach texture code or another removal, or else all CUDA units.
+static std::vector<FileId> unitsToCompile(Sources &All,
+                                          ArrayRef<Blocker> Blockers) {
+  Tree &Files = All.Files;
+  std::set<FileId> Others;
+  for (const FileId File : filesThatDependOnVersion(All))
+    Others.insert(File);
+  for (const Blocker &Next : Blockers)
+    Others.insert(Next.File);
+  std::vector<FileId> Units = unitsReaching(Files, [&](FileId F) {
+    return Files[F].Interesting || Others.contains(F);
+  });
+  if (!Units.empty())
+    return Units;
+  return unitsReaching(
+      Files, [&](FileId F) { return Files[F].Kind == FileKind::Cuda; });
+}
+
+namespace {
+
+struct Run {
+  int Status = 0;
+  std::string Output;
+  std::string Problem; ///< Why it did not start, or how it ended.
+  bool DidNotStart = false;
+};
+
+} // namespace
+
+static Run runLogged(ArrayRef<std::string> Arguments, const std::string &Log) {
+  Run Result;
+  Result.Status = llvm::sys::ExecuteAndWait(
+      Arguments.front(),
+      std::vector<StringRef>(Arguments.begin(), Arguments.end()), std::nullopt,
+      {"", Log, Log}, 0, 0, &Result.Problem, &Result.DidNotStart);
+  Result.Output =
+      llvm::expectedToOptional(readFile(Log, 16 * limits::SourceBytes))
+          .value_or("");
+  return Result;
+}
+
+static CompilerError unexplainedFailure(StringRef Program, const Run &Failed,
+                                        StringRef Path) {
+  return {CompilerError::Other,
+          {code::CompileError, Severity::Error,
+           (Program + " failed: " + Failed.Problem +
+            StringRef(Failed.Output).trim().take_back(300))
+               .str(),
+           Path.str()}};
+}
+
+/// Calls `Work` with a folder that is removed afterwards.
+static Expected<Verification>
+withScratch(function_ref<Expected<Verification>(const std::string &)> Work) {
   llvm::SmallString<128> Scratch;
   if (const std::error_code Cause =
           fs::createUniqueDirectory("texmigrate", Scratch))
     return fileError("create", "a temporary folder", Cause);
   const llvm::scope_exit Remove(
       [&] { std::ignore = fs::remove_directories(Scratch); });
+  return Work(std::string(Scratch));
+}
 
-  const std::vector<FileId> Units = unitsWithTextures(Work);
-  Verification Result{Units.size()};
-  std::mutex Mutex;
-  size_t Done = 0;
-  std::string Unstartable;
-  forEachIndex(Units.size(), Work.project().Jobs, [&](size_t Index) {
-    const std::string Base = (Scratch + "/unit" + Twine(Index)).str(),
-                      Log = Base + ".log";
-    std::unique_lock Lock(Mutex);
-    const Command Compile = commandFor(All, Units[Index], Nvcc, Base);
-    const std::string Path = All.Files[Units[Index]].Path;
-    Lock.unlock();
-    std::string Problem;
-    bool DidNotStart = false;
-    const int Status = llvm::sys::ExecuteAndWait(
-        Nvcc,
-        std::vector<StringRef>(Compile.Arguments.begin(),
-                               Compile.Arguments.end()),
-        std::nullopt, {"", Log, Log}, 0, 0, &Problem, &DidNotStart);
-    std::ignore = fs::remove(Base + ".o");
-    const std::string Output =
-        llvm::expectedToOptional(readFile(Log, limits::SourceBytes))
-            .value_or("");
-    std::vector<CompilerError> Errors = Status
-                                            ? readCompilerErrors(Output, Path)
-                                            : std::vector<CompilerError>();
-    if (Status && Errors.empty())
-      Errors.push_back({CompilerError::Other,
-                        {code::CompileError, Severity::Error,
-                         "nvcc failed: " + Problem +
-                             StringRef(Output).trim().take_back(300).str(),
-                         Path}});
-    Lock.lock();
-    if (DidNotStart)
-      Unstartable = Problem;
-    if (Status)
-      Result.FailedUnits.push_back(Path);
-    llvm::append_range(Result.Errors, Errors);
-    if (Report)
-      Report(++Done, Units.size());
+Expected<Verification> verify(Workspace &Work, StringRef Nvcc,
+                              const Flags &OfUser, const Progress &Report) {
+  Sources &All = Work.sources();
+  const std::vector<Blocker> Blockers = findBlockers(All);
+  const std::vector<FileId> Units = unitsToCompile(All, Blockers);
+  if (Units.empty())
+    return makeError("there is no CUDA unit to compile; name a folder that has "
+                     "one, or run the project's own build with --build");
+  ErrorReader Reader(All, Blockers);
+  return withScratch([&](const std::string &Scratch) -> Expected<Verification> {
+    Verification Result{Units.size()};
+    Result.AllHaveTextures = Units == unitsReaching(All.Files, [&](FileId F) {
+                               return All.Files[F].Interesting;
+                             });
+    std::mutex Mutex;
+    size_t Done = 0;
+    std::string Unstartable;
+    forEachIndex(Units.size(), Work.project().Jobs, [&](size_t Index) {
+      const std::string Base = Scratch + "/unit" + std::to_string(Index);
+      std::unique_lock Lock(Mutex);
+      const Command Compile = commandFor(All, Units[Index], Nvcc, OfUser, Base);
+      const std::string Path = All.Files[Units[Index]].Path;
+      Lock.unlock();
+      const Run Compiled = runLogged(Compile.Arguments, Base + ".log");
+      std::ignore = fs::remove(Base + ".o");
+      Lock.lock();
+      if (Compiled.DidNotStart)
+        Unstartable = Compiled.Problem;
+      if (Compiled.Status) {
+        std::vector<CompilerError> Errors = Reader.read(Compiled.Output, Path);
+        if (Errors.empty())
+          Errors.push_back(unexplainedFailure("nvcc", Compiled, Path));
+        Result.FailedUnits.push_back(Path);
+        llvm::append_range(Result.Errors, Errors);
+      }
+      if (Report)
+        Report(++Done, Units.size());
+    });
+    if (!Unstartable.empty())
+      return makeError("cannot run '" + Nvcc + "': " + Unstartable);
+    // nvcc was not given the build's flags, so it could not object to them.
+    for (const Blocker &Next : Blockers)
+      if (!isCFamily(All.Files[Next.File].Kind))
+        Result.Errors.push_back(
+            {CompilerError::Blocker, diagnoseBlocker(All, Next)});
+    llvm::sort(Result.FailedUnits);
+    sortErrors(Result.Errors);
+    return Result;
   });
-  if (!Unstartable.empty())
-    return makeError("cannot run '" + Nvcc + "': " + Unstartable);
+}
 
-  auto Key = [](const CompilerError &E) {
-    return std::tie(E.Is, E.Problem.Path, E.Problem.Line, E.Problem.Message);
-  };
-  llvm::sort(Result.FailedUnits);
-  llvm::sort(Result.Errors,
-             [&](const CompilerError &A, const CompilerError &B) {
-               return Key(A) < Key(B);
-             });
-  Result.Errors.erase(
-      llvm::unique(Result.Errors,
-                   [&](const CompilerError &A, const CompilerError &B) {
-                     return Key(A) == Key(B);
-                   }),
-      Result.Errors.end());
-  return Result;
+Expected<Verification> verifyBuild(Workspace &Work, StringRef BuildCommand) {
+  return withScratch([&](const std::string &Scratch) -> Expected<Verification> {
+    // The errors are read in English.
+    const Run Built = runLogged(
+        {"/bin/sh", "-c", "export LANGUAGE=en\n" + BuildCommand.str()},
+        Scratch + "/build.log");
+    if (Built.DidNotStart)
+      return makeError("cannot run the build: " + Built.Problem);
+    Sources &All = Work.sources();
+    const std::vector<Blocker> Blockers = findBlockers(All);
+    const std::string Here = realPath(".");
+    Verification Result;
+    Result.BuildStatus = Built.Status;
+    Result.Errors = ErrorReader(All, Blockers).read(Built.Output, Here);
+    // A build can lose a compiler's status, but "error:" alone may be chatter.
+    if (!Built.Status)
+      llvm::erase_if(Result.Errors, [&](const CompilerError &Next) {
+        return Next.Is == CompilerError::Other && Next.Problem.Path == Here;
+      });
+    else if (Result.Errors.empty())
+      Result.Errors.push_back(unexplainedFailure("the build", Built, Here));
+    sortErrors(Result.Errors);
+    return Result;
+  });
 }
 
 } // namespace texmigrate

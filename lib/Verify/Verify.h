@@ -1,5 +1,4 @@
-// Compiles the units that reach texture code with nvcc, and sorts what goes
-// wrong.
+// Compiles a project, with nvcc or by its own build, and sorts what goes wrong.
 
 #ifndef TEXMIGRATE_VERIFY_VERIFY_H
 #define TEXMIGRATE_VERIFY_VERIFY_H
@@ -11,10 +10,13 @@ namespace texmigrate {
 struct CompilerError {
   enum Kind { Texture, Blocker, MissingHeader, Other } Is;
   Diagnostic Problem;
+  unsigned FollowOns = 0; ///< The errors that it caused, which are left out.
 };
 
 struct Verification {
   size_t Units = 0;
+  bool AllHaveTextures = false; ///< Or some were chosen for another reason.
+  int BuildStatus = 0;
   std::vector<std::string> FailedUnits;
   std::vector<CompilerError> Errors; ///< Sorted by kind, then place.
 };
@@ -23,12 +25,13 @@ struct Verification {
 /// searched.
 Expected<std::string> findNvcc(StringRef Named);
 
-/// Writes only to a temporary folder.
+/// Compiles the units that reach texture code or another removal, and writes
+/// only to a temporary folder. `OfUser` holds the flags of the command line.
 Expected<Verification> verify(Workspace &Work, StringRef Nvcc,
-                              const Progress &Report);
+                              const Flags &OfUser, const Progress &Report);
 
-/// The errors in what nvcc printed while it compiled `Unit`.
-std::vector<CompilerError> readCompilerErrors(StringRef Output, StringRef Unit);
+/// Runs the user's shell command in the working folder.
+Expected<Verification> verifyBuild(Workspace &Work, StringRef BuildCommand);
 
 } // namespace texmigrate
 

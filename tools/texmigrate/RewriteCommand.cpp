@@ -12,7 +12,7 @@ using llvm::outs;
 static Error writeFixes(const Conversion &Done, StringRef Path) {
   std::vector<FileChange> Shim, Others;
   for (const FileChange &Change : Done.Changes)
-    (isWithin(Change.Path, Done.ShimFolder) ? Shim : Others).push_back(Change);
+    (Done.isPartOfShim(Change) ? Shim : Others).push_back(Change);
   if (Error Failure =
           replaceFile(Path, exportFixes(Others)).moveInto(Shim.emplace_back()))
     return Failure;
@@ -20,10 +20,13 @@ static Error writeFixes(const Conversion &Done, StringRef Path) {
 }
 
 Expected<bool> runRewrite(const Arguments &Given) {
-  if (int(Given.has(OPT_InPlace)) + int(Given.has(OPT_Out)) +
-          int(Given.has(OPT_ExportFixes)) >
-      1)
+  const int Outputs = int(Given.has(OPT_InPlace)) + int(Given.has(OPT_Out)) +
+                      int(Given.has(OPT_ExportFixes));
+  if (Outputs > 1)
     return makeError("give only one of -i, --out and --export-fixes");
+  if (Outputs && Given.has(OPT_DumpPlan))
+    return makeError("--dump-plan writes nothing; drop -i, --out or "
+                     "--export-fixes");
   Expected<std::unique_ptr<Workspace>> Work =
       openWorkspace(Given.openProject(/*Converting=*/true));
   if (!Work)
@@ -32,6 +35,7 @@ Expected<bool> runRewrite(const Arguments &Given) {
   ConvertOptions Options{{Input.Settings, nullptr, showProgress("Parsed")},
                          Given.has(OPT_FixBlockers) ? BlockerHandling::Fix
                                                     : BlockerHandling::Count};
+  Options.Dump = Given.has(OPT_DumpPlan);
   Config &Settings = Options.Settings;
   Given.choose(OPT_Strategy, Settings.DefaultStrategy);
   Given.choose(OPT_Runtime, Settings.Uses);
@@ -56,15 +60,18 @@ Expected<bool> runRewrite(const Arguments &Given) {
       return writeCopy(Input, Done->Changes, Given.value(OPT_Out));
     if (Given.has(OPT_ExportFixes))
       return writeFixes(*Done, Given.value(OPT_ExportFixes));
-    printDiff(outs(), Done->Changes,
-              isWithin(Input.Top, Here) ? Here : Input.Top);
+    if (Options.Dump)
+      outs() << Done->Dump;
+    else
+      printDiff(outs(), Done->Changes,
+                isWithin(Input.Top, Here) ? Here : Input.Top);
     outs().flush();
     return Error::success();
   };
   if (Error Failure = Deliver())
     return makeError(toString(std::move(Failure)) + "; nothing was changed");
   printDiagnostics(errs(), Done->Diagnostics, Format::Text, Here);
-  printSummary(errs(), *Done, Options.Blockers);
+  printSummary(errs(), *Done);
   return anyNeedsAttention(Done->Diagnostics);
 }
 

@@ -1,0 +1,247 @@
+#include "Engine/ShimPlaces.h"
+#include "Engine/Engine.h"
+#include "Engine/ShimCopy.h"
+#include "Support/Paths.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+namespace texmigrate {
+namespace fs = llvm::sys::fs;
+using llvm::sys::path::filename;
+using llvm::sys::path::parent_path;
+
+static std::optional<ShimPart> partNamed(StringRef Path) {
+  for (const ShimPart Part : {ShimPart::Runtime, ShimPart::Driver})
+    if (isShimHeader(Path) && filename(Path) == shimHeader(Part))
+      return Part;
+  return std::nullopt;
+}
+
+void ShimPlaces::Copy::addIncluder(FileId File, StringRef Header) {
+  Use.Includers.insert(File);
+  Use.Files.insert(Header.str());
+  // The other header includes this one.
+  Use.Files.insert(
+      joinPath(parent_path(Header), shimHeader(ShimPart::Runtime)));
+}
+
+ShimPlaces::ShimPlaces(const Sources &All, const Config &Settings,
+                       const ShimNeeds &Needs)
+    : All(All), Input(All.Files.project()), Settings(Settings) {
+  if (Settings.InstalledShim)
+    return;
+  if (!Settings.ShimDirectory.empty()) {
+    Copies[joinPath(Settings.ShimDirectory, "texshim")];
+    findIncluders();
+    return;
+  }
+  findCopies();
+  findIncluders();
+  placePublicCopies(Needs);
+}
+
+const FileLists &ShimPlaces::lists() {
+  return Lists ? *Lists : Lists.emplace(All);
+}
+
+/// The copies that earlier runs wrote, except in code that is not the user's.
+void ShimPlaces::findCopies() {
+  for (const FileId File : llvm::seq(All.Files.size())) {
+    const StringRef Path = All.Files[File].Path;
+    if (partNamed(Path) && isWithin(Path, Input.extent()) &&
+        !All.Files[File].Ignored && !Input.Excludes->covers(Path, false) &&
+        All.Files.text(File).contains("written by texmigrate"))
+      Copies[parent_path(Path).str()];
+  }
+}
+
+/// Converted code keeps the copy that it includes, and gets it back if it is
+/// gone or was never saved.
+void ShimPlaces::findIncluders() {
+  for (const FileId File : All.filesMentioning("texshim")) {
+    if (!All.Files[File].Editable || isShimHeader(All.Files[File].Path))
+      continue;
+    for (const Include &Next : All.Files.includes(File)) {
+      const std::optional<ShimPart> Part = partNamed(Next.Name);
+      if (!Part || Next.Angled)
+        continue;
+      const std::string Header =
+          Next.Targets.size() == 1
+              ? All.Files[Next.Targets[0]].Path
+              : joinPath(parent_path(All.Files[File].Path), Next.Name);
+      const std::string Folder = parent_path(Header).str();
+      const StringRef Text =
+          Next.Targets.empty() ? "" : All.Files.text(Next.Targets[0]);
+      const bool MayChange = Settings.ShimDirectory.empty()
+                                 ? isWithin(Folder, Input.extent()) &&
+                                       !Input.Excludes->covers(Header, false)
+                                 : Copies.contains(Folder);
+      if (!MayChange ||
+          (!Text.empty() && !Text.contains("written by texmigrate")))
+        continue;
+      Copy &Used = Copies[Folder];
+      if (Text.empty())
+        Used.Parts.insert(*Part);
+      Used.addIncluder(File, Header);
+      Chosen[File] = Folder;
+    }
+  }
+}
+
+/// The project's own, or that of a submodule or nested repository.
+std::string ShimPlaces::repositoryOf(StringRef Path) const {
+  StringRef Folder = parent_path(Path);
+  while (Folder.size() > Input.extent().size() && !fs::exists(Folder + "/.git"))
+    Folder = parent_path(Folder);
+  return Folder.str();
+}
+
+std::optional<std::string> ShimPlaces::nearestCopy(StringRef To,
+                                                   StringRef Within) const {
+  std::optional<std::string> Best;
+  for (const std::string &Folder : llvm::make_first_range(Copies))
+    if (isWithin(Folder, Within) && repositoryOf(Folder) == repositoryOf(To) &&
+        (!Best || commonDirectory(To, Folder).size() >
+                      commonDirectory(To, *Best).size()))
+      Best = Folder;
+  return Best;
+}
+
+/// Beside the headers, since the top of include/ is shared with other packages
+/// once it is installed.
+void ShimPlaces::placePublicCopies(const ShimNeeds &Needs) {
+  std::set<FileId> Headers;
+  for (const std::set<Place> &Places : llvm::make_second_range(Needs))
+    for (const Place At : Places)
+      if (isHeader(All.Files[At.File].Kind) && !Chosen.contains(At.File))
+        Headers.insert(At.File);
+  std::map<std::string, std::vector<FileId>> ByPublicFolder;
+  for (const FileId File : Headers) {
+    const StringRef Path = All.Files[File].Path;
+    if (const auto Public = lists().publicFolderOf(Path, repositoryOf(Path)))
+      ByPublicFolder[*Public].push_back(File);
+  }
+  for (const auto &[Public, Files] : ByPublicFolder) {
+    const StringRef First = All.Files[Files.front()].Path;
+    StringRef Shared = parent_path(First);
+    for (const FileId File : Files)
+      Shared = commonDirectory(Shared, All.Files[File].Path);
+    const std::string Folder =
+        nearestCopy(First, Public).value_or(joinPath(Shared, "texshim"));
+    Copies[Folder];
+    for (const FileId File : Files)
+      Chosen[File] = Folder;
+  }
+}
+
+std::string ShimPlaces::folderFor(FileId File) const {
+  if (!Settings.ShimDirectory.empty())
+    return joinPath(Settings.ShimDirectory, "texshim");
+  if (const auto Known = Chosen.find(File); Known != Chosen.end())
+    return Known->second;
+  const StringRef Path = All.Files[File].Path;
+  const std::string Repository = repositoryOf(Path);
+  return nearestCopy(Path, Repository)
+      .value_or(joinPath(
+          isWithin(Repository, Input.Top) ? Repository : Input.Top, "texshim"));
+}
+
+std::string ShimPlaces::spell(FileId File, ShimPart Part) {
+  const StringRef Name = shimHeader(Part);
+  const SourceFile &Source = All.Files[File];
+  const std::string Folder = Settings.InstalledShim ? "" : folderFor(File),
+                    Header = joinPath(Folder, Name);
+  Copy &Used = Copies[Folder];
+  Used.Parts.insert(Part);
+  Used.addIncluder(File, Header);
+  if (Part == ShimPart::Driver &&
+      llvm::any_of(All.Files.unitsOf(File), [&](FileId Main) {
+        return All.Files[Main].Kind == FileKind::C;
+      })) {
+    Used.Parts.insert(ShimPart::DriverForC);
+    Used.Use.Files.insert(joinPath(Folder, shimHeader(ShimPart::DriverForC)));
+  }
+  if (Settings.InstalledShim)
+    return "<texshim/" + Name.str() + ">";
+
+  // A compiler looks beside the symlink that it was given, not beside the file.
+  std::set<std::string> Starts = {parent_path(Source.Path).str()};
+  for (const std::string &Alias : Source.Aliases)
+    Starts.insert(realPath(parent_path(Alias)));
+  const std::string Relative = relativePath(Header, parent_path(Source.Path));
+  if (llvm::all_of(Starts, [&](const std::string &Start) {
+        return joinPath(Start, Relative) == Header;
+      }))
+    return "\"" + Relative + "\"";
+  const std::string Beside = "texshim/" + Name.str();
+  for (const std::string &Start : Starts)
+    Forwarders[joinPath(Start, Beside)] = Header;
+  return "\"" + Beside + "\"";
+}
+
+void ShimPlaces::addForwarders(Conversion &Result) const {
+  for (const auto &[Path, Header] : Forwarders) {
+    if (fs::exists(Path) ||
+        llvm::any_of(Result.Changes,
+                     [&](const FileChange &C) { return C.Path == Path; }))
+      continue;
+    Result.ShimFolders.push_back(parent_path(Path).str());
+    Result.Changes.push_back(
+        {Path,
+         std::nullopt,
+         {{0, 0,
+           "/* For a source that a symlink puts in several folders. */\n"
+           "#include \"" +
+               relativePath(Header, parent_path(Path)) + "\"\n"}}});
+  }
+}
+
+Error ShimPlaces::install(Conversion &Result) const {
+  auto Shown = [&](StringRef Path) { return relativePath(Path, Input.Top); };
+  for (const auto &[Folder, Used] : Copies) {
+    if (Used.Parts.contains(ShimPart::DriverForC))
+      Result.Advice.push_back(
+          "a host is written in C: add " +
+          (Folder.empty() ? "texshim" : Shown(Folder)) +
+          "/driver.cpp to its build, and link with the C++ library");
+    // A copy that only other paths use is not this run's business.
+    if (Settings.InstalledShim ||
+        (Used.Use.Includers.empty() && !Input.selects(Folder)))
+      continue;
+    const auto Parts = llvm::to_vector(Used.Parts);
+    Expected<ShimChanges> Shim = installShim(Input, Folder, Parts);
+    if (!Shim)
+      return Shim.takeError();
+    Result.ShimFolders.push_back(Folder);
+    llvm::append_range(Result.Changes, Shim->Changes);
+    if (!Shim->Kept.empty() && !Parts.empty())
+      Result.Advice.push_back(
+          Shown(Shim->Kept) +
+          " was changed or is newer, so the shim stays as it is");
+  }
+  addForwarders(Result);
+  for (const std::string &Folder : Result.ShimFolders) {
+    const auto Added = llvm::find_if(Result.Changes, [&](const FileChange &C) {
+      return !C.Before && isWithin(C.Path, Folder);
+    });
+    if (Added == Result.Changes.end())
+      continue;
+    Result.Advice.push_back("the shim is added in " + Shown(Folder) +
+                            "; commit it with the rest");
+    if (isWithin(Folder, Input.extent()) && Input.ignores(Added->Path, false))
+      Result.Warnings.push_back("git ignores " + Shown(Folder) +
+                                "; add it with `git add -f`, or choose another "
+                                "place with --shim-dir");
+  }
+  return Error::success();
+}
+
+std::vector<Blocker> ShimPlaces::findMissingFromLists() {
+  std::vector<ShimUse> Uses;
+  for (const Copy &Used : llvm::make_second_range(Copies))
+    if (!Settings.InstalledShim && !Used.Use.Files.empty())
+      Uses.push_back(Used.Use);
+  return Uses.empty() ? std::vector<Blocker>() : lists().findMissing(Uses);
+}
+
+} // namespace texmigrate

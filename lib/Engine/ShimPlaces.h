@@ -1,0 +1,59 @@
+// Where the copies of the shim go, and how each file names its copy.
+//
+// A repository has one copy, which later runs find again. It needs another only
+// for code that leaves it alone: a submodule, or a folder of installed headers.
+
+#ifndef TEXMIGRATE_ENGINE_SHIMPLACES_H
+#define TEXMIGRATE_ENGINE_SHIMPLACES_H
+
+#include "Fixups/FileLists.h"
+#include "Rewrite/Includes.h"
+
+namespace texmigrate {
+
+struct Conversion;
+
+class ShimPlaces {
+public:
+  ShimPlaces(const Sources &All, const Config &Settings,
+             const ShimNeeds &Needs);
+
+  /// With its quotes or brackets. It also notes that `File` needs the part.
+  std::string spell(FileId File, ShimPart Part);
+
+  /// Adds the shim's files to `Result`, and what a user must know about them.
+  Error install(Conversion &Result) const;
+
+  /// The lists of files in the build that lack one of the copies.
+  std::vector<Blocker> findMissingFromLists();
+
+private:
+  struct Copy {
+    std::set<ShimPart> Parts; ///< Those that must be there afterwards.
+    ShimUse Use;
+
+    void addIncluder(FileId File, StringRef Header);
+  };
+
+  void findCopies();
+  void findIncluders();
+  void placePublicCopies(const ShimNeeds &Needs);
+  std::string folderFor(FileId File) const;
+  std::string repositoryOf(StringRef Path) const;
+  std::optional<std::string> nearestCopy(StringRef To, StringRef Within) const;
+  void addForwarders(Conversion &Result) const;
+  const FileLists &lists();
+
+  const Sources &All;
+  const Project &Input;
+  const Config &Settings;
+  std::map<std::string, Copy> Copies;   ///< By folder.
+  std::map<FileId, std::string> Chosen; ///< For files that have no choice.
+  std::map<std::string, std::string>
+      Forwarders; ///< To the header they include.
+  std::optional<FileLists> Lists;
+};
+
+} // namespace texmigrate
+
+#endif

@@ -1,0 +1,34 @@
+// The rules, one in each file of the same name. Each adds to its search's
+// `Found`. A new rule also needs a line in findBlockers, a test in test/Fixups
+// and a row in docs/blockers.md.
+
+#ifndef TEXMIGRATE_FIXUPS_RULES_H
+#define TEXMIGRATE_FIXUPS_RULES_H
+
+#include "Fixups/BuildSearch.h"
+#include "Fixups/SourceSearch.h"
+
+namespace texmigrate {
+
+void findChangedSignatures(SourceSearch &Search);
+void findDeviceFunctions(SourceSearch &Search);
+void findDeviceProperties(SourceSearch &Search);
+void findFftErrors(SourceSearch &Search);
+void findFunctorBases(SourceSearch &Search);
+void findMovedHeaders(SourceSearch &Search);
+void findNppCalls(SourceSearch &Search);
+void findRegisterKeywords(SourceSearch &Search);
+void findRemovedNames(SourceSearch &Search);
+void findRenamedNames(SourceSearch &Search);
+void findThrustNames(SourceSearch &Search);
+void findWarpFunctions(SourceSearch &Search);
+
+void findArchitecturePatterns(BuildSearch &Search);
+void findCcclFolders(BuildSearch &Search);
+void findNvtxLibraries(BuildSearch &Search);
+void findOldArchitectures(BuildSearch &Search);
+void findOldStandards(BuildSearch &Search);
+
+} // namespace texmigrate
+
+#endif
