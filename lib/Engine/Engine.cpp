@@ -70,6 +70,16 @@ static void handleBlocker(Editor &Edits, Blocker Next, Conversion &Result) {
                              !isCFamily(All.Files[File].Kind)});
 }
 
+/// make would run the version of autotools that wrote the generated files, and
+/// stops if that is not installed.
+static bool outdatesAutotools(const Tree &Files, const FileChange &Change) {
+  StringRef Path = Change.Path;
+  return (Path.consume_back("Makefile.am") &&
+          Files.find(Path.str() + "Makefile.in")) ||
+         (Path.consume_back("configure.ac") &&
+          Files.find(Path.str() + "configure"));
+}
+
 Expected<Conversion> Workspace::convert(const ConvertOptions &Options) {
   TextureConversion Converted = textures().convert(Options);
   Conversion Result;
@@ -96,6 +106,12 @@ Expected<Conversion> Workspace::convert(const ConvertOptions &Options) {
           llvm::joinErrors(All->checkLimits(),
                            Converted.Edits.finish().moveInto(Result.Changes)))
     return Failure;
+  if (llvm::any_of(Result.Changes, [&](const FileChange &Change) {
+        return outdatesAutotools(*Files, Change);
+      }))
+    Result.Advice.emplace_back(
+        "the sources of generated autotools files changed; run `autoreconf -i` "
+        "if make cannot renew them");
   if (Error Failure = Shim.install(Result))
     return Failure;
   llvm::sort(Result.Changes, [](const FileChange &A, const FileChange &B) {

@@ -1,7 +1,9 @@
 // Shuffles and votes without a mask, which no GPU that CUDA 13 supports has.
-// Only the author knows which threads take part, so there is no fix.
+// As a rule only the author knows which threads take part. The one exception is
+// a vote straight after a barrier, which every thread of the block has reached.
 
 #include "Fixups/Rules.h"
+#include "llvm/ADT/StringSet.h"
 
 namespace texmigrate {
 
@@ -67,19 +69,83 @@ static void findInlinePtx(SourceSearch &Search) {
   }
 }
 
+/// Whether one of `Words` is among the tokens, or in a macro that they name.
+static bool expandsTo(const Sources &All, FileId Unit, Place First,
+                      TokenId Last, std::initializer_list<StringRef> Words,
+                      llvm::StringSet<> &Seen) {
+  const Lexed &Code = All[First.File];
+  for (TokenId T = First.Token; T && T <= Last; ++T) {
+    if (Code[T].Directive && !Code.macroAround(T))
+      continue;
+    if (Code.isAny(T, Words))
+      return true;
+    if (!Code.isName(T) || !Seen.insert(Code.text(T)).second)
+      continue;
+    for (const Place Name :
+         All.macrosNamed(All.companions(Unit), Code.text(T))) {
+      const Lexed &Other = All[Name.File];
+      const Directive &Macro = Other.Directives[Other[Name.Token].Directive];
+      if (expandsTo(All, Unit, {Name.File, Macro.Body}, Macro.Tokens.Last,
+                    Words, Seen))
+        return true;
+    }
+  }
+  return false;
+}
+
+/// Whether each thread that passes a __syncthreads() goes on to run `At`.
+static bool followsBarrier(const Sources &All, Place At) {
+  const Lexed &Code = All[At.File];
+  TokenId Barrier = 0, Outermost = At.Token;
+  for (const TokenId T : All.occurrences(At.File, "__syncthreads"))
+    if (T < At.Token && Code[T].Scope == Code[At.Token].Scope &&
+        Code.isAny(Code.prev(T), {";", "{", "}"}) &&
+        Code.isWithinBranch(Code[At.Token].Branch, Code[T].Branch))
+      Barrier = T;
+  while (Code[Outermost].Bracket)
+    Outermost = Code[Outermost].Bracket;
+  TokenId Start = Code.statementStart(Outermost);
+  if (Code.is(Start, "if") && Code.next(Start) == Outermost)
+    Start = Outermost;
+  auto Has = [&](TokenId First, TokenId Last,
+                 std::initializer_list<StringRef> Words) {
+    llvm::StringSet<> Seen;
+    return expandsTo(All, At.File, {At.File, First}, Last, Words, Seen);
+  };
+  // A macro may repeat its argument, so what follows in that counts too.
+  TokenId End = At.Token;
+  while (End && Outermost != At.Token &&
+         !(Code.isAny(End, {")", "]"}) && Code[End].Bracket == Outermost))
+    End = Code.next(End);
+  return Barrier && End && !Code.macroAround(At.Token) &&
+         !Has(Barrier, End,
+              {"return", "break", "continue", "goto", "case", "default",
+               "asm"}) &&
+         !Has(Start, At.Token,
+              {"if", "else", "for", "while", "do", "switch", "?", "&&", "||",
+               "and", "or"});
+}
+
 void findWarpFunctions(SourceSearch &Search) {
   for (const StringRef Name : {"__shfl", "__shfl_up", "__shfl_down",
                                "__shfl_xor", "__any", "__all", "__ballot"}) {
     const std::string New = Name.str() + "_sync";
     for (const Place At : Search.uses(Name)) {
       const Lexed &Code = Search.All[At.File];
-      if (Code.is(Code.next(At.Token), "(") &&
-          !isOnlyForOldGpus(Code, At.Token) &&
-          !Search.otherArmMentions(At, New))
-        Search.report(
-            At, Topic,
-            "call " + New +
-                ", with the mask of the threads that take part first");
+      const TokenId Open = Code.next(At.Token);
+      if (!Code.is(Open, "(") || isOnlyForOldGpus(Code, At.Token) ||
+          Search.otherArmMentions(At, New))
+        continue;
+      Blocker &Found = Search.report(
+          At, Topic,
+          "call " + New +
+              ", with the mask of the threads that take part first");
+      if (Name.starts_with("__shfl") || !followsBarrier(Search.All, At))
+        continue;
+      const bool IsSpaced = Code.Source.substr(Code.end(Open)).starts_with(" ");
+      Found.Fix = {
+          replacing(Code, At.Token, New),
+          replacing(Code, Open, IsSpaced ? "( 0xffffffff," : "(0xffffffff, ")};
     }
   }
   findInlinePtx(Search);
