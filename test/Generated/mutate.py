@@ -16,20 +16,17 @@ from batches import Built
 from trial import Settings, Trial, Verdict
 
 FAULTS = {
-    "default address mode": (r"address = cudaAddressModeClamp", "address = cudaAddressModeWrap"),
-    "size clamp": (r"size = request.size < available", "size = request.size < 0xFFFFFFFF"),
-    "stream ordering": (r"TEXSHIM_TRY\(cu.streamWaitEvent\(.*\)\);", ""),
+    "default address mode": (r"mode = cudaAddressModeClamp", "mode = cudaAddressModeWrap"),
+    "size clamp": (r"onLinear && width > size", "onLinear && width >= 0xFFFFFFFF"),
+    "stream ordering": (r"TEXSHIM_TRY\(TEXSHIM_CU\(cuStreamWaitEvent\).*;", ""),
 }
 
 
 def spoil(shim: Path, pattern: str, replacement: str) -> None:
-    matches = 0
-    for header in shim.rglob("*.h"):
-        text, count = re.subn(pattern, replacement, header.read_text())
-        header.write_text(text)
-        matches += count
-    if matches != 1:
-        sys.exit(f"the shim holds {pattern} {matches} times, not once")
+    text, count = re.subn(pattern, replacement, shim.read_text())
+    if count != 1:
+        sys.exit(f"the shim holds {pattern} {count} times, not once")
+    shim.write_text(text)
 
 
 class SpoiledTrial(Trial):
@@ -37,7 +34,7 @@ class SpoiledTrial(Trial):
 
     def build(self, root: Path, nvcc: Sequence[str], failure: Verdict) -> list[Built]:
         if root == self.converted:
-            spoil(root / "texshim", *self.fault)
+            spoil(root / "texshim/texshim.h", *self.fault)
         return super().build(root, nvcc, failure)
 
 
