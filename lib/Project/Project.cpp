@@ -2,6 +2,7 @@
 #include "Project/FileKind.h"
 #include "Support/Limits.h"
 #include "Support/Paths.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
