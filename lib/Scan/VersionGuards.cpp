@@ -60,15 +60,6 @@ static void forEachTest(const Lexed &Code, unsigned Branch,
       Visit(Code.Directives[Code.Branches[Arm].Directive], Arm == Branch);
 }
 
-bool isOnlyForOldCuda(const Lexed &Code, unsigned Branch) {
-  auto Skips = [&](int Version) {
-    return isSkipped(Code, Branch, [&](StringRef Name) {
-      return ToolkitMacros::valueOf(Name, Version);
-    });
-  };
-  return llvm::all_of(NewVersions, Skips) && !isDead(Code, Branch);
-}
-
 static bool setsMacro(StringRef Keyword) {
   return Keyword == "define" || Keyword == "undef";
 }

@@ -11,9 +11,6 @@
 
 namespace texmigrate {
 
-/// By the tests around the branch in its own file, taken at their word.
-bool isOnlyForOldCuda(const Lexed &Code, unsigned Branch);
-
 class VersionGuards {
 public:
   explicit VersionGuards(const Sources &All) : All(All), Toolkit(All) {}

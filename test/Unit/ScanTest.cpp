@@ -1,5 +1,5 @@
 #include "Scan/LegacyApi.h"
-#include "Scan/VersionGuards.h"
+#include "Syntax/Conditions.h"
 #include <gtest/gtest.h>
 
 namespace texmigrate {
@@ -9,22 +9,6 @@ namespace {
 template <typename Ask> auto atHere(const std::string &Text, Ask Question) {
   const Lexed Code(Text);
   return Question(Code, Code[Code.tokenAt(Text.find("here"))].Branch);
-}
-
-bool isGuarded(const std::string &Directives) {
-  return atHere(Directives + "\nhere\n#endif\n", isOnlyForOldCuda);
-}
-
-TEST(Conditions, KnowVersionGuards) {
-  EXPECT_TRUE(isGuarded("#if CUDART_VERSION < 12000"));
-  EXPECT_TRUE(isGuarded("#if defined(FAST) && (__CUDACC_VER_MAJOR__ <= 11)"));
-  EXPECT_TRUE(isGuarded("#if CUDA_VERSION >= 11030\n#else"));
-  EXPECT_TRUE(
-      isGuarded("#if !defined(CUDART_VERSION) || CUDART_VERSION / 1000 < 12"));
-  EXPECT_FALSE(isGuarded("#if CUDART_VERSION < 12000 || defined(FORCE)"));
-  EXPECT_FALSE(isGuarded("#if CUDART_VERSION < 13000"));
-  EXPECT_FALSE(isGuarded("#if CUDART_VERSION < 12000\n#else"));
-  EXPECT_FALSE(isGuarded("#if 0"));
 }
 
 Conjunction literalsOf(const std::string &Directives) {
