@@ -99,7 +99,7 @@ def scope(program: Program, texture: Texture) -> tuple[str, str, str]:
     disguises = {
         "namespace": (opening, "\n}", f"{space}::"),
         "nested": (f"{opening}namespace detail {{\n", "\n}\n}", f"{space}::detail::"),
-        "inline-namespace": (f"inline {opening}", "\n}", ""),
+        "inline-namespace": (f"{opening}inline namespace v1 {{\n", "\n}\n}", f"{space}::"),
         "using-directive": (opening, f"\n}}\nusing namespace {space};", ""),
         "using-declaration": (opening, f"\n}}\nusing {space}::{texture.name};", ""),
         "namespace-alias": (opening, f"\n}}\nnamespace {space}_short = {space};", f"{space}_short::"),
