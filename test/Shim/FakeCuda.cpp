@@ -246,7 +246,6 @@ Device &device() {
 }
 
 char *memory(size_t Index) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): device memory is never read.
   return reinterpret_cast<char *>((Index + 1) * AllocationBytes);
 }
 
@@ -324,7 +323,6 @@ CUresult cuMemcpyHtoDAsync(CUdeviceptr To, const void *From, size_t Size,
 
 /// A module's variable starts as the host's bytes at its address.
 CUresult cuMemcpyDtoHAsync(void *To, CUdeviceptr From, size_t Size, CUstream) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
   std::memcpy(To, reinterpret_cast<void *>(From), Size);
   for (const auto &[Address, Word] : device().Words)
     if (Address >= From && Address < From + Size)

@@ -30,7 +30,6 @@ protected:
   void TearDown() override { EXPECT_EQ(std::exchange(world().Misuse, ""), ""); }
 
   static const char *addressOf(const fake::Object &Read) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
     return reinterpret_cast<const char *>(Read.Resource.res.linear.devPtr);
   }
   template <typename Typed> static fake::Object read(const Typed &Global) {

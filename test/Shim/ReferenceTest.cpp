@@ -167,6 +167,14 @@ TEST_F(Reference, RegisteringAgainKeepsTheArguments) {
   EXPECT_EQ(world().Seen.Copies, 1U);
 }
 
+TEST_F(Reference, AGlobalThatWasNotConstructedGetsItsDefaults) {
+  static Texture<float, 2> Zeroed;
+  std::memset(static_cast<void *>(&Zeroed), 0, sizeof Zeroed);
+  const texshim::texshimRegistration Registered(Zeroed);
+  EXPECT_EQ(bindTextureToArray(Zeroed, array()), cudaSuccess);
+  EXPECT_EQ(read(Zeroed).Sampler.addressMode[1], CU_TR_ADDRESS_MODE_CLAMP);
+}
+
 TEST_F(Reference, EachElementOfAnArrayIsAGlobal) {
   bindTexture(nullptr, Several[0], memory(1));
   bindTexture(nullptr, Several[1], memory(2));

@@ -11,10 +11,13 @@ import textwrap
 from pathlib import Path
 
 LIST = re.compile(r"(// A generated list: skip to its #endif\.\n).*?(?=#endif\n)", re.S)
-KEYWORDS = """alignas auto bool break case char class const const_cast constexpr continue decltype default defined do
-double else enum explicit extern false float for goto if inline int long namespace nullptr operator private public
-reinterpret_cast return short signed sizeof static static_assert static_cast struct switch template this true typedef
-typename union unsigned using void volatile while""".split()
+# Keywords that projects are known to redefine are protected too.
+REDEFINED_KEYWORDS = set("bool const constexpr false float inline int long nullptr private static true".split())
+KEYWORDS = REDEFINED_KEYWORDS | set(
+    """auto char class const_cast continue decltype default defined do else enum explicit extern for if namespace
+    operator reinterpret_cast return short signed sizeof static_assert static_cast struct template this typedef
+    typename unsigned using void volatile while""".split()
+)
 # Names that belong to the shim, the compiler, the system or CUDA. Functions that projects wrap are not among them.
 NOT_THE_PROJECTS = re.compile(
     r"TEXSHIM_.*|texshim.*|_.*|size_t|offsetof|pthread_mutex_t|dll(im|ex)port|push_macro|pop_macro|nv_diag_suppress"
@@ -26,7 +29,7 @@ NOT_THE_PROJECTS = re.compile(
 def identifiers(text: str) -> set[str]:
     text = re.sub(r'//.*|/\*(?s:.*?)\*/|"(?:\\.|[^"\\\n])*"', " ", text)
     text = re.sub(r"^\s*#\s*(include.*|error.*|pragma pack|\w+)", " ", text, flags=re.M)
-    return set(re.findall(r"\b[A-Za-z_]\w*", text)) - set(KEYWORDS)
+    return set(re.findall(r"\b[A-Za-z_]\w*", text)) - KEYWORDS
 
 
 def without_macro_parameters(text: str) -> str:
@@ -42,7 +45,8 @@ def without_macro_parameters(text: str) -> str:
 def words_of(header: Path) -> list[str]:
     text = without_macro_parameters(LIST.sub("\n", header.read_text()))
     called = set(re.findall(r"::(cuda\w+)\(", text))
-    return sorted({word for word in identifiers(text) if not NOT_THE_PROJECTS.fullmatch(word)} | called)
+    own = {word for word in identifiers(text) if not NOT_THE_PROJECTS.fullmatch(word)}
+    return sorted(own | called | REDEFINED_KEYWORDS)
 
 
 def update(header: Path) -> None:

@@ -19,6 +19,158 @@
 #undef TEXSHIM_ONLY_OBJECTS
 #endif
 
+#ifdef TEXSHIM_RESTORES_MACROS // A generated list: skip to its #endif.
+// clang-format off
+#define TEXSHIM_WORDS(F) \
+  F(Context) F(Depth) F(Description) F(Engine) F(Flags) F(Format) F(Height) F(Library) F(ModuleTexture) \
+  F(ModuleVariable) F(Modules) F(NumChannels) F(Resource) F(Settings) F(Slot) F(Target) F(Type) F(Width) F(Word) \
+  F(action) F(add) F(address) F(addressMode) F(allocate) F(applySettings) F(array) F(before) F(bind) F(bindArray) \
+  F(bindMemory) F(bool) F(borderColor) F(change) F(channels) F(colour) F(const) F(constexpr) F(context) F(contexts) \
+  F(count) F(create) F(depth) F(description) F(detail) F(engine) F(error) F(false) F(fields) F(filterMode) F(find) \
+  F(findContext) F(findCurrent) F(flags) F(float) F(format) F(free) F(handle) F(height) F(highest) F(holdsIntegers) \
+  F(i) F(id) F(inline) F(int) F(invalidValue) F(isShort) F(isSurface) F(isValid) F(known) F(lastLayer) F(leave) \
+  F(level) F(lock) F(long) F(lowest) F(mark) F(maxAnisotropy) F(maxMipmapLevelClamp) F(memcpy) F(memset) \
+  F(minMipmapLevelClamp) F(mipmapFilterMode) F(mipmapLevelBias) F(mode) F(module) F(name) F(needStream) F(next) \
+  F(nullptr) F(objectOf) F(offset) F(onArray) F(onLevels) F(onLinear) F(onPitched) F(order) F(outOfMemory) F(padding) \
+  F(pitch) F(pop) F(private) F(push) F(read) F(readResource) F(reference) F(refresh) F(release) F(remove) F(reset) \
+  F(resource) F(result) F(sampler) F(select) F(settings) F(shape) F(size) F(sizeOf) F(static) F(stream) F(streams) \
+  F(tag) F(target) F(targets) F(texture) F(textures) F(true) F(type) F(variable) F(view) F(wanted) F(width) F(with)
+// clang-format on
+TEXSHIM_WORDS(TEXSHIM_SAVE)
+#undef Context
+#undef Depth
+#undef Description
+#undef Engine
+#undef Flags
+#undef Format
+#undef Height
+#undef Library
+#undef ModuleTexture
+#undef ModuleVariable
+#undef Modules
+#undef NumChannels
+#undef Resource
+#undef Settings
+#undef Slot
+#undef Target
+#undef Type
+#undef Width
+#undef Word
+#undef action
+#undef add
+#undef address
+#undef addressMode
+#undef allocate
+#undef applySettings
+#undef array
+#undef before
+#undef bind
+#undef bindArray
+#undef bindMemory
+#undef bool
+#undef borderColor
+#undef change
+#undef channels
+#undef colour
+#undef const
+#undef constexpr
+#undef context
+#undef contexts
+#undef count
+#undef create
+#undef depth
+#undef description
+#undef detail
+#undef engine
+#undef error
+#undef false
+#undef fields
+#undef filterMode
+#undef find
+#undef findContext
+#undef findCurrent
+#undef flags
+#undef float
+#undef format
+#undef free
+#undef handle
+#undef height
+#undef highest
+#undef holdsIntegers
+#undef i
+#undef id
+#undef inline
+#undef int
+#undef invalidValue
+#undef isShort
+#undef isSurface
+#undef isValid
+#undef known
+#undef lastLayer
+#undef leave
+#undef level
+#undef lock
+#undef long
+#undef lowest
+#undef mark
+#undef maxAnisotropy
+#undef maxMipmapLevelClamp
+#undef memcpy
+#undef memset
+#undef minMipmapLevelClamp
+#undef mipmapFilterMode
+#undef mipmapLevelBias
+#undef mode
+#undef module
+#undef name
+#undef needStream
+#undef next
+#undef nullptr
+#undef objectOf
+#undef offset
+#undef onArray
+#undef onLevels
+#undef onLinear
+#undef onPitched
+#undef order
+#undef outOfMemory
+#undef padding
+#undef pitch
+#undef pop
+#undef private
+#undef push
+#undef read
+#undef readResource
+#undef reference
+#undef refresh
+#undef release
+#undef remove
+#undef reset
+#undef resource
+#undef result
+#undef sampler
+#undef select
+#undef settings
+#undef shape
+#undef size
+#undef sizeOf
+#undef static
+#undef stream
+#undef streams
+#undef tag
+#undef target
+#undef targets
+#undef texture
+#undef textures
+#undef true
+#undef type
+#undef variable
+#undef view
+#undef wanted
+#undef width
+#undef with
+#endif
+
 #if !defined(__cplusplus)
 #define TEXSHIM_API
 #elif !defined(TEXSHIM_DEFINE_FOR_C)
@@ -65,145 +217,6 @@ TEXSHIM_API CUresult texshimTexRefGetMipmapLevelClamp(float *, float *, CUtexref
 TEXSHIM_API CUresult texshimTexRefGetBorderColor(float *, CUtexref);
 
 #ifdef __cplusplus
-#ifdef TEXSHIM_RESTORES_MACROS // A generated list: skip to its #endif.
-// clang-format off
-#define TEXSHIM_WORDS(F) \
-  F(Context) F(Depth) F(Description) F(Engine) F(Flags) F(Format) F(Height) F(Library) F(ModuleTexture) \
-  F(ModuleVariable) F(Modules) F(NumChannels) F(Resource) F(Settings) F(Slot) F(Target) F(Type) F(Width) F(Word) \
-  F(action) F(add) F(address) F(addressMode) F(allocate) F(applySettings) F(array) F(before) F(bind) F(bindArray) \
-  F(bindMemory) F(borderColor) F(change) F(channels) F(colour) F(context) F(contexts) F(count) F(create) F(depth) \
-  F(description) F(detail) F(engine) F(error) F(fields) F(filterMode) F(find) F(findContext) F(findCurrent) F(flags) \
-  F(format) F(free) F(handle) F(height) F(highest) F(holdsIntegers) F(i) F(id) F(invalidValue) F(isShort) F(isSurface) \
-  F(isValid) F(known) F(lastLayer) F(leave) F(level) F(lock) F(lowest) F(mark) F(maxAnisotropy) F(maxMipmapLevelClamp) \
-  F(memcpy) F(memset) F(minMipmapLevelClamp) F(mipmapFilterMode) F(mipmapLevelBias) F(mode) F(module) F(name) \
-  F(needStream) F(next) F(objectOf) F(offset) F(onArray) F(onLevels) F(onLinear) F(onPitched) F(order) F(outOfMemory) \
-  F(padding) F(pitch) F(pop) F(push) F(read) F(readResource) F(reference) F(refresh) F(release) F(remove) F(reset) \
-  F(resource) F(result) F(sampler) F(select) F(settings) F(shape) F(size) F(sizeOf) F(stream) F(streams) F(tag) \
-  F(target) F(targets) F(texture) F(textures) F(type) F(variable) F(view) F(wanted) F(width) F(with)
-// clang-format on
-TEXSHIM_WORDS(TEXSHIM_SAVE)
-#undef Context
-#undef Depth
-#undef Description
-#undef Engine
-#undef Flags
-#undef Format
-#undef Height
-#undef Library
-#undef ModuleTexture
-#undef ModuleVariable
-#undef Modules
-#undef NumChannels
-#undef Resource
-#undef Settings
-#undef Slot
-#undef Target
-#undef Type
-#undef Width
-#undef Word
-#undef action
-#undef add
-#undef address
-#undef addressMode
-#undef allocate
-#undef applySettings
-#undef array
-#undef before
-#undef bind
-#undef bindArray
-#undef bindMemory
-#undef borderColor
-#undef change
-#undef channels
-#undef colour
-#undef context
-#undef contexts
-#undef count
-#undef create
-#undef depth
-#undef description
-#undef detail
-#undef engine
-#undef error
-#undef fields
-#undef filterMode
-#undef find
-#undef findContext
-#undef findCurrent
-#undef flags
-#undef format
-#undef free
-#undef handle
-#undef height
-#undef highest
-#undef holdsIntegers
-#undef i
-#undef id
-#undef invalidValue
-#undef isShort
-#undef isSurface
-#undef isValid
-#undef known
-#undef lastLayer
-#undef leave
-#undef level
-#undef lock
-#undef lowest
-#undef mark
-#undef maxAnisotropy
-#undef maxMipmapLevelClamp
-#undef memcpy
-#undef memset
-#undef minMipmapLevelClamp
-#undef mipmapFilterMode
-#undef mipmapLevelBias
-#undef mode
-#undef module
-#undef name
-#undef needStream
-#undef next
-#undef objectOf
-#undef offset
-#undef onArray
-#undef onLevels
-#undef onLinear
-#undef onPitched
-#undef order
-#undef outOfMemory
-#undef padding
-#undef pitch
-#undef pop
-#undef push
-#undef read
-#undef readResource
-#undef reference
-#undef refresh
-#undef release
-#undef remove
-#undef reset
-#undef resource
-#undef result
-#undef sampler
-#undef select
-#undef settings
-#undef shape
-#undef size
-#undef sizeOf
-#undef stream
-#undef streams
-#undef tag
-#undef target
-#undef targets
-#undef texture
-#undef textures
-#undef type
-#undef variable
-#undef view
-#undef wanted
-#undef width
-#undef with
-#endif
-
 #pragma pack(push, 16)
 extern "C++" {
 namespace texshim {
@@ -357,7 +370,7 @@ struct Modules {
     if (!address) return 0;
     texture->target.offset = offset;
     texture->targets = &texture->target;
-    const CUstream stream = CUstream(context->streams[0]);
+    CUstream stream = CUstream(context->streams[0]);
     TEXSHIM_TRY(
         ::cuMemcpyHtoDAsync(address + offsetof(ModuleVariable, mark), &texture->target.offset, sizeof offset, stream));
     return ::cuStreamSynchronize(stream);

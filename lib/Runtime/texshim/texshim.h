@@ -15,13 +15,20 @@
 //   stream capture, and never ends behind a kernel that waits for the host.
 // - It needs C++11 and CUDA 11.3. It is thread-safe, never throws, and adds nothing to the link line: it finds the
 //   driver at run time. Each shared library has its own copy of the state.
-// - Your macros and packing do not reach it, and it defines only names that start with TEXSHIM_ or texshim.
+// - Your macros and packing do not reach it. The names that it adds start with TEXSHIM_ or texshim.
+//   TEXSHIM_REGISTER and TEXSHIM_SHARE turn off two of nvcc's warnings, about the host's use of device variables.
+// - It relies on four things that were measured and that NVIDIA does not document: handle 0 reads as zero, and see
+//   the comments on Context, isCurrent and SurfaceReference.
 //
 // Contents: 1. Isolation  2. Objects and their lifetime  3. References  4. Typed variables  5. Fetches
 
 #ifndef TEXSHIM_TEXSHIM_H
 #ifndef TEXSHIM_ONLY_OBJECTS // driver.h takes parts 1 and 2.
 #define TEXSHIM_TEXSHIM_H
+#endif
+
+#if !defined(__cplusplus) || (__cplusplus < 201103L && !defined(_MSC_VER))
+#error "texshim needs C++11 or later"
 #endif
 
 // ---- 1. Isolation ---------------------------------------------------------------------------------------------------
@@ -53,28 +60,29 @@ TEXSHIM_RESTORE(TEXSHIM_RESTORES_MACROS)
   F(Use) F(Variable) F(WITH) F(WITHOUT) F(Word) F(abort) F(access) F(add) F(addGlobal) F(address) F(addressMode) \
   F(alignment) F(allocate) F(allocation) F(allocationAt) F(applyFields) F(array) F(batch) F(batchSize) F(before) \
   F(bind) F(bindArray) F(bindMemory) F(bindSurfaceToArray) F(bindTexture) F(bindTexture2D) F(bindTextureToArray) \
-  F(bindTextureToMipmappedArray) F(binding) F(bindings) F(bits) F(bitsOf) F(cache) F(cacheSize) F(cached) F(calloc) \
-  F(channelDesc) F(channels) F(clock) F(close) F(collect) F(context) F(contexts) F(count) F(cudaArrayGetInfo) \
-  F(cudaCreateTextureObject) F(cudaFree) F(cudaGetChannelDesc) F(cudaGetDevice) F(cudaGetMipmappedArrayLevel) \
-  F(cudaGetSymbolAddress) F(cudaPeekAtLastError) F(cursor) F(dPdx) F(dPdy) F(declared) F(desc) F(description) \
-  F(detail) F(devPtr) F(device) F(disableTrilinearOptimization) F(disown) F(driver) F(dropQueues) F(engine) F(error) \
-  F(event) F(exactTrilinear) F(f) F(fence) F(fields) F(fieldsSize) F(filter) F(filterMode) F(find) F(findClock) \
-  F(findCurrent) F(findHandle) F(findOffset) F(findOrCreate) F(findQueue) F(finish) F(flags) F(format) F(formatOf) \
-  F(free) F(fromSRGB) F(functions) F(getSurfaceReference) F(getTextureAlignmentOffset) F(getTextureReference) F(grace) \
-  F(graph) F(handle) F(handleOf) F(height) F(hold) F(holds) F(holdsIntegers) F(i) F(id) F(invalidValue) F(isAlive) \
-  F(isCurrent) F(isFilter) F(isFiltered) F(isFloat) F(isGraph) F(isHome) F(isKnown) F(isNew) F(isPublished) \
-  F(isPushed) F(isQueued) F(isRebind) F(isRelaxed) F(isStatic) F(isSurface) F(isVariable) F(key) F(kind) F(layer) \
-  F(leave) F(level) F(library) F(linear) F(link) F(load) F(locate) F(lock) F(lookUp) F(markHome) F(maxAnisotropy) \
-  F(maxMipmapLevelClamp) F(maxStreams) F(member) F(memcmp) F(memcpy) F(memory) F(memset) F(mergeFields) \
-  F(minMipmapLevelClamp) F(mipmapFilterMode) F(mipmapLevelBias) F(mode) F(mutex) F(name) F(needStream) F(neighbour) \
-  F(next) F(noContext) F(noDriver) F(none) F(normalized) F(normalizedCoordinates) F(object) F(objectOf) F(objects) \
-  F(offset) F(onArray) F(onLevels) F(onLinear) F(onPitched) F(open) F(other) F(outOfMemory) F(own) F(padding) F(pitch) \
-  F(pitchAlignment) F(pop) F(publish) F(push) F(queue) F(queues) F(read) F(readAsInteger) F(reference) F(refresh) \
-  F(relax) F(release) F(remove) F(res) F(resType) F(reserved) F(resource) F(rest) F(restore) F(result) F(sRGB) \
-  F(sampler) F(select) F(simplify) F(size) F(slot) F(source) F(start) F(state) F(staticMember) F(status) F(stream) \
-  F(streams) F(surf) F(symbol) F(target) F(targets) F(tex) F(tex1Dfetch) F(tex2Dgather) F(texelSize) F(type) F(uchar) \
-  F(uint) F(unbind) F(unbindTexture) F(unlock) F(update) F(use) F(uses) F(ushort) F(variable) F(variables) F(version) \
-  F(view) F(w) F(wanted) F(width) F(witness) F(write) F(x) F(y) F(z)
+  F(bindTextureToMipmappedArray) F(binding) F(bindings) F(bits) F(bitsOf) F(bool) F(cache) F(cacheSize) F(cached) \
+  F(calloc) F(channelDesc) F(channels) F(clock) F(close) F(collect) F(const) F(constexpr) F(context) F(contexts) \
+  F(count) F(cudaArrayGetInfo) F(cudaCreateTextureObject) F(cudaFree) F(cudaGetChannelDesc) F(cudaGetDevice) \
+  F(cudaGetMipmappedArrayLevel) F(cudaGetSymbolAddress) F(cudaPeekAtLastError) F(cursor) F(dPdx) F(dPdy) F(declared) \
+  F(desc) F(description) F(detail) F(devPtr) F(device) F(disableTrilinearOptimization) F(disown) F(driver) \
+  F(dropQueues) F(engine) F(equals) F(error) F(event) F(exactTrilinear) F(f) F(false) F(fence) F(fields) F(fieldsSize) \
+  F(filter) F(filterMode) F(find) F(findClock) F(findCurrent) F(findHandle) F(findOffset) F(findOrCreate) F(findQueue) \
+  F(finish) F(flags) F(float) F(format) F(formatOf) F(free) F(fromSRGB) F(functions) F(getSurfaceReference) \
+  F(getTextureAlignmentOffset) F(getTextureReference) F(grace) F(graph) F(handle) F(handleOf) F(height) F(hold) \
+  F(holds) F(holdsIntegers) F(i) F(id) F(initial) F(inline) F(int) F(invalidValue) F(isAlive) F(isCurrent) F(isFilter) \
+  F(isFiltered) F(isFloat) F(isGraph) F(isHome) F(isKnown) F(isNew) F(isPublished) F(isPushed) F(isQueued) F(isRebind) \
+  F(isRelaxed) F(isStatic) F(isSurface) F(isVariable) F(key) F(kind) F(layer) F(leave) F(level) F(library) F(linear) \
+  F(link) F(load) F(locate) F(lock) F(long) F(lookUp) F(markHome) F(maxAnisotropy) F(maxMipmapLevelClamp) \
+  F(maxStreams) F(member) F(memcmp) F(memcpy) F(memory) F(memset) F(mergeFields) F(minMipmapLevelClamp) \
+  F(mipmapFilterMode) F(mipmapLevelBias) F(mode) F(mutex) F(name) F(needStream) F(neighbour) F(next) F(noContext) \
+  F(noDriver) F(none) F(normalized) F(normalizedCoordinates) F(nullptr) F(object) F(objectOf) F(objects) F(offset) \
+  F(onArray) F(onLevels) F(onLinear) F(onPitched) F(open) F(other) F(outOfMemory) F(own) F(padding) F(pitch) \
+  F(pitchAlignment) F(pop) F(private) F(publish) F(push) F(queue) F(queues) F(read) F(readAsInteger) F(reference) \
+  F(refresh) F(relax) F(release) F(remove) F(res) F(resType) F(reserved) F(resource) F(rest) F(restore) F(result) \
+  F(sRGB) F(sampler) F(select) F(simplify) F(size) F(slot) F(source) F(start) F(state) F(static) F(staticMember) \
+  F(status) F(stream) F(streams) F(surf) F(symbol) F(target) F(targets) F(tex) F(tex1Dfetch) F(tex2Dgather) \
+  F(texelSize) F(true) F(type) F(uchar) F(uint) F(unbind) F(unbindTexture) F(unlock) F(update) F(use) F(uses) \
+  F(ushort) F(variable) F(variables) F(version) F(view) F(w) F(wanted) F(width) F(witness) F(write) F(x) F(y) F(z)
 // clang-format on
 TEXSHIM_WORDS(TEXSHIM_SAVE)
 #undef Access
@@ -152,6 +160,7 @@ TEXSHIM_WORDS(TEXSHIM_SAVE)
 #undef bindings
 #undef bits
 #undef bitsOf
+#undef bool
 #undef cache
 #undef cacheSize
 #undef cached
@@ -161,6 +170,8 @@ TEXSHIM_WORDS(TEXSHIM_SAVE)
 #undef clock
 #undef close
 #undef collect
+#undef const
+#undef constexpr
 #undef context
 #undef contexts
 #undef count
@@ -186,10 +197,12 @@ TEXSHIM_WORDS(TEXSHIM_SAVE)
 #undef driver
 #undef dropQueues
 #undef engine
+#undef equals
 #undef error
 #undef event
 #undef exactTrilinear
 #undef f
+#undef false
 #undef fence
 #undef fields
 #undef fieldsSize
@@ -204,6 +217,7 @@ TEXSHIM_WORDS(TEXSHIM_SAVE)
 #undef findQueue
 #undef finish
 #undef flags
+#undef float
 #undef format
 #undef formatOf
 #undef free
@@ -222,6 +236,9 @@ TEXSHIM_WORDS(TEXSHIM_SAVE)
 #undef holdsIntegers
 #undef i
 #undef id
+#undef initial
+#undef inline
+#undef int
 #undef invalidValue
 #undef isAlive
 #undef isCurrent
@@ -251,6 +268,7 @@ TEXSHIM_WORDS(TEXSHIM_SAVE)
 #undef load
 #undef locate
 #undef lock
+#undef long
 #undef lookUp
 #undef markHome
 #undef maxAnisotropy
@@ -276,6 +294,7 @@ TEXSHIM_WORDS(TEXSHIM_SAVE)
 #undef none
 #undef normalized
 #undef normalizedCoordinates
+#undef nullptr
 #undef object
 #undef objectOf
 #undef objects
@@ -292,6 +311,7 @@ TEXSHIM_WORDS(TEXSHIM_SAVE)
 #undef pitch
 #undef pitchAlignment
 #undef pop
+#undef private
 #undef publish
 #undef push
 #undef queue
@@ -319,6 +339,7 @@ TEXSHIM_WORDS(TEXSHIM_SAVE)
 #undef source
 #undef start
 #undef state
+#undef static
 #undef staticMember
 #undef status
 #undef stream
@@ -331,6 +352,7 @@ TEXSHIM_WORDS(TEXSHIM_SAVE)
 #undef tex1Dfetch
 #undef tex2Dgather
 #undef texelSize
+#undef true
 #undef type
 #undef uchar
 #undef uint
@@ -539,6 +561,9 @@ struct Description {
   Word view[14];   ///< A CUDA_RESOURCE_VIEW_DESC, if it names a format.
   Word allocation; ///< Tells a recycled address from the memory that was there before. Zero for an array.
   int isSurface, holdsIntegers;
+
+  // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal floats with other bits only cost an object.
+  bool equals(const Description &other) const { return ::memcmp(this, &other, sizeof other) == 0; }
 };
 
 struct Object {
@@ -592,8 +617,9 @@ struct Slot {
 /// A device context and its objects. It must be current when a method calls the driver.
 ///
 /// Queued kernels may read an object long after a rebind. So an object is destroyed only when nothing holds it, and
-/// `grace` newer ones have been made since. The grace covers launches whose stream is not known, or is never seen
-/// again. No fence could: one on the whole context would wait behind unrelated work, and break any thread's capture.
+/// `grace` newer ones have been made since. A fence on the whole context would wait behind unrelated work and break any
+/// thread's capture, so there is none. A launch on a stream that is not known is covered by the grace, and after that
+/// by the driver, which does not reuse a destroyed handle before the work that was queued has finished.
 struct Context {
   static const unsigned grace = 1024, batchSize = 64, maxStreams = 256, cacheSize = 4093;
 
@@ -660,8 +686,8 @@ struct Context {
   Object *&cached(const Description &wanted) {
     const Resource &resource = wanted.resource;
     Word result = (resource.address / 32 + resource.width) * 31 + resource.height + Word(resource.format) * 509;
-    result =
-        result * 31 + wanted.sampler.flags * 8 + Word(wanted.sampler.addressMode[0] * 2 + wanted.sampler.filterMode);
+    result = result * 31 + Word(wanted.sampler.flags) * 8 +
+             Word(wanted.sampler.addressMode[0] * 2 + wanted.sampler.filterMode);
     return cache[result % cacheSize];
   }
 
@@ -695,7 +721,7 @@ struct Context {
 
   int findOrCreate(const Description &wanted, Object *&object) {
     object = cached(wanted);
-    if (object && ::memcmp(&object->description, &wanted, sizeof wanted) == 0 && isCurrent(*object)) return 0;
+    if (object && object->description.equals(wanted) && isCurrent(*object)) return 0;
     driver->relax();
     collect();
     Word result;
@@ -899,7 +925,7 @@ struct Context {
   int refresh(Slot &slot, Description &wanted) {
     Object *object = objectOf(slot);
     simplify(wanted);
-    if (::memcmp(&object->description, &wanted, sizeof wanted) == 0) return 0;
+    if (object->description.equals(wanted)) return 0;
     if (!isCurrent(*object)) return select(slot, nullptr);
     TEXSHIM_TRY(findOrCreate(wanted, object));
     return select(slot, object);
@@ -1278,11 +1304,12 @@ struct Access {
   }
 
   /// As findHandle. A copy keeps the `handle` that it was made with.
-  static Word handleOf(const TextureReference &source, Word handle, int kind, void *stream) {
-    if (handle && source.texshimHome != &source) return handle;
+  static Word handleOf(const TextureReference &source, const Word &handle, int kind, void *stream) {
+    if (source.texshimHome != &source && handle) return handle;
     Access access(&source);
-    access.finish(access.variable ? access.findHandle(kind, stream, handle) : 0);
-    return handle;
+    Word result = handle;
+    access.finish(access.variable ? access.findHandle(kind, stream, result) : 0);
+    return result;
   }
 
   /// Makes `source` an Owned that shares the binding of `other`, which is `source` itself for a new texture.
@@ -1307,8 +1334,10 @@ struct Access {
 
   /// Makes `source` a global that follows the binding of `other`, which may be itself. Its handle lies in `symbol`.
   static void addGlobal(TextureReference &source, const void *symbol, size_t offset, int kind,
-                        const TextureReference &other) {
+                        const TextureReference &other, const TextureReference &initial) {
     Access access(&other);
+    // Compilers need not construct the host's view of a `__device__` variable.
+    if (!access.link(&source) && !source.texshimTag) source = initial;
     // This runs before main, with no way to report an error, and kernels would read zeroes.
     if (!access.variable && access.add(&other, nullptr)) ::abort();
     State &state = *access.variable->state;
@@ -1318,6 +1347,7 @@ struct Access {
     }
     Target &target = *access.link(&source);
     if (!target.locate) {
+      access.markHome();
       state.kind = kind;
       target = Target{locate, symbol, offset, 0, 0, nullptr};
       // Another unit's constructors may have bound it already.
@@ -1485,7 +1515,8 @@ template <class Type> __host__ __device__ constexpr cudaChannelFormatDesc format
   return {bitsOf<Type>(0), bitsOf<Type>(1), bitsOf<Type>(2), bitsOf<Type>(3), cudaChannelFormatKind(Texel<Type>::kind)};
 }
 
-#ifdef __CUDA_ARCH__
+// Clang lets no `__device__` variable start with a host's address. The first bind then fills these in.
+#if defined(__CUDA_ARCH__) || (defined(__clang__) && defined(__CUDA__))
 #define TEXSHIM_HOME nullptr, nullptr
 #else
 #define TEXSHIM_HOME this, &detail::Library<>::engine
@@ -1509,27 +1540,20 @@ template <class Type> struct Argument : Type {
   __host__ __device__ operator cudaTextureObject_t() const { return this->handle; }
 };
 
-/// What Texture and Surface have in common. Its constructor is constant, as that of a `__device__` variable must be.
+/// What Texture and Surface have in common. `Kind` is as in State, and zero for a surface. The constructor is constant,
+/// as that of a `__device__` variable must be.
+// NOLINTBEGIN(bugprone-crtp-constructor-accessibility)
 template <class Type, class Base, int Kind> struct Handle : Base {
   enum { texshimKind = Kind };
   cudaTextureObject_t handle; ///< All that a kernel reads.
 
-  TEXSHIM_LOCAL __host__ __device__ constexpr Handle(int flags, cudaTextureFilterMode filter,
+  // clang-format off
+  TEXSHIM_LOCAL __host__ __device__ constexpr Handle(int normalizedCoordinates, cudaTextureFilterMode filter,
                                                      cudaTextureAddressMode mode, cudaChannelFormatDesc format)
-      : Base(TextureReference{flags,
-                              filter,
-                              {mode, mode, mode},
-                              format,
-                              0,
-                              0,
-                              cudaFilterModePoint,
-                              0,
-                              0,
-                              0,
-                              0,
-                              Kind ? TEXSHIM_TEXTURE_TAG : TEXSHIM_SURFACE_TAG,
-                              TEXSHIM_HOME}),
+      : Base(TextureReference{normalizedCoordinates, filter, {mode, mode, mode}, format, 0, 0, cudaFilterModePoint,
+                              0, 0, 0, 0, Kind ? TEXSHIM_TEXTURE_TAG : TEXSHIM_SURFACE_TAG, TEXSHIM_HOME}),
         handle(0) {}
+  // clang-format on
 
 #ifdef __CUDA_ARCH__
   /// Copies only the handle, so that the compiler can pass just that to a function which it does not inline.
@@ -1544,7 +1568,7 @@ template <class Type, class Base, int Kind> struct Handle : Base {
   TEXSHIM_LOCAL __host__ __device__ Handle &operator=(const Handle &other) {
     if (this == &other) return *this;
     handle = detail::Access::handleOf(other, other.handle, Kind, nullptr);
-    ::memcpy(static_cast<void *>(this), &other, detail::fieldsSize);
+    ::memcpy(static_cast<Base *>(this), static_cast<const Base *>(&other), detail::fieldsSize);
     functions::update(this);
     return *this;
   }
@@ -1552,25 +1576,27 @@ template <class Type, class Base, int Kind> struct Handle : Base {
 
 #ifndef __CUDACC_RTC__
   /// For a launch's argument list. Name its stream, so that the object is held until the launch or its graph is done.
+  /// `none` is filled in by the caller's unit, because units can differ in what the null stream means.
   TEXSHIM_LOCAL Argument<Type> object(cudaStream_t stream = nullptr, cudaStream_t none = TEXSHIM_DEFAULT_STREAM) const {
     Argument<Type> result;
     result.handle = detail::Access::handleOf(*this, handle, Kind, stream ? stream : none);
-    ::memcpy(static_cast<void *>(&result), this, detail::fieldsSize);
+    static_cast<Base &>(result) = *this;
     result.texshimHome = nullptr;
     return result;
   }
 #endif
 };
+// NOLINTEND(bugprone-crtp-constructor-accessibility)
 
 template <class Type, int Shape = cudaTextureType1D, cudaTextureReadMode Mode = cudaReadModeElementType>
 struct TEXSHIM_MAYBE_UNUSED Texture
     : Handle<Texture<Type, Shape, Mode>, TextureReference, (Shape & 3 ? Shape & 3 : 3) + 4 * int(Mode)> {
   TEXSHIM_LOCAL __host__ __device__ constexpr Texture() : Texture(0) {}
-  TEXSHIM_LOCAL __host__ __device__ constexpr explicit Texture(int flags,
+  TEXSHIM_LOCAL __host__ __device__ constexpr explicit Texture(int normalizedCoordinates,
                                                                cudaTextureFilterMode filter = cudaFilterModePoint,
                                                                cudaTextureAddressMode mode = cudaAddressModeClamp,
                                                                cudaChannelFormatDesc format = formatOf<Type>())
-      : Texture::Handle(flags, filter, mode, format) {}
+      : Texture::Handle(normalizedCoordinates, filter, mode, format) {}
 };
 
 template <class Type, int Shape = cudaSurfaceType1D>
@@ -1591,7 +1617,8 @@ struct TEXSHIM_MAYBE_UNUSED Surface : Handle<Surface<Type, Shape>, SurfaceRefere
 template <class Type> struct Owned : Type {
   TEXSHIM_LOCAL __host__ __device__ Owned() { own(*this); }
   template <class... Rest>
-  TEXSHIM_LOCAL __host__ __device__ explicit Owned(int flags, Rest... rest) : Type(flags, rest...) {
+  TEXSHIM_LOCAL __host__ __device__ explicit Owned(int normalizedCoordinates, Rest... rest)
+      : Type(normalizedCoordinates, rest...) {
     own(*this);
   }
   TEXSHIM_LOCAL __host__ __device__ Owned(const Owned &other) : Type(other) { own(other); }
@@ -1647,7 +1674,7 @@ private:
   template <class Type>
   TEXSHIM_LOCAL static void add(Type &variable, const void *symbol, const TextureReference *other) {
     const size_t offset = reinterpret_cast<size_t>(&variable.handle) - reinterpret_cast<size_t>(symbol);
-    detail::Access::addGlobal(variable, symbol, offset, Type::texshimKind, other ? *other : variable);
+    detail::Access::addGlobal(variable, symbol, offset, Type::texshimKind, other ? *other : variable, Type());
   }
 };
 
@@ -1669,13 +1696,12 @@ template <class Type, Type *variable> struct TEXSHIM_LOCAL texshimEarly {
   static const texshimRegistration texshimDone;
 };
 template <class Type, Type *variable>
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): it does not throw.
 const texshimRegistration texshimEarly<Type, variable>::texshimDone __attribute__((__init_priority__(101))) (*variable);
 
-#define TEXSHIM_EMIT(Type, name) \
-  static_assert( \
-      sizeof(::texshim::texshimEmitted<::texshim::texshimRegistration, &Type<decltype(name), &name>::texshimDone>) != \
-          0, \
-      "")
+// NOLINTNEXTLINE(bugprone-macro-parentheses): these are template arguments.
+#define TEXSHIM_DONE(Type, name) ::texshim::texshimRegistration, &Type<decltype(name), &name>::texshimDone
+#define TEXSHIM_EMIT(Type, name) static_assert(sizeof(::texshim::texshimEmitted<TEXSHIM_DONE(Type, name)>) != 0, "")
 #define TEXSHIM_WITHOUT_ARGUMENTS(name) TEXSHIM_EMIT(::texshim::texshimEarly, name)
 #define TEXSHIM_WITH_ARGUMENTS(name, ...) \
   extern "C++" { \
@@ -1689,6 +1715,7 @@ const texshimRegistration texshimEarly<Type, variable>::texshimDone __attribute_
   } \
   } \
   TEXSHIM_WITHOUT_ARGUMENTS(name)
+// Picks one of the two macros above, by the number of arguments.
 #define TEXSHIM_TWELFTH(_1, _2, _3, _4, _5, _6, _7, _8, _9, _10, _11, name, ...) TEXSHIM_##name##_ARGUMENTS
 #define TEXSHIM_REGISTER(...) \
   TEXSHIM_ALLOW_FIELDS \
