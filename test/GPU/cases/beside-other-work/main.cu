@@ -29,12 +29,15 @@ int main() {
   cudaStreamBeginCapture(graphs, cudaStreamCaptureModeThreadLocal);
   step<<<1, 1, 0, graphs>>>(out + 1);
   std::thread([&] {
-    for (int i = 0; i < 30000; ++i) {
+    // The bias changes nothing that is read here, but makes each binding differ.
+    for (int i = 0; i < 20000; ++i) {
+      image.mipmapLevelBias = i * 1e-6f;
       cudaBindTextureToArray(image, array);
       sample<<<1, 1, 0, frames>>>(out);
     }
     cudaStreamSynchronize(frames);
-    for (int i = 0; i < 30000; ++i) {
+    for (int i = 0; i < 20000; ++i) {
+      image.mipmapLevelBias = i * 1e-6f;
       cudaBindTextureToArray(image, array);
       sample<<<1, 1>>>(out);
     }

@@ -20,13 +20,16 @@ int main() {
   sample<<<1, 1, 0, streams[1]>>>(out + 1);
   cudaStreamDestroy(streams[1]);
 
+  // The bias changes nothing that is read here, but makes each binding differ.
   for (int i = 0; i < 40000; ++i) {
+    image.mipmapLevelBias = i * 1e-6f;
     cudaBindTextureToArray(image, arrays[2]);
     sample<<<1, 1>>>(out + 2);
   }
   for (int i = 0; i < 600; ++i) {
     cudaStream_t once;
     cudaStreamCreate(&once);
+    image.mipmapLevelBias = i * 1e-6f;
     cudaBindTextureToArray(image, arrays[2]);
     sample<<<1, 1, 0, once>>>(out + 3);
     cudaStreamSynchronize(once);

@@ -21,6 +21,7 @@ int main() {
   cudaGraphDestroy(graph);
 
   for (int i = 0; i < 5000; ++i) {
+    image.mipmapLevelBias = i * 1e-6f;
     cudaBindTextureToArray(image, arrays[2]);
     sample<<<1, 1, 0, stream>>>(out + 2);
   }

@@ -1,0 +1,2 @@
+textures:
+  image: param
