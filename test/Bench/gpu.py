@@ -1,15 +1,18 @@
 #!/usr/bin/env python3
 """Times converted code beside the original, built with CUDA 11.8, and a port by hand.
 
-`gpu.py FOLDER --nvcc11 NVCC` builds the programs into FOLDER and runs them. Without
-a GPU add --build-only, copy FOLDER to a machine that has one, and there run
+`gpu.py FOLDER --nvcc11 NVCC` builds the programs into FOLDER, times nvcc, and runs them.
+Without a GPU add --build-only, copy FOLDER to a machine that has one, and there run
 `FOLDER/gpu.py FOLDER`.
 """
 
 import argparse
+import os
+import resource
 import shlex
 import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -27,6 +30,29 @@ def build(folder: Path, tool: str, nvcc: list[str], nvcc11: list[str]) -> None:
     for form in PROGRAMS[2:]:
         subprocess.run([tool, "rewrite", f"--strategy={form}", "--out", folder / form, sources], check=True)
         subprocess.run([*nvcc, *flags, folder / form / "legacy.cu", "-o", folder / f"{form}.bin"], check=True)
+
+
+def processor_seconds(command: list[str]) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run(command, check=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def time_compiler(tool: str, nvcc: list[str]) -> None:
+    """A small file with the shim, over the same file with plain objects. Each is the least of 7 turns."""
+    with tempfile.TemporaryDirectory() as scratch:
+        sources = []
+        for runtime in ("shim", "none"):
+            out = f"{scratch}/{runtime}"
+            rewrite = [tool, "rewrite", f"--runtime={runtime}", "--out", out, str(HERE.parents[1] / "samples/rotate")]
+            subprocess.run(rewrite, check=True, capture_output=True)
+            sources.append(f"{out}/main.cu")
+        for flags in map(str.split, ["", "-O2"]):
+            commands = [[*nvcc, *flags, "-c", source, "-o", os.devnull] for source in sources]
+            turns = [[processor_seconds(command) for command in commands] for _ in range(7)]
+            shim, plain = min(turn[0] for turn in turns), min(turn[1] for turn in turns)
+            print(f"{shlex.join(['nvcc', *flags]):24}{shim:10.2f} s over {plain:.2f} s: {shim / plain:.2f}")
 
 
 def measure(folder: Path, binds: int) -> dict[str, dict[str, float]]:
@@ -53,6 +79,7 @@ def main() -> None:
     options = parser.parse_args()
     if options.nvcc11:
         build(options.folder, options.texmigrate, options.nvcc, options.nvcc11)
+        time_compiler(options.texmigrate, options.nvcc)
     if options.build_only:
         return
     ratios = [("param", "reference"), ("global", "reference"), ("hand", "param"), ("hand", "global")]
