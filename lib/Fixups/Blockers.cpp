@@ -30,8 +30,9 @@ std::vector<Blocker> findBlockers(Sources &All) {
         findRemovedNames})
     Rule(Code);
   BuildSearch Builds(All);
-  for (const auto Rule : {findOldArchitectures, findArchitecturePatterns,
-                          findOldStandards, findCcclFolders, findNvtxLibraries})
+  for (const auto Rule :
+       {findOldArchitectures, findArchitecturePatterns, findOldStandards,
+        findCcclFolders, findNvtxLibraries, findCLinkers})
     Rule(Builds);
 
   Suppressions Silenced(All);

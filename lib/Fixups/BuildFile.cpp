@@ -166,6 +166,16 @@ std::pair<StringRef, StringRef> takeVariable(StringRef Text) {
   return {Name, Text};
 }
 
+SmallVector<StringRef> variablesIn(const Statement &In) {
+  SmallVector<StringRef> Names;
+  for (size_t At = In.Text.find_first_of("$@"); At != StringRef::npos;
+       At = In.Text.find_first_of("$@", At + 1))
+    if (const StringRef Name = takeVariable(In.Text.substr(At)).first;
+        !Name.empty())
+      Names.push_back(Name);
+  return Names;
+}
+
 StringRef assignedVariable(const Statement &Assignment) {
   const std::string Command = Assignment.command();
   StringRef Rest = Assignment.Text;

@@ -56,6 +56,8 @@ private:
 /// `Text`, and the rest after it. Both are empty if there is none.
 std::pair<StringRef, StringRef> takeVariable(StringRef Text);
 
+SmallVector<StringRef> variablesIn(const Statement &In);
+
 /// The variable that a statement of make, a shell or CMake sets, if any.
 StringRef assignedVariable(const Statement &Assignment);
 

@@ -83,7 +83,7 @@ static StringRef governedFolder(const Tree &Project, const BuildFile &File) {
   StringRef Folder;
   for (const FileId Source : llvm::seq(Project.size())) {
     const FileKind Kind = Project[Source].Kind;
-    if (Kind != FileKind::Cuda && Kind != FileKind::Cxx)
+    if (!isCFamily(Kind) || isHeader(Kind))
       continue;
     const StringRef Shared = commonDirectory(File.Path, Project[Source].Path);
     if (Shared.size() > Folder.size())
@@ -106,6 +106,14 @@ bool BuildSearch::governsCccl(const BuildFile &File, Compiler Of) {
     const SourceFile &Unit = All.Files[Main];
     return Unit.Kind == (Of == Host ? FileKind::Cxx : FileKind::Cuda) &&
            isWithin(Unit.Path, Folder);
+  });
+}
+
+bool BuildSearch::governsKernels(const BuildFile &File) const {
+  const StringRef Folder = governedFolder(All.Files, File);
+  return llvm::any_of(llvm::seq(All.Files.size()), [&](FileId Source) {
+    return All.Files[Source].Kind == FileKind::Cuda &&
+           isWithin(All.Files[Source].Path, Folder);
   });
 }
 

@@ -29,6 +29,9 @@ public:
   /// Whether the file may set flags for a unit that includes CCCL.
   bool governsCccl(const BuildFile &File, Compiler Of);
 
+  /// Whether it may build a .cu file.
+  bool governsKernels(const BuildFile &File) const;
+
   /// `Subject` is a part of the statement. The result is valid until the next
   /// report.
   Blocker &report(const BuildFile &File, const Statement &In, StringRef Subject,

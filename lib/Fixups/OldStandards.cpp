@@ -59,16 +59,6 @@ public:
   }
 
 private:
-  static SmallVector<StringRef> variablesIn(const Statement &In) {
-    SmallVector<StringRef> Names;
-    for (size_t At = In.Text.find_first_of("$@"); At != StringRef::npos;
-         At = In.Text.find_first_of("$@", At + 1))
-      if (const StringRef Name = takeVariable(In.Text.substr(At)).first;
-          !Name.empty())
-        Names.push_back(Name);
-    return Names;
-  }
-
   void learnFrom(const Statement &Next) {
     if (!reaches(Next))
       return;

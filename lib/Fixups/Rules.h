@@ -25,6 +25,7 @@ void findWarpFunctions(SourceSearch &Search);
 
 void findArchitecturePatterns(BuildSearch &Search);
 void findCcclFolders(BuildSearch &Search);
+void findCLinkers(BuildSearch &Search);
 void findNvtxLibraries(BuildSearch &Search);
 void findOldArchitectures(BuildSearch &Search);
 void findOldStandards(BuildSearch &Search);

@@ -88,12 +88,31 @@ static StringRef adviceForFlags(StringRef Message) {
     return "build for 7.5 or later";
   if (Message.contains("-lnvToolsExt"))
     return "include <nvtx3/nvToolsExt.h>, and link with -ldl in its place";
+  if (Message.contains("reference to `__cxa_guard") ||
+      Message.contains("reference to `__gxx_personality"))
+    return "kernels need the C++ library now; link with -lstdc++";
   const StringRef Header = missingHeader(Message);
   if (Header.starts_with("thrust/") || Header.starts_with("cub/") ||
       Header.starts_with("cuda/std/"))
     return "if the host compiler reads it, add the toolkit's include/cccl to "
            "the include folders";
   return "";
+}
+
+/// nvcc 13 keeps a kernel template's instances in their unit, and all kernels
+/// in their shared library.
+bool ErrorReader::lacksKernel(StringRef Message) const {
+  const StringRef Signature = Message.split("undefined reference to `").second;
+  const StringRef Qualified = Signature.take_until(
+                      [](char C) { return C == '<' || C == '('; }),
+                  Name = Qualified.substr(Qualified.find_last_of(" :") + 1);
+  return !Name.empty() && Qualified != Signature &&
+         llvm::any_of(
+             All.occurrences(All.filesMentioning(Name), Name), [&](Place At) {
+               const Scope *Definition = definitionAt(All[At.File], At.Token);
+               return Definition &&
+                      All[At.File].headHas(*Definition, {"__global__"});
+             });
 }
 
 void ErrorReader::classify(CompilerError &Error) const {
@@ -110,6 +129,11 @@ void ErrorReader::classify(CompilerError &Error) const {
                                   : StringRef(Cause->Advice));
   if (const StringRef Advice = adviceForFlags(Text); !Advice.empty())
     return Set(CompilerError::Blocker, code::OtherBlocker, Advice);
+  if (lacksKernel(Text))
+    return Set(CompilerError::Blocker, code::OtherBlocker,
+               "if another unit or library defines this kernel, give nvcc 13 "
+               "-static-global-template-stub=false and "
+               "-device-entity-has-hidden-visibility=false");
   if (anyWord(Text,
               [](StringRef Word) {
                 return findApi(Word) || Word == "texshim" ||

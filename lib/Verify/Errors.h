@@ -21,6 +21,7 @@ private:
   std::string findFile(StringRef Spelled) const;
   void classify(CompilerError &Error) const;
   const Blocker *blockerBehind(const Diagnostic &Problem) const;
+  bool lacksKernel(StringRef Message) const;
   bool isGenerated(StringRef Header) const;
 
   const Sources &All;
