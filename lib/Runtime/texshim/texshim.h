@@ -1688,6 +1688,9 @@ template <class Type, const Type *> struct texshimEmitted {};
 #define TEXSHIM_ALLOW_FIELDS
 #endif
 
+#define TEXSHIM_JOIN(name, count) name##count
+#define TEXSHIM_NUMBERED(count) TEXSHIM_JOIN(texshimRegistered, count)
+
 /// Follows each declaration of a global: TEXSHIM_REGISTER(name[, constructor arguments]).
 #ifdef __GNUC__
 // A name made with __COUNTER__ would renumber the project's own uses, so registrations are told apart by the variable's
@@ -1705,7 +1708,7 @@ const texshimRegistration texshimEarly<Type, variable>::texshimDone __attribute_
 #define TEXSHIM_WITHOUT_ARGUMENTS(name) TEXSHIM_EMIT(::texshim::texshimEarly, name)
 #define TEXSHIM_WITH_ARGUMENTS(name, ...) \
   extern "C++" { \
-  namespace { \
+  namespace TEXSHIM_LOCAL TEXSHIM_NUMBERED(__LINE__) { \
   template <class texshimType, texshimType *> struct texshimInitial; \
   template <> struct texshimInitial<decltype(name), &name> { \
     static const ::texshim::texshimRegistration texshimDone; \
@@ -1721,8 +1724,6 @@ const texshimRegistration texshimEarly<Type, variable>::texshimDone __attribute_
   TEXSHIM_ALLOW_FIELDS \
   TEXSHIM_TWELFTH(__VA_ARGS__, WITH, WITH, WITH, WITH, WITH, WITH, WITH, WITH, WITH, WITH, WITHOUT, )(__VA_ARGS__)
 #else
-#define TEXSHIM_JOIN(name, count) name##count
-#define TEXSHIM_NUMBERED(count) TEXSHIM_JOIN(texshimRegistered, count)
 #define TEXSHIM_REGISTER(...) \
   TEXSHIM_ALLOW_FIELDS static const ::texshim::texshimRegistration TEXSHIM_NUMBERED(__COUNTER__)(__VA_ARGS__)
 #endif
