@@ -59,6 +59,15 @@ static TypeWords typeBefore(const Lexed &Code, TokenId Name) {
   return Words;
 }
 
+/// In `using Name = Type;`.
+static TypeWords typeAfter(const Lexed &Code, TokenId Equals) {
+  TypeWords Words;
+  for (TokenId T = Equals; T && !Code.is(T, ";"); T = Code.next(T))
+    if (Code.isName(T) && !isSpecifier(Code.text(T)))
+      Words.push_back(Code.text(T));
+  return Words;
+}
+
 /// The nearest declaration of a local variable or parameter.
 static TypeWords localType(const Sources &All, Place Name) {
   const Lexed &Code = All[Name.File];
@@ -81,10 +90,13 @@ static TypeWords sharedType(const Sources &All, FileId From, StringRef Name,
   for (const Place At : All.occurrences(All.companions(From), Name)) {
     const Lexed &Code = All[At.File];
     if (Code[At.Token].Bracket || Code[At.Token].Directive ||
-        Code.scopeOf(At.Token).Is > Scope::Class ||
-        Code.is(Code.statementStart(At.Token), "typedef") != IsTypedef)
+        Code.scopeOf(At.Token).Is > Scope::Class)
       continue;
-    const TypeWords Words = typeBefore(Code, At.Token);
+    TypeWords Words;
+    if (IsTypedef && Code.is(Code.prev(At.Token), "using"))
+      Words = typeAfter(Code, Code.next(At.Token));
+    else if (Code.is(Code.statementStart(At.Token), "typedef") == IsTypedef)
+      Words = typeBefore(Code, At.Token);
     if (Agreed.empty())
       Agreed = Words;
     else if (!Words.empty() && Words != Agreed)

@@ -104,9 +104,13 @@ static IsProperties classify(SourceSearch &Search, Place Field) {
 /// Whether a call on the host can take the field's place.
 static bool isReadOnHost(const Lexed &Code, TokenId Start, TokenId Field) {
   const TokenId Before = Code.prev(Start), Operand = Code.prev(Before);
-  const bool TakesAddress =
-      Code.is(Before, "&") && Code[Operand].Is != Token::Number &&
-      (!Code.isName(Operand) || Code.is(Operand, "return"));
+  // After other parentheses than a call's, it may follow a cast.
+  const bool FollowsOperand =
+      Code[Operand].Is == Token::Number || Code.is(Operand, "]") ||
+      (Code.isName(Operand) && !Code.is(Operand, "return")) ||
+      (Code.is(Operand, ")") &&
+       postfixStart(Code, Operand) != Code[Operand].Bracket);
+  const bool TakesAddress = Code.is(Before, "&") && !FollowsOperand;
   const Scope *Function = Code.enclosing(Field, Scope::Function);
   return !TakesAddress && !Code.isAny(Before, {"++", "--"}) &&
          !Code.isModified(Field) &&

@@ -7,6 +7,8 @@ namespace texmigrate {
 
 /// Whether control cannot run on past the statement that ends at `Last`.
 static bool leavesSwitch(const Lexed &Code, TokenId Last) {
+  if (Code.is(Last, "}") && Code.is(Code.prev(Code.scopeOf(Last).Open), ":"))
+    return leavesSwitch(Code, Code.prev(Last));
   if (!Code.is(Last, ";"))
     return false;
   TokenId Start = Code.statementStart(Last);

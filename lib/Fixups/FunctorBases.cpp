@@ -58,6 +58,12 @@ static std::vector<Edit> dropBase(const Sources &All, Place Name,
       Code[Body->Open].Branch != Code[Name.Token].Branch ||
       !Code.isAny(Code.next(Close), {"{", ","}))
     return {};
+  // A constructor or a typedef in the class may name the base.
+  if (llvm::any_of(All.occurrences(Name.File, All.text(Name)), [&](TokenId T) {
+        return Code[T].Scope && &Code.scopeOf(T) == &*Body &&
+               !Code.isAny(Code.statementStart(T), {"struct", "class"});
+      }))
+    return {};
   TokenId First = Code.qualifiedStart(Name.Token);
   if (Code.is(Code.prev(First), "public"))
     First = Code.prev(First);

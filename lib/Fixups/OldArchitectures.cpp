@@ -261,6 +261,10 @@ Raiser::Raiser(const BuildFile &File, const Statement &In,
                (Before.ends_with(">") || Before.ends_with(";"))) {
       Rest = In.Text.substr(Before.size());
       readList(Rest, [&](StringRef &Text) { return takePair(Text); });
+    } else if (Word.equals_insensitive("cuda_select_nvcc_arch_flags")) {
+      // Its first argument names the result.
+      Rest = Rest.ltrim("( \t").drop_until(llvm::isSpace);
+      readList(Rest, [&](StringRef &Text) { return takeValue(Text, true); });
     } else if (isAssignedAfter(Word, Rest)) {
       // -DARCH=35 defines a macro, unless CMake gets it.
       const bool IsDefinition =
