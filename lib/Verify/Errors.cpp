@@ -16,17 +16,22 @@ static bool anyWord(StringRef Text, function_ref<bool(StringRef)> Test) {
   return Found;
 }
 
+/// The first group that matched, or nothing.
+static StringRef captured(const llvm::Regex &Pattern, StringRef Text) {
+  SmallVector<StringRef> Match;
+  if (Pattern.match(Text, &Match))
+    for (const StringRef Group : llvm::drop_begin(Match))
+      if (!Group.empty())
+        return Group;
+  return "";
+}
+
 /// The header that a message says is missing, or nothing.
 static StringRef missingHeader(StringRef Message) {
   static const llvm::Regex Pattern(
       "^([^ ]+): No such file|cannot open source file \"([^\"]+)\"|'([^']+)' "
       "file not found");
-  SmallVector<StringRef> Match;
-  if (Pattern.match(Message, &Match))
-    for (const StringRef Name : llvm::drop_begin(Match))
-      if (!Name.empty())
-        return Name;
-  return "";
+  return captured(Pattern, Message);
 }
 
 /// It has a template, or a build file says how to make it.
@@ -216,10 +221,7 @@ static StringRef undeclaredName(StringRef Message) {
   static const llvm::Regex Pattern(
       "^identifier \"([^\"]+)\" is undefined|^[^A-Za-z_]+([A-Za-z_0-9]+)[^ ]* "
       "(was not declared|does not name a type|undeclared)");
-  SmallVector<StringRef> Match;
-  return Pattern.match(Message, &Match)
-             ? (Match[1].empty() ? Match[2] : Match[1])
-             : "";
+  return captured(Pattern, Message);
 }
 
 /// Whether `Next` would go away with `Cause`, an earlier error of its unit.
