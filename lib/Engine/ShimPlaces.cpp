@@ -200,10 +200,9 @@ Error ShimPlaces::install(Conversion &Result) const {
   auto Shown = [&](StringRef Path) { return relativePath(Path, Input.Top); };
   for (const auto &[Folder, Used] : Copies) {
     if (Used.Parts.contains(ShimPart::DriverForC))
-      Result.Advice.push_back(
-          "a host is written in C: add " +
-          (Folder.empty() ? "texshim" : Shown(Folder)) +
-          "/driver.cpp to its build, and link with the C++ library");
+      Result.Advice.push_back("a host is written in C: add " +
+                              (Folder.empty() ? "texshim" : Shown(Folder)) +
+                              "/driver.cpp to its build");
     // A copy that only other paths use is not this run's business.
     if (Settings.InstalledShim ||
         (Used.Use.Includers.empty() && !Input.selects(Folder)))

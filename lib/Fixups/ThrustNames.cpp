@@ -83,6 +83,47 @@ static void findNegators(SourceSearch &Search) {
   }
 }
 
+/// They converted to both the host's and the device's category, and Thrust took
+/// them for the host's. Thrust 3 needs that one as a base to decide the same.
+static void findUniversalTags(SourceSearch &Search) {
+  std::vector<Place> Uses;
+  std::string Imports, Aliases;
+  for (const StringRef Category :
+       {"input", "output", "forward", "bidirectional", "random_access"}) {
+    const std::string Name = Category.str() + "_universal_iterator_tag";
+    llvm::append_range(Uses, Search.usesInLibrary("thrust", Name));
+    Imports +=
+        (Imports.empty() ? "using thrust::" : "\nusing thrust::") + Name + ";";
+    Aliases +=
+        ("\nusing " + Name + " = Tag<thrust::" + Category +
+         "_host_iterator_tag, thrust::" + Category + "_device_iterator_tag>;")
+            .str();
+  }
+  llvm::sort(Uses);
+  constexpr StringRef Tags =
+      R"(template <class Host, class Device> struct Tag : Host {
+  Tag() = default;
+  template <class H, class D, class = decltype(Host(H()))> __host__ __device__ Tag(Tag<H, D>) {}
+  operator Device() const { return Device(); }
+};)";
+  HelperPlacer Placer(
+      Search,
+      {"thrustTags", "thrust/iterator/iterator_categories.h",
+       "the categories of iterators for both host and device.",
+       "namespace thrustTags {\n" +
+           byVersion("THRUST_VERSION >= 300000", Tags + Aliases, Imports) +
+           "}\n"});
+  for (const Place At : Uses) {
+    const Lexed &Code = Search.All[At.File];
+    Search
+        .report(At, Topic,
+                "write a tag that converts to Thrust's host and device tags")
+        .Fix = Placer.complete(
+        At,
+        {replacingName(Code, At.Token, "thrustTags::" + Code.text(At.Token))});
+  }
+}
+
 /// The counterparts in Thrust, which CUDA 11.8 has too.
 static void findIterators(SourceSearch &Search) {
   static constexpr struct {
@@ -124,8 +165,6 @@ static void findIterators(SourceSearch &Search) {
 }
 
 static void findOthers(SourceSearch &Search) {
-  constexpr StringRef Universal = "derive the tag from the standard one, with "
-                                  "thrust::any_system_tag as its system";
   static constexpr struct {
     StringRef Library, Name, Advice;
   } Table[] = {
@@ -135,11 +174,6 @@ static void findOthers(SourceSearch &Search) {
       {"thrust", "numeric_limits",
        "use cuda::std::numeric_limits, from <cuda/std/limits>"},
       {"thrust", "optional", "use std::optional on the host"},
-      {"thrust", "input_universal_iterator_tag", Universal},
-      {"thrust", "output_universal_iterator_tag", Universal},
-      {"thrust", "forward_universal_iterator_tag", Universal},
-      {"thrust", "bidirectional_universal_iterator_tag", Universal},
-      {"thrust", "random_access_universal_iterator_tag", Universal},
       {"cub", "Int2Type", "use std::integral_constant<int, N>"},
       {"cub", "If", "use std::conditional"},
       {"cub", "Equals", "use std::is_same"},
@@ -162,6 +196,7 @@ void findThrustNames(SourceSearch &Search) {
   findOperators(Search);
   findIdentity(Search);
   findNegators(Search);
+  findUniversalTags(Search);
   findIterators(Search);
   findOthers(Search);
 }

@@ -12,7 +12,9 @@ using llvm::outs;
 static Error writeFixes(const Conversion &Done, StringRef Path) {
   std::vector<FileChange> Shim, Others;
   for (const FileChange &Change : Done.Changes)
-    (Done.isPartOfShim(Change) ? Shim : Others).push_back(Change);
+    // The old files are needed until the fixes are applied.
+    if (!Change.Removes)
+      (Done.isPartOfShim(Change) ? Shim : Others).push_back(Change);
   if (Error Failure =
           replaceFile(Path, exportFixes(Others)).moveInto(Shim.emplace_back()))
     return Failure;
