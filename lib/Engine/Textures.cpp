@@ -1,49 +1,165 @@
 #include "Engine/Textures.h"
-#include "Rewrite/Rewrite.h"
-#include "llvm/ADT/StringExtras.h"
+#include "Engine/Reports.h"
+#include "Plan/Requests.h"
+#include "Scan/Suppressions.h"
 
 namespace texmigrate {
 
-static void addAdvice(const Survey &Found, const Plan &Decided,
-                      TextureConversion &Result) {
-  if (!Decided.MissingHeaders.empty()) {
-    const ArrayRef<std::string> Shown =
-        ArrayRef(Decided.MissingHeaders).take_front(5);
-    const size_t More = Decided.MissingHeaders.size() - Shown.size();
-    const bool Mattered =
-        llvm::any_of(Decided.Textures, [](const TexturePlan &T) {
-          return T.Takes != Form::Parameter;
-        });
-    Result.Advice.push_back(
-        "not found: " + llvm::join(Shown, ", ") +
-        (More ? " and " + std::to_string(More) + " more" : "") +
-        (Mattered ? "; with their folders (-- -I DIR) more textures may become "
-                    "parameters"
-                  : "; the conversion did not need them"));
+/// A chain of functions that each sit in another inactive branch takes a round
+/// for each link.
+constexpr unsigned MostRounds = 10;
+
+void TextureConverter::grant(std::vector<Wish> Wishes, const Progress &Report) {
+  sortUnique(Wishes);
+  std::map<FileId, std::vector<Place>> ByUnit;
+  for (const Wish &Next : Wishes)
+    ByUnit[Next.Main].push_back(Next.At);
+  std::vector<std::pair<Unit *, Configuration>> Jobs;
+  for (const auto &[Main, Places] : ByUnit) {
+    Configuration Setup = configure(Parsed[Main], Places);
+    if (llvm::none_of(Parsed[Main].Parses,
+                      [&](const Parse &Done) { return Done.Setup == Setup; }))
+      Jobs.emplace_back(&Parsed[Main], std::move(Setup));
   }
-  for (const auto &[Chosen, Next] : llvm::zip(Decided.Textures, Found.Textures))
-    if (Chosen.isConverted() &&
-        Found.first(Next).Lives == Storage::StaticMember) {
-      Result.Advice.emplace_back(
-          "textures that are static members need C++14 or later");
-      break;
-    }
+  parseUnits(
+      Jobs.size(), All.Files.project().Jobs, Report,
+      [&](size_t Index) {
+        return makeRequest(Found, Jobs[Index].first->View, Jobs[Index].second);
+      },
+      [&](size_t Index, UnitFacts Facts) {
+        Jobs[Index].first->add(
+            {std::move(Jobs[Index].second), std::move(Facts)});
+      });
+}
+
+void TextureConverter::settle(
+    std::vector<unsigned> Pending, const Progress &Report,
+    function_ref<std::vector<Wish>(unsigned, bool)> Decide) {
+  for (unsigned Round = 1; !Pending.empty(); ++Round) {
+    std::vector<Wish> Wishes;
+    llvm::erase_if(Pending, [&](unsigned Index) {
+      const std::vector<Wish> Own = Decide(Index, Round < MostRounds);
+      llvm::append_range(Wishes, Own);
+      // The global form's own wishes come after the parameter form's.
+      return Own.empty() || Round == 2 * MostRounds;
+    });
+    grant(std::move(Wishes), Report);
+  }
+}
+
+std::set<Update>
+TextureConverter::updateConverted(const PlanInputs &Given,
+                                  const Progress &Report,
+                                  std::vector<Diagnostic> &Problems) {
+  std::vector<unsigned> Globals;
+  for (const auto &[Index, Next] : llvm::enumerate(Found.ConvertedTextures))
+    if (Found.first(Next).IsOnDevice &&
+        All.Files[Found.first(Next).File].Selected)
+      Globals.push_back(Index);
+  std::set<Update> Updates;
+  settle(Globals, Report, [&](unsigned Index, bool MayWish) {
+    Verdict Result(Given);
+    std::set<Update> Missing =
+        planUpdatesOfConverted(Given, Found.ConvertedTextures[Index], Result);
+    if (MayWish && !Result.wishes().empty())
+      return Result.wishes();
+    Updates.merge(Missing);
+    if (const std::optional<Reason> Because = Result.reason())
+      Problems.push_back(All.diagnose(
+          Because->At, code::Unsupported, Severity::Warning,
+          "kernels miss a change of '" + Found.ConvertedTextures[Index].Name +
+              "' that is made through this; " + textOf(Because->Is).Fix));
+    return std::vector<Wish>();
+  });
+  return Updates;
+}
+
+std::vector<Failure> TextureConverter::check(const PlanInputs &Given,
+                                             const Rewritten &Draft,
+                                             const Progress &Report) {
+  auto Changes = [&] {
+    Editor Edits = Draft.Edits;
+    addShimIncludes(Edits, Draft.Needs, includeContextOf(Found, Parsed),
+                    [](FileId, ShimPart Part) {
+                      return "<texshim/" + shimHeader(Part).str() + ">";
+                    });
+    // Edits that cannot be made at all are reported when the real ones are.
+    return llvm::expectedToOptional(Edits.finish())
+        .value_or(std::vector<FileChange>());
+  };
+  std::vector<FileChange> Made = Changes();
+  if (std::vector<Wish> Wishes = wishesForChanges(Given, Made);
+      !Wishes.empty()) {
+    grant(std::move(Wishes), Report);
+    Made = Changes();
+  }
+  return validate(Given, Made, Report);
+}
+
+static std::set<Place> suppressedSites(Sources &All, const Survey &Found) {
+  Suppressions Comments(All);
+  std::set<Place> Result;
+  for (const Site &Next : Found.Sites)
+    if (Comments.isSuppressed(Next.At))
+      Result.insert(Next.At);
+  return Result;
 }
 
 TextureConversion TextureConverter::convert(const PlanOptions &Options) {
-  const Plan Decided = makePlan(All, Found, Grouped, Parsed, Options);
-  TextureConversion Result{Editor(All)};
-  Result.Diagnostics = Decided.Diagnostics;
-  for (const auto &[Chosen, Next] : llvm::zip(Decided.Textures, Found.Textures))
-    if (Chosen.Takes != Form::Skipped)
-      Result.Textures.push_back(
-          {Next.Name, All.describe(Found.first(Next).place()), Chosen.Takes,
-           Chosen.Reason, Chosen.Plain.has_value()});
-  addAdvice(Found, Decided, Result);
-  Rewrite Job{All, Found, Grouped, Decided, Options.Settings, Result.Edits};
-  rewriteTextures(Job);
-  Result.Needs = std::move(Job.Needs);
-  return Result;
+  const PlanInputs Given{
+      All, Found, Grouped, Parsed, Options.Settings, Options.Waived};
+  const Selection Chosen =
+      selectGroups(Given, Options.Selects, suppressedSites(All, Found));
+  std::vector<Diagnostic> Problems;
+  const std::set<Update> Updates =
+      Options.Selects ? std::set<Update>()
+                      : updateConverted(Given, Options.Report, Problems);
+
+  std::map<unsigned, GroupOutcome> Groups;
+  settle({Chosen.Wanted.set_bits_begin(), Chosen.Wanted.set_bits_end()},
+         Options.Report, [&](unsigned Index, bool) {
+           Verdict Result(Given);
+           GroupPlan Sites =
+               planGroup(Given, Chosen, Grouped.Groups[Index], Result);
+           Groups[Index] = Result.reason() ? GroupOutcome(*Result.reason())
+                                           : std::move(Sites);
+           return Result.wishes();
+         });
+
+  std::vector<Outcome> Forms(Chosen.Clusters.size());
+  std::vector<unsigned> Undecided(llvm::seq<unsigned>(Forms.size()).begin(),
+                                  llvm::seq<unsigned>(Forms.size()).end());
+  // Each turn moves a cluster or a group on to its next outcome, so this ends.
+  for (Setbacks Failed;;) {
+    settle(Undecided, Options.Report, [&](unsigned Index, bool MayWish) {
+      const auto Setback = Failed.Clusters.find(Index);
+      Decision<Outcome> Made = chooseForm(
+          Given, Chosen.Clusters[Index],
+          Setback == Failed.Clusters.end() ? nullptr : &Setback->second,
+          MayWish);
+      Forms[Index] = std::move(Made.Value);
+      return std::move(Made.Wishes);
+    });
+    Plan Decided = assemblePlan(Given, Chosen, Groups, Forms);
+    Decided.Updates.insert(Updates.begin(), Updates.end());
+    Rewritten Draft = rewrite(Given, Chosen, Decided);
+    Failed = assignBlame(Given, Chosen, Decided,
+                         check(Given, Draft, Options.Report));
+    if (Failed.Clusters.empty() && Failed.Groups.empty()) {
+      TextureConversion Result{std::move(Draft),
+                               includeContextOf(Found, Parsed),
+                               {},
+                               std::move(Problems)};
+      reportPlan(Given, Chosen, Decided, Result);
+      if (Options.Dump)
+        Result.Dump = dumpPlan(Given, Chosen, Decided);
+      return Result;
+    }
+    for (const auto &[Index, Because] : Failed.Groups)
+      Groups[Index] = Because;
+    Undecided.assign(llvm::make_first_range(Failed.Clusters).begin(),
+                     llvm::make_first_range(Failed.Clusters).end());
+  }
 }
 
 } // namespace texmigrate

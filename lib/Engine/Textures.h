@@ -1,36 +1,55 @@
-// The stages that convert textures: parse, plan and rewrite.
+// The stages that convert textures, and the two loops around them: the planner
+// wishes for more parses until it has no doubt that one could settle, and a
+// plan whose edits fail their check is made again without what caused that.
 
 #ifndef TEXMIGRATE_ENGINE_TEXTURES_H
 #define TEXMIGRATE_ENGINE_TEXTURES_H
 
-#include "Plan/Plan.h"
-#include "Rewrite/Includes.h"
+#include "Rewrite/Rewrite.h"
+#include "Validate/Validate.h"
 
 namespace texmigrate {
+
+struct PlanOptions {
+  Config Settings;
+  /// Limits the plan to the groups that have a site or a mention for which this
+  /// is true.
+  std::function<bool(Place)> Selects;
+  Progress Report;
+  bool Dump = false;
+  /// Rules to switch off, which lets tests see that the check catches what they
+  /// would have.
+  std::set<Why> Waived = {};
+};
+
+enum class Form { Parameter, Global, Member, Refused };
 
 struct TextureReport {
   std::string Name, Where;
   Form Takes;
-  std::string Reason;
+  std::string Reason; ///< Why it is a global.
   bool WithoutShim;
+  std::optional<Why> Cause; ///< Why it is a global, or left.
 };
 
-struct TextureConversion {
-  Editor Edits; ///< All but the shim's includes, which depend on its place.
-  ShimNeeds Needs;
-  std::vector<TextureReport> Textures;
-  std::vector<Diagnostic> Diagnostics;
-  std::vector<std::string> Advice;
-  std::string Dump; ///< Every decision as text, if that was asked for.
+struct TextureConversion : Rewritten {
+  IncludeContext Surroundings;
+  std::vector<TextureReport> Textures = {};
+  std::vector<Diagnostic> Diagnostics = {};
+  std::vector<Why> Refusals =
+      {}; ///< The reasons behind those diagnostics that leave code.
+  std::vector<std::string> Advice = {};
+  std::string Dump = {}; ///< Every decision as text, if that was asked for.
 
-  void addIncludes(ShimSpelling Spell) { addShimIncludes(Edits, Needs, Spell); }
+  void addIncludes(ShimSpelling Spell) {
+    addShimIncludes(Edits, Needs, Surroundings, Spell);
+  }
 };
 
 class TextureConverter {
 public:
   TextureConverter(Sources &All, const Survey &Found)
-      : All(All), Found(Found), Grouped(groupSites(All, Found)),
-        Parsed(All, Found) {}
+      : All(All), Found(Found), Grouped(groupSites(All, Found)), Parsed(All) {}
 
   /// The tokens that may name one of the survey's textures.
   ArrayRef<Place> mentionsOf(unsigned Texture) const {
@@ -41,6 +60,17 @@ public:
   TextureConversion convert(const PlanOptions &Options);
 
 private:
+  void grant(std::vector<Wish> Wishes, const Progress &Report);
+  /// Calls `Decide` for each of `Pending`, and again after its wishes are
+  /// granted, until it has none.
+  void settle(std::vector<unsigned> Pending, const Progress &Report,
+              function_ref<std::vector<Wish>(unsigned, bool MayWish)> Decide);
+  std::set<Update> updateConverted(const PlanInputs &Given,
+                                   const Progress &Report,
+                                   std::vector<Diagnostic> &Problems);
+  std::vector<Failure> check(const PlanInputs &Given, const Rewritten &Draft,
+                             const Progress &Report);
+
   Sources &All;
   const Survey &Found;
   const Grouping Grouped;

@@ -112,8 +112,7 @@ static bool isReadOnHost(const Lexed &Code, TokenId Start, TokenId Field) {
        postfixStart(Code, Operand) != Code[Operand].Bracket);
   const bool TakesAddress = Code.is(Before, "&") && !FollowsOperand;
   const Scope *Function = Code.enclosing(Field, Scope::Function);
-  return !TakesAddress && !Code.isAny(Before, {"++", "--"}) &&
-         !Code.isModified(Field) &&
+  return !TakesAddress && !Code.isAssigned({Start, Field}) &&
          !(Function && Code.headHas(*Function, {"__device__", "__global__"}));
 }
 

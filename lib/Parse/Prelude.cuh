@@ -1,8 +1,10 @@
 // Stands in for the toolkit and the system's headers while a unit is parsed.
 //
-// The parse only has to tell which functions there are and what names refer to,
-// and it survives names that are unknown. So this declares just what is common
-// in signatures. The result then depends on nothing that is installed.
+// The parse survives names that are unknown, and the planner doubts what
+// depends on them. So this declares only the texture API, old and converted,
+// and what is common around it. The result then depends on nothing that is
+// installed. Names are reserved ones, because macros from the command line come
+// first.
 
 #pragma clang system_header
 // As functions for both sides, none is hidden from lookup on either.
@@ -17,11 +19,16 @@
 #define __CUDA_ARCH__ 900
 #define CUDA_VERSION 11080
 #define CUDART_VERSION 11080
+// Include guards, which keep out a project's copies of these headers as they do
+// under nvcc.
+#define __HOST_DEFINES_H__
+#define __VECTOR_TYPES_H__
+#define __VECTOR_FUNCTIONS_H__
 
 #define __global__ __attribute__((global))
 #define __device__ __attribute__((annotate("device")))
 #define __host__ __attribute__((annotate("host")))
-#define __constant__
+#define __constant__ __attribute__((annotate("constant")))
 #define __managed__
 #define __shared__
 #define __grid_constant__
@@ -48,19 +55,27 @@ typedef unsigned uint32_t, uint;
 struct FILE;
 
 // clang-format off
-#define VECTORS(Name, T) \
+#define __VECTORS(Name, T) \
   struct Name##1 { T x; }; \
   struct Name##2 { T x, y; }; \
   struct Name##3 { T x, y, z; }; \
-  struct Name##4 { T x, y, z, w; };
-VECTORS(char, signed char) VECTORS(uchar, unsigned char) VECTORS(short, short) VECTORS(ushort, unsigned short)
-VECTORS(int, int) VECTORS(uint, unsigned) VECTORS(long, long) VECTORS(ulong, unsigned long)
-VECTORS(longlong, long long) VECTORS(ulonglong, unsigned long long) VECTORS(float, float) VECTORS(double, double)
-#undef VECTORS
-    // clang-format on
-    typedef float2 cuComplex,
-    cuFloatComplex, cufftComplex;
+  struct Name##4 { T x, y, z, w; }; \
+  Name##2 make_##Name##2(T, T); \
+  Name##3 make_##Name##3(T, T, T); \
+  Name##4 make_##Name##4(T, T, T, T);
+__VECTORS(char, signed char) __VECTORS(uchar, unsigned char) __VECTORS(short, short) __VECTORS(ushort, unsigned short)
+__VECTORS(int, int) __VECTORS(uint, unsigned) __VECTORS(long, long) __VECTORS(ulong, unsigned long)
+__VECTORS(longlong, long long) __VECTORS(ulonglong, unsigned long long) __VECTORS(float, float) __VECTORS(double, double)
+typedef float2 cuComplex, cuFloatComplex, cufftComplex;
 typedef double2 cuDoubleComplex, cufftDoubleComplex;
+
+extern "C" {
+void *memset(void *, int, size_t), *memcpy(void *, const void *, size_t), *memmove(void *, const void *, size_t);
+float floorf(float), ceilf(float), fabsf(float), sqrtf(float), expf(float), sinf(float), cosf(float);
+float fminf(float, float), fmaxf(float, float);
+int __mul24(int, int);
+unsigned __umul24(unsigned, unsigned);
+}
 
 struct dim3 {
   unsigned x, y, z;
@@ -75,7 +90,11 @@ typedef struct CUstream_st *cudaStream_t;
 typedef struct CUevent_st *cudaEvent_t;
 typedef struct cudaArray *cudaArray_t;
 typedef unsigned long long cudaTextureObject_t, cudaSurfaceObject_t;
-struct cudaChannelFormatDesc;
+typedef const struct cudaArray *cudaArray_const_t;
+typedef struct cudaMipmappedArray *cudaMipmappedArray_t;
+struct cudaChannelFormatDesc { int x, y, z, w, f; };
+template <class> cudaChannelFormatDesc cudaCreateChannelDesc();
+cudaChannelFormatDesc cudaCreateChannelDesc(int, int, int, int, int);
 struct cudaExtent {
   size_t width, height, depth;
 };
@@ -113,29 +132,92 @@ enum {
   cudaSurfaceTypeCubemapLayered,
 };
 
-struct textureReference {
-  int normalized;
-  cudaTextureFilterMode filterMode;
-  cudaTextureAddressMode addressMode[3];
-};
-struct surfaceReference {};
-template <class T, int = 1, int = 0> struct texture : textureReference {
-  texture(...);
-};
-template <class T, int = 1> struct surface : surfaceReference {
-  surface(...);
-};
+#define __SAMPLER \
+  cudaTextureFilterMode filterMode, mipmapFilterMode; \
+  cudaTextureAddressMode addressMode[3]; \
+  int sRGB, disableTrilinearOptimization; \
+  unsigned maxAnisotropy; \
+  float mipmapLevelBias, minMipmapLevelClamp, maxMipmapLevelClamp;
+struct cudaTextureDesc { __SAMPLER cudaTextureReadMode readMode; int normalizedCoords; };
+struct CUDA_TEXTURE_DESC { __SAMPLER };
 
-// For code that is partly converted.
+// Marks by which the walk knows these classes.
+#define __REFERENCE __attribute__((annotate("reference")))
+#define __CONVERTED __attribute__((annotate("converted"))) __REFERENCE
+
+struct __REFERENCE textureReference { __SAMPLER int normalized; cudaChannelFormatDesc channelDesc; };
+struct surfaceReference { cudaChannelFormatDesc channelDesc; };
+template <class, int = 1, cudaTextureReadMode = cudaReadModeElementType>
+struct __REFERENCE texture : textureReference { texture(...); };
+template <class, int = 1> struct surface : surfaceReference { surface(...); };
+
+// The pointer and reference forms of each function, for either family of types.
+#define __BINDS(Linkage, Texture, Surface, bind, bind2D, bindArray, bindLevels, unbind, offset, findTexture, bindSurface, findSurface) \
+  Linkage cudaError_t bind(size_t *, const Texture *, const void *, const cudaChannelFormatDesc *, size_t = 0); \
+  Linkage cudaError_t bind2D(size_t *, const Texture *, const void *, const cudaChannelFormatDesc *, size_t, size_t, size_t); \
+  Linkage cudaError_t bindArray(const Texture *, cudaArray_const_t, const cudaChannelFormatDesc *); \
+  Linkage cudaError_t bindLevels(const Texture *, const cudaMipmappedArray *, const cudaChannelFormatDesc *); \
+  Linkage cudaError_t unbind(const Texture *), offset(size_t *, const Texture *), findTexture(const Texture **, const void *); \
+  Linkage cudaError_t bindSurface(const Surface *, cudaArray_const_t, const cudaChannelFormatDesc *); \
+  Linkage cudaError_t findSurface(const Surface **, const void *); \
+  cudaError_t bind(size_t *, const Texture &, const void *, size_t = 0); \
+  cudaError_t bind(size_t *, const Texture &, const void *, const cudaChannelFormatDesc &, size_t = 0); \
+  cudaError_t bind2D(size_t *, const Texture &, const void *, size_t, size_t, size_t); \
+  cudaError_t bind2D(size_t *, const Texture &, const void *, const cudaChannelFormatDesc &, size_t, size_t, size_t); \
+  cudaError_t bindArray(const Texture &, cudaArray_const_t, const cudaChannelFormatDesc & = {}); \
+  cudaError_t bindLevels(const Texture &, const cudaMipmappedArray *, const cudaChannelFormatDesc & = {}); \
+  cudaError_t unbind(const Texture &), offset(size_t *, const Texture &); \
+  cudaError_t bindSurface(const Surface &, cudaArray_const_t, const cudaChannelFormatDesc & = {});
+__BINDS(extern "C", textureReference, surfaceReference, cudaBindTexture, cudaBindTexture2D, cudaBindTextureToArray,
+        cudaBindTextureToMipmappedArray, cudaUnbindTexture, cudaGetTextureAlignmentOffset, cudaGetTextureReference,
+        cudaBindSurfaceToArray, cudaGetSurfaceReference)
+
+// The shim's public declarations, with its sizes.
 namespace texshim {
-typedef textureReference TextureReference;
-typedef surfaceReference SurfaceReference;
-template <class T, int Shape = 1, int Mode = 0>
-using Texture = texture<T, Shape, Mode>;
-template <class T, int Shape = 1> using Surface = surface<T, Shape>;
-template <class T> using Owned = T;
-} // namespace texshim
-#define TEXSHIM_REGISTER(...)
+struct __CONVERTED alignas(8) TextureReference { __SAMPLER int normalized; cudaChannelFormatDesc channelDesc; char __rest[24]; };
+struct __CONVERTED alignas(8) SurfaceReference { cudaChannelFormatDesc channelDesc; char __rest[sizeof(TextureReference) - 20]; };
+template <class _Typed> struct __Lease : _Typed { operator cudaTextureObject_t() const; };
+template <class, int = 1, cudaTextureReadMode = cudaReadModeElementType> struct __CONVERTED Texture : TextureReference {
+  Texture(...);
+  __Lease<Texture> object(cudaStream_t = nullptr) const;
+};
+template <class, int = 1> struct __CONVERTED Surface : SurfaceReference {
+  Surface(...);
+  __Lease<Surface> object(cudaStream_t = nullptr) const;
+};
+template <class _Typed> using Owned = _Typed;
+template <class _Typed, class, int = 0> _Typed &staticMember();
+// As in the shim, argument-dependent lookup does not find these.
+namespace __functions {
+__BINDS(, TextureReference, SurfaceReference, bindTexture, bindTexture2D, bindTextureToArray, bindTextureToMipmappedArray,
+        unbindTexture, getTextureAlignmentOffset, getTextureReference, bindSurfaceToArray, getSurfaceReference)
+void update(const TextureReference &), update(const TextureReference *);
+}
+using namespace __functions;
+}
+#define TEXSHIM_REGISTER(name, ...) static_assert(sizeof(::texshim::Texture<int>) <= sizeof(name), "")
+#define TEXSHIM_SHARE TEXSHIM_REGISTER
+#define TEXSHIM_LINKAGE(...) __VA_ARGS__
+
+template <class _T, cudaTextureReadMode> struct __Fetched { typedef _T __type; };
+template <class _T> struct __Fetched<_T, cudaReadModeNormalizedFloat> {
+  template <class _U> static auto __pick(_U *__p, int, int) -> decltype(__p->w, float4());
+  template <class _U> static auto __pick(_U *__p, int, long) -> decltype(__p->y, float2());
+  template <class _U> static auto __pick(_U *__p, long, long) -> decltype(__p->x, float1());
+  static float __pick(...);
+  typedef decltype(__pick((_T *)0, 0, 0)) __type;
+};
+#define __FETCH(name, ...) \
+  template <class _T, int _S, cudaTextureReadMode _M> typename __Fetched<_T, _M>::__type name(texture<_T, _S, _M>, __VA_ARGS__); \
+  template <class _T, int _S, cudaTextureReadMode _M> typename __Fetched<_T, _M>::__type name(texshim::Texture<_T, _S, _M>, __VA_ARGS__); \
+  template <class _T> _T name(cudaTextureObject_t, __VA_ARGS__); \
+  template <class _T> void name(_T *, cudaTextureObject_t, __VA_ARGS__);
+__FETCH(tex1Dfetch, int)
+__FETCH(tex1D, float)
+__FETCH(tex2D, float, float)
+__FETCH(tex3D, float, float, float)
+__FETCH(tex2DLayered, float, float, int)
+// clang-format on
 
 namespace std {
 using ::ptrdiff_t;

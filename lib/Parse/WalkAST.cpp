@@ -1,6 +1,9 @@
-#include "Parse/WalkAST.h"
+// One pass over the project's declarations, which turns the AST into facts.
+
+#include "Parse/Declarations.h"
+#include "Parse/Expressions.h"
+#include "Support/Limits.h"
 #include "clang/AST/ASTContext.h"
-#include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/ExprCXX.h"
@@ -11,76 +14,28 @@
 namespace texmigrate {
 using namespace clang;
 
-const ParseRequest::File *ParseLog::fileAt(const SourceManager &SM,
-                                           SourceLocation FileLoc) const {
-  const std::optional<StringRef> Text =
-      FileLoc.isValid() ? SM.getBufferDataOrNone(SM.getFileID(FileLoc))
-                        : std::nullopt;
-  return Text ? Files.lookup(Text->begin()) : nullptr;
-}
-
-static StringRef nameOf(const NamedDecl &D) {
-  return D.getIdentifier() ? D.getName() : "";
-}
-
-/// Such as "a::b::".
-static std::string scopeOf(const DeclContext *Context, bool WithClasses) {
-  std::string Result;
-  for (; Context; Context = Context->getParent())
-    if (const auto *Named = dyn_cast<NamedDecl>(Context);
-        Named && !nameOf(*Named).empty() &&
-        (WithClasses || Context->isNamespace()))
-      Result.insert(0, nameOf(*Named).str() + "::");
-  return Result;
-}
-
-static std::string familyOf(const FunctionDecl &F) {
-  return scopeOf(F.getDeclContext(), true) + nameOf(F).str() +
-         (F.hasAttr<CUDAGlobalAttr>() ? "<<<>>>" : "");
-}
-
-static Side sideOf(const FunctionDecl &F) {
-  if (F.hasAttr<CUDAGlobalAttr>())
-    return Side::Kernel;
-  bool Host = false, Device = false;
-  for (const FunctionDecl *Declared : F.redecls()) {
-    for (const auto *Note : Declared->specific_attrs<AnnotateAttr>()) {
-      Host |= Note->getAnnotation() == "host";
-      Device |= Note->getAnnotation() == "device";
-    }
-  }
-  return !Device ? Side::Host : Host ? Side::Both : Side::Device;
-}
-
-static StringRef whyFrozen(const FunctionDecl &F) {
-  const auto *Method = dyn_cast<CXXMethodDecl>(&F);
-  if (Method && Method->getParent()->isLambda())
-    return "is a lambda";
-  if (!F.getIdentifier())
-    return isa<CXXConstructorDecl, CXXDestructorDecl>(F)
-               ? "is a constructor or destructor"
-               : "is an operator";
-  if (Method && (Method->isVirtual() || F.hasAttr<OverrideAttr>()))
-    return "is virtual";
-  if (!Method && !F.isStatic() && F.getFirstDecl()->isInExternCContext())
-    return "is extern \"C\"";
-  if (const auto *Visible = F.getAttr<VisibilityAttr>();
-      Visible && Visible->getVisibility() == VisibilityAttr::Default)
-    return "is exported";
-  return "";
+/// The declaration that was written, of which `D` may be an instantiation.
+static const NamedDecl *patternOf(const NamedDecl *D) {
+  const FunctionDecl *Function = D->getAsFunction();
+  if (!Function)
+    return cast<NamedDecl>(D->getCanonicalDecl());
+  if (const FunctionDecl *Pattern =
+          Function->getTemplateInstantiationPattern(/*ForDefinition=*/false))
+    Function = Pattern;
+  return Function->getFirstDecl();
 }
 
 namespace {
 
 class Walker : public DynamicRecursiveASTVisitor {
 public:
-  Walker(const SourceManager &SM, const ParseLog &Log) : SM(SM), Log(Log) {
+  explicit Walker(Session &Run) : Run(Run), Facts(Run.Facts) {
     ShouldVisitTemplateInstantiations = true;
+    llvm::sort(Run.Binds);
   }
 
   bool TraverseDecl(Decl *D) override {
-    if (!D || (!isa<TranslationUnitDecl>(D) &&
-               !Log.fileAt(SM, SM.getExpansionLoc(D->getLocation()))))
+    if (!D || (!isa<TranslationUnitDecl>(D) && !Run.fileAt(D->getLocation())))
       return true;
     const auto *Function = dyn_cast<FunctionDecl>(D);
     const auto *Class = dyn_cast<CXXRecordDecl>(D);
@@ -92,13 +47,31 @@ public:
     const llvm::SaveAndRestore Inside(Current, Function && !InInstantiation
                                                    ? addFunction(*Function)
                                                    : Current);
+    const llvm::SaveAndRestore Running(
+        Runs,
+        Function && !Function->isLocalExternDecl() ? sideOf(*Function) : Runs);
+    if (Function && Runs == Side::Kernel &&
+        parameterBytesOf(*Function) > limits::KernelParameterBytes)
+      Run.addProblem(D->getLocation(),
+                     "the parameters of '" + nameOf(*Function) +
+                         "' take more than " +
+                         Twine(limits::KernelParameterBytes) + " bytes");
     return DynamicRecursiveASTVisitor::TraverseDecl(D);
+  }
+
+  bool dataTraverseStmtPre(Stmt *S) override {
+    Path.push_back(S);
+    return true;
+  }
+  bool dataTraverseStmtPost(Stmt *) override {
+    Path.pop_back();
+    return true;
   }
 
   bool VisitLambdaExpr(LambdaExpr *E) override {
     if (!InInstantiation) {
       FunctionFact &Added = Facts.Functions[addFunction(*E->getCallOperator())];
-      if (Current >= 0 && Facts.Functions[Current].Runs != Side::Host)
+      if (Runs != Side::Host)
         Added.Runs = Side::Device;
     }
     return true;
@@ -108,25 +81,90 @@ public:
     if (InInstantiation || nameOf(*D).empty() ||
         isa<FunctionDecl, FunctionTemplateDecl, UsingDecl>(D))
       return true;
-    if (isTexture(*D))
-      addTexture(*D);
-    else if (!D->isInvalidDecl() || Current >= 0)
-      Mentions.emplace_back(D->getLocation(), D);
+    if (isTexture(*D)) {
+      Facts.Textures.push_back(describeTexture(*cast<VarDecl>(D), Run));
+      Facts.Textures.back().Order = ++Order;
+    } else if (!D->isInvalidDecl() || Current >= 0) {
+      mention(D->getLocation(), D);
+    }
     if (Current >= 0)
       Facts.Functions[Current].Locals.push_back(nameOf(*D).str());
     return true;
   }
 
-  bool VisitDeclRefExpr(DeclRefExpr *E) override {
-    return mention(E->getLocation(), E->getDecl());
-  }
-  bool VisitMemberExpr(MemberExpr *E) override {
-    return mention(E->getMemberLoc(), E->getMemberDecl());
+  bool VisitVarDecl(VarDecl *V) override {
+    if (Facts.ConstantBytes && hasMark(*V, "constant") &&
+        !V->hasExternalStorage() && !V->isTemplated()) {
+      const std::optional<size_t> Size = sizeOf(*V);
+      Facts.ConstantBytes =
+          Size ? std::optional(*Facts.ConstantBytes + llvm::alignTo(*Size, 8))
+               : std::nullopt;
+    }
+    return true;
   }
 
-  bool VisitUnresolvedMemberExpr(UnresolvedMemberExpr *E) override {
+  bool VisitCallExpr(CallExpr *E) override {
+    const Expr *Callee = E->getCallee()->IgnoreParenImpCasts();
+    Resolutions[Callee] = resolutionOf(*E);
+    if (hasWrongArity(*E))
+      Run.addProblem(Callee->getExprLoc(),
+                     "a call has the wrong number of arguments");
+    const FunctionDecl *Called = E->getDirectCallee();
+    if (E->getNumArgs() && Called &&
+        (Called->getOverloadedOperator() == OO_Equal ||
+         isOneOf(nameOf(*Called), {"memset", "memcpy", "memmove"})))
+      addOverwrite(*E->getArg(0)->IgnoreParenCasts());
+    return true;
+  }
+
+  bool VisitCUDAKernelCallExpr(CUDAKernelCallExpr *E) override {
+    const SourceLocation Name =
+        E->getCallee()->IgnoreParenImpCasts()->getExprLoc();
+    LaunchFact &Added = Facts.Launches.emplace_back(describeLaunch(*E));
+    Added.At = Run.spotOf(Name);
+    Added.Site = Run.siteOf(Name);
+    return true;
+  }
+
+  bool VisitDeclRefExpr(DeclRefExpr *E) override {
+    if (const auto *Variable = dyn_cast<VarDecl>(E->getDecl()))
+      useVariable(*E, *Variable);
+    else if (isa<EnumConstantDecl>(E->getDecl()) && isInBinder())
+      Facts.Variables.push_back(
+          {Run.spotOf(E->getLocation()), false, true, Access::Read});
+    return mention(E->getLocation(), E->getDecl(), E);
+  }
+
+  bool VisitMemberExpr(MemberExpr *E) override {
+    if (const auto *Field = dyn_cast<FieldDecl>(E->getMemberDecl());
+        Field && Run.Request.Fields.contains(nameOf(*Field)))
+      Facts.Fields.push_back({Run.spotOf(E->getMemberLoc()),
+                              hasMark(*Field->getParent(), "reference"),
+                              isPure(*E->getBase()), accessOf(Path)});
+    return mention(E->getMemberLoc(), E->getMemberDecl(), E);
+  }
+
+  bool VisitOverloadExpr(OverloadExpr *E) override {
     for (const NamedDecl *Candidate : E->decls())
-      mention(E->getMemberLoc(), Candidate->getUnderlyingDecl());
+      mention(E->getNameLoc(), Candidate->getUnderlyingDecl());
+    return true;
+  }
+
+  /// A member of a class template of the project, whatever its arguments are.
+  bool
+  VisitCXXDependentScopeMemberExpr(CXXDependentScopeMemberExpr *E) override {
+    const QualType Base =
+        E->isArrow() ? E->getBaseType()->getPointeeType() : E->getBaseType();
+    const auto *Spelled =
+        Base.isNull() ? nullptr : Base->getAs<TemplateSpecializationType>();
+    const auto *Template =
+        Spelled ? dyn_cast_or_null<ClassTemplateDecl>(
+                      Spelled->getTemplateName().getAsTemplateDecl())
+                : nullptr;
+    if (const CXXRecordDecl *Class =
+            Template ? Template->getTemplatedDecl()->getDefinition() : nullptr)
+      for (const NamedDecl *Candidate : Class->lookup(E->getMember()))
+        mention(E->getMemberLoc(), Candidate);
     return true;
   }
 
@@ -137,33 +175,14 @@ public:
     return mention(Type.getNameLoc(), Type.getDecl());
   }
 
-  UnitFacts finish() {
-    // Only the names of textures and of device code can come into question.
-    llvm::StringSet<> Wanted;
-    for (const TextureFact &Texture : Facts.Textures)
-      Wanted.insert(Texture.Name);
-    for (const FunctionFact &Function : Facts.Functions)
-      if (Function.Runs != Side::Host && Function.Body != Spot())
-        Wanted.insert(Function.Name);
-    for (const FunctionFact &Function : Facts.Functions)
-      if (Function.Runs != Side::Host && Function.NameAt != Spot() &&
-          WithBodies.contains(Function.NameAt.File))
-        Wanted.insert(Function.Name);
-    for (const auto &[Where, Named] : Mentions) {
-      if (!Wanted.contains(nameOf(*Named)))
-        continue;
-      const FunctionDecl *Function = Named->getAsFunction();
-      Facts.Names.push_back({spot(SM.getSpellingLoc(Where)),
-                             Function            ? NameFact::Function
-                             : isTexture(*Named) ? NameFact::Texture
-                                                 : NameFact::Other,
-                             Function ? familyOf(*Function) : ""});
-    }
-    sortUnique(Facts.Names);
-    Facts.Names.shrink_to_fit();
-    findUnknownMacro();
+  void finish() {
+    const llvm::StringSet<> Wanted = namesInQuestion();
+    addNames(Wanted);
+    addUndeclaredNames();
+    for (TextureFact &Texture : Facts.Textures)
+      Texture.IsUsed = UsedMembers.contains(Texture.Name);
     llvm::erase_if(Facts.Functions, [&](const FunctionFact &F) {
-      return F.Body == Spot() && !Wanted.contains(F.Name);
+      return !F.Body && !Wanted.contains(F.Name);
     });
     for (FunctionFact &Function : Facts.Functions) {
       llvm::erase_if(Function.Locals, [&](const std::string &Name) {
@@ -172,103 +191,162 @@ public:
       Function.Locals.shrink_to_fit();
     }
     Facts.Functions.shrink_to_fit();
-    for (const auto &[Where, Name] : Log.MissingHeaders)
-      Facts.MissingHeaders.push_back(Name);
-    return std::move(Facts);
+    sortUnique(Facts.Fields);
+    sortUnique(Facts.Overwrites);
+    sortUnique(Facts.Variables);
+    sortUnique(Facts.Launches);
+    llvm::append_range(Facts.MissingHeaders,
+                       llvm::make_second_range(Run.MissingHeaders));
   }
 
 private:
-  Spot spot(SourceLocation FileLoc) {
-    const ParseRequest::File *File = Log.fileAt(SM, FileLoc);
-    if (File && File->WithBodies)
-      WithBodies.insert(File->Id);
-    return File ? Spot{File->Id, SM.getFileOffset(FileLoc)} : Spot();
+  struct Mention {
+    SourceLocation Where;
+    const NamedDecl *Named;
+    Resolution How;
+  };
+
+  bool isTexture(const NamedDecl &D) const {
+    const auto *Variable = dyn_cast<VarDecl>(&D);
+    // The scan knows a static member only by its declaration in the class.
+    return Variable &&
+           (Run.Request.Textures.contains(Run.spotOf(D.getLocation())) ||
+            (Variable->isStaticDataMember() &&
+             isMarkedClass(Variable->getType(), "reference")));
   }
 
-  bool isTexture(const NamedDecl &D) {
-    return isa<VarDecl>(D) && Log.Request.Textures.contains(
-                                  spot(SM.getSpellingLoc(D.getLocation())));
-  }
-
-  bool mention(SourceLocation Where, const NamedDecl *Named) {
+  bool mention(SourceLocation Where, const NamedDecl *Named,
+               const Expr *Callee = nullptr) {
     if (Named)
-      Mentions.emplace_back(Where, Named);
+      Mentions.push_back(
+          {Where, Named,
+           Resolutions.lookup_or(Callee, Resolution::Unresolved)});
     return true;
   }
 
   int addFunction(const FunctionDecl &F) {
-    FunctionFact Added{nameOf(F).str(), familyOf(F),
-                       scopeOf(F.getDeclContext(), false),
-                       spot(SM.getSpellingLoc(F.getLocation()))};
-    const Stmt *Body = F.doesThisDeclarationHaveABody() ? F.getBody() : nullptr;
-    if (Body) {
-      const Spot End = spot(SM.getExpansionRange(Body->getEndLoc()).getEnd());
-      Added.Body = spot(SM.getExpansionLoc(
-          isa<CXXConstructorDecl>(F) ? F.getLocation() : Body->getBeginLoc()));
-      Added.BodyEnd =
-          End.File == Added.Body.File ? End.Offset : Added.Body.Offset;
-    }
-    Added.Order = ++Order;
-    Added.Runs = sideOf(F);
-    Added.Frozen = whyFrozen(F);
-    Added.HasOpenEnd = F.isVariadic() ||
-                       llvm::any_of(F.parameters(), [](const ParmVarDecl *P) {
-                         return P->hasDefaultArg() || P->isParameterPack();
-                       });
-    Added.Parameters = F.param_size();
-    Added.IsMethod = isa<CXXMethodDecl>(F);
-    Added.IsInternal =
-        (!Added.IsMethod && F.isStatic()) || F.isInAnonymousNamespace();
-    Facts.Functions.push_back(std::move(Added));
+    Facts.Functions.push_back(describeFunction(F, Run));
+    Facts.Functions.back().Order = ++Order;
     return int(Facts.Functions.size()) - 1;
   }
 
-  void addTexture(const NamedDecl &D) {
-    TextureFact Added{nameOf(D).str(), scopeOf(D.getDeclContext(), false),
-                      spot(SM.getSpellingLoc(D.getLocation())), ++Order};
-    for (const auto &[Where, Name] : Log.MissingHeaders)
-      if (!Log.Request.Libraries.contains(Name) &&
-          SM.isBeforeInTranslationUnit(D.getLocation(), Where))
-        Added.MissingAfter.push_back(Name);
-    Facts.Textures.push_back(std::move(Added));
+  bool isInBinder() const {
+    if (Current < 0 || InInstantiation)
+      return false;
+    const FunctionFact &Around = Facts.Functions[Current];
+    const auto Bind = llvm::lower_bound(Run.Binds, Around.Body);
+    return Around.Body && Bind != Run.Binds.end() &&
+           *Bind <= Spot{Around.Body.File, Around.BodyEnd};
   }
 
-  void findUnknownMacro() {
-    const auto Header =
-        llvm::find_if(Log.MissingHeaders, [&](const auto &Missing) {
-          return !Log.Request.Libraries.contains(Missing.second);
-        });
-    if (Header == Log.MissingHeaders.end())
-      return;
-    Facts.UnknownMacroHeader = Header->second;
-    for (const auto &[Where, Name] : Log.UnknownMacros) {
-      const Spot At = spot(SM.getExpansionLoc(Where));
-      if (llvm::any_of(Facts.Functions, [&](const FunctionFact &F) {
-            return F.Runs != Side::Host && F.Body.File == At.File &&
-                   F.Body.Offset <= At.Offset && At.Offset <= F.BodyEnd;
-          })) {
-        Facts.UnknownMacro = Name;
-        return;
+  void useVariable(const DeclRefExpr &E, const VarDecl &V) {
+    if (V.isStaticDataMember() && !V.isTemplated())
+      UsedMembers.insert(nameOf(V));
+    if (isInBinder())
+      Facts.Variables.push_back(
+          {Run.spotOf(E.getLocation()),
+           V.hasLocalStorage() && !V.getType()->isReferenceType(),
+           V.getType().isConstQualified(), accessOf(Path)});
+    // For Clang every variable is on both sides.
+    if ((Runs == Side::Device || Runs == Side::Kernel) &&
+        V.hasGlobalStorage() && E.isNonOdrUse() != NOUR_Unevaluated &&
+        isMarkedClass(V.getType(), "converted") && !hasMark(V, "device"))
+      Run.addProblem(E.getLocation(),
+                     "device code names the host variable '" + nameOf(V) + "'");
+  }
+
+  void addOverwrite(const Expr &Target) {
+    const QualType Type = Target.getType();
+    if (Runs == Side::Host &&
+        isMarkedClass(Type->isPointerType() ? Type->getPointeeType() : Type,
+                      "reference"))
+      Facts.Overwrites.push_back({Run.spotOf(Target.getBeginLoc()),
+                                  Run.spotOf(Target.getEndLoc()),
+                                  isPure(Target)});
+  }
+
+  /// Only the names of textures and of device code can come into question.
+  llvm::StringSet<> namesInQuestion() const {
+    llvm::DenseSet<FileId> WithBodies;
+    for (const ParseRequest::File &File : Run.Request.Files)
+      if (File.WithBodies)
+        WithBodies.insert(File.Id);
+    llvm::StringSet<> Wanted;
+    for (const TextureFact &Texture : Facts.Textures)
+      Wanted.insert(Texture.Name);
+    for (const FunctionFact &Function : Facts.Functions)
+      if (Function.Runs != Side::Host && Function.NameAt &&
+          (Function.Body || WithBodies.contains(Function.NameAt.File)))
+        Wanted.insert(Function.Name);
+    return Wanted;
+  }
+
+  void addNames(const llvm::StringSet<> &Wanted) {
+    llvm::DenseMap<const NamedDecl *, unsigned> FamilyOf;
+    Facts.Families = {""};
+    for (const auto &[Where, Mentioned, How] : Mentions) {
+      const NamedDecl *Named = patternOf(Mentioned);
+      const FunctionDecl *Function = Named->getAsFunction();
+      if (!Function && !Wanted.contains(nameOf(*Named)))
+        continue;
+      NameFact Added{Run.spotOf(Where), Run.siteOf(Where),
+                     isTexture(*Mentioned) ? NameFact::Texture
+                                           : NameFact::Other,
+                     Run.spotOf(Named->getLocation())};
+      if (Function) {
+        Added.Is = Run.fileAt(Named->getLocation()) ? NameFact::Function
+                                                    : NameFact::Library;
+        Added.How = How;
+        const auto [Known, IsNew] =
+            FamilyOf.try_emplace(Named, Facts.Families.size());
+        if (IsNew)
+          Facts.Families.push_back(familyOf(*Function));
+        Added.Family = Known->second;
       }
+      Facts.Names.push_back(Added);
+    }
+    sortUnique(Facts.Names);
+    Facts.Names.shrink_to_fit();
+  }
+
+  void addUndeclaredNames() {
+    std::map<Spot, unsigned> DeviceBodies;
+    for (const FunctionFact &F : Facts.Functions)
+      if (F.Runs != Side::Host && F.Body)
+        DeviceBodies.emplace(F.Body, F.BodyEnd);
+    for (const auto &[Where, Name] : Run.UndeclaredNames) {
+      const Spot At = Run.siteOf(Where);
+      const auto After = DeviceBodies.upper_bound(At);
+      const bool IsQualifier =
+          StringRef(Run.SM->getCharacterData(Run.SM->getSpellingLoc(Where)),
+                    Name.size() + 1)
+              .back() == ':';
+      if (!IsQualifier && After != DeviceBodies.begin() &&
+          std::prev(After)->first.File == At.File &&
+          At.Offset <= std::prev(After)->second)
+        Facts.UndeclaredOnDevice.insert(Name);
     }
   }
 
-  const SourceManager &SM;
-  const ParseLog &Log;
-  UnitFacts Facts;
-  std::vector<std::pair<SourceLocation, const NamedDecl *>> Mentions;
-  llvm::DenseSet<FileId> WithBodies;
+  Session &Run;
+  UnitFacts &Facts;
+  SmallVector<const Stmt *>
+      Path; ///< From the outermost statement to the one being visited.
+  llvm::DenseMap<const Expr *, Resolution> Resolutions; ///< By callee.
+  std::vector<Mention> Mentions;
+  llvm::StringSet<> UsedMembers;
   int Current = -1; ///< Index of the function being walked.
+  Side Runs = Side::Host;
   unsigned Order = 0;
   bool InInstantiation = false;
 };
 
 } // namespace
 
-UnitFacts collectFacts(ASTContext &Context, const ParseLog &Log) {
-  Walker Visitor(Context.getSourceManager(), Log);
+void walkAST(ASTContext &Context, Session &Run) {
+  Walker Visitor(Run);
   Visitor.TraverseAST(Context);
-  return Visitor.finish();
+  Visitor.finish();
 }
 
 } // namespace texmigrate

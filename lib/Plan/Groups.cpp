@@ -6,13 +6,15 @@ namespace {
 
 class Grouper {
 public:
-  Grouper(Sources &All, const Survey &Found)
+  Grouper(const Sources &All, const Survey &Found)
       : All(All), Found(Found),
         Same(Found.Sites.size() + Found.Textures.size()),
         IsShared(Found.Sites.size(), true) {
     for (const auto &[Index, Next] : llvm::enumerate(Found.Sites)) {
       SiteAt[Next.At] = Index;
-      if (Next.Name && Next.Name->Kind == ApiKind::DriverCall)
+      if (Next.is(ApiKind::Call))
+        RuntimeHosts.insert(Next.At.File);
+      if (Next.is(ApiKind::DriverCall))
         DriverHosts.push_back(Next.At.File);
     }
     sortUnique(DriverHosts);
@@ -27,8 +29,11 @@ public:
     Result.Groups.resize(Same.getNumClasses());
     for (const unsigned Index : llvm::seq(Found.Sites.size()))
       Result.Groups[Same[Index]].Sites.push_back(Index);
-    for (const unsigned Index : llvm::seq(Found.Textures.size()))
-      Result.Groups[Same[Found.Sites.size() + Index]].Textures.push_back(Index);
+    for (const unsigned Index : llvm::seq(Found.Textures.size())) {
+      Result.Uses[Index].Group = Same[Found.Sites.size() + Index];
+      Result.Groups[Result.Uses[Index].Group].Textures.push_back(Index);
+    }
+    Result.IsShared = std::move(IsShared);
     return std::move(Result);
   }
 
@@ -43,9 +48,9 @@ private:
 
   void joinAliases() {
     for (const TypeUse &Use : Found.Types)
-      for (const unsigned Index :
-           Use.Converted ? ArrayRef<unsigned>() : ArrayRef(Use.Aliases))
-        own(SiteAt.at(Use.At), Found.Types[Found.Aliases[Index].Type].At);
+      if (!Use.Converted)
+        for (const unsigned Index : Use.Aliases)
+          own(SiteAt.at(Use.At), Found.Types[Found.Aliases[Index].Type].At);
   }
 
   TextureUses joinUses(unsigned Node, const Texture &Of) {
@@ -58,11 +63,17 @@ private:
     for (const Place At : Uses.Mentions) {
       const Use Seen = classifyUse(All[At.File], At.Token);
       Uses.Escapes |= Seen.Is == Use::Escape;
-      if (Seen.Is == Use::Call)
+      // A call that may go through the project's own function or macro hands
+      // the texture on.
+      if (Seen.Is == Use::Call) {
+        const auto Known = SiteAt.find({At.File, Seen.Callee});
+        Uses.Escapes |=
+            Known == SiteAt.end() || Found.Sites[Known->second].MayBeOwn;
         own(Node, {At.File, Seen.Callee});
+      }
     }
-    Uses.Escapes = Uses.Escapes || Found.first(Of).InMacro ||
-                   All.pastes(Within).canMake(Of.Name);
+    Uses.MayBePasted = All.pastes(Within).canMake(Of.Name);
+    Uses.Escapes |= Found.first(Of).InMacro || Uses.MayBePasted;
     Uses.NamedByDriverHost =
         !DriverHosts.empty() &&
         llvm::any_of(All.filesMentioning(Of.Name), [&](FileId File) {
@@ -72,19 +83,10 @@ private:
                   !llvm::binary_search(Within, File));
         });
     Uses.HasRuntimeHost = llvm::any_of(Within, [&](FileId File) {
-      return All.hasLaunches(File) || hasRuntimeCalls(File);
+      return All.hasLaunches(File) || RuntimeHosts.contains(File);
     });
     Uses.InModule = !Uses.Used.Bound || !Uses.HasRuntimeHost;
     return Uses;
-  }
-
-  bool hasRuntimeCalls(FileId File) const {
-    for (auto Next = SiteAt.lower_bound({File, 0});
-         Next != SiteAt.end() && Next->first.File == File; ++Next)
-      if (const Api *Name = Found.Sites[Next->second].Name;
-          Name && Name->Kind == ApiKind::Call)
-        return true;
-    return false;
   }
 
   /// Which wrapper a texture escapes to is not known, so it is tied to all that
@@ -124,18 +126,19 @@ private:
     }
   }
 
-  Sources &All;
+  const Sources &All;
   const Survey &Found;
   llvm::IntEqClasses Same; ///< Sites, then textures.
   llvm::BitVector IsShared;
   std::map<Place, unsigned> SiteAt;
   std::vector<FileId> DriverHosts;
+  std::set<FileId> RuntimeHosts;
   Grouping Result;
 };
 
 } // namespace
 
-Grouping groupSites(Sources &All, const Survey &Found) {
+Grouping groupSites(const Sources &All, const Survey &Found) {
   return Grouper(All, Found).run();
 }
 

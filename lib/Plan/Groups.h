@@ -11,7 +11,9 @@ namespace texmigrate {
 
 struct TextureUses {
   std::vector<Place> Mentions;
-  bool Escapes = false;
+  unsigned Group = 0;
+  bool Escapes = false; ///< Code may reach it without naming it.
+  bool MayBePasted = false;
   Usage Used;
   bool HasRuntimeHost = false; ///< Code beside it launches or binds something.
   bool InModule = false; ///< Nothing binds it by the runtime API, so a host
@@ -26,9 +28,11 @@ struct Group {
 struct Grouping {
   std::vector<TextureUses> Uses; ///< For each texture.
   std::vector<Group> Groups;
+  llvm::BitVector
+      IsShared; ///< For each site: it may serve any texture, as a wrapper does.
 };
 
-Grouping groupSites(Sources &All, const Survey &Found);
+Grouping groupSites(const Sources &All, const Survey &Found);
 
 } // namespace texmigrate
 

@@ -21,7 +21,7 @@ channelsOf(StringRef Texel) {
   return std::nullopt;
 }
 
-static HandleType typeOf(Sources &All, const Survey &Found,
+static HandleType typeOf(const Sources &All, const Survey &Found,
                          const TypeUse &Use) {
   const Lexed &Code = All[Use.At.File];
   HandleType Result{Use.IsSurface};
@@ -72,7 +72,8 @@ static HandleType typeOf(Sources &All, const Survey &Found,
   return Result;
 }
 
-HandleType handleTypeOf(Sources &All, const Survey &Found, const Cluster &Of) {
+HandleType handleTypeOf(const Sources &All, const Survey &Found,
+                        const Cluster &Of) {
   HandleType Result =
       typeOf(All, Found, Found.Types[Of.Declarations.front()->Type]);
   for (const Declaration *Next : llvm::drop_begin(Of.Declarations)) {
@@ -101,7 +102,7 @@ static bool isDeclaredAt(const Lexed &Code, TokenId Name) {
 }
 
 /// Adds the names in the macros that are called `Name` to `Pending`.
-static bool keepsMeaningIn(Sources &All, const Cluster &Of,
+static bool keepsMeaningIn(const Sources &All, const Cluster &Of,
                            ArrayRef<FileId> Within, StringRef Name,
                            const TypeSites &Sites,
                            llvm::SetVector<StringRef> &Pending) {
@@ -109,7 +110,7 @@ static bool keepsMeaningIn(Sources &All, const Cluster &Of,
   std::set<std::string> Scopes;
   for (const Place At : All.occurrences(Within, Name)) {
     const Lexed &Code = All[At.File];
-    const Directive &Around = Code.Directives[Code[At.Token].Directive];
+    const Directive &Around = Code.directiveOf(At.Token);
     if (Around.Argument == At.Token && Around.Keyword == "undef")
       return false;
     if (Around.Argument == At.Token && Around.Keyword == "define") {
@@ -146,7 +147,7 @@ static bool keepsMeaningIn(Sources &All, const Cluster &Of,
   return Scopes.size() <= 1;
 }
 
-bool keepsMeaning(Sources &All, const Cluster &Of, const HandleType &Type,
+bool keepsMeaning(const Sources &All, const Cluster &Of, const HandleType &Type,
                   const TypeSites &Sites) {
   llvm::SetVector<StringRef> Names;
   StringRef Typed = Type.Typed;
@@ -197,7 +198,8 @@ static bool suitsSurfaceObject(const Lexed &Code, TokenId Callee,
     return false;
   for (TokenId T = Callee; T > Function->Head; --T)
     if (Code.text(T) == Code.text(Value) && Code.followsType(T))
-      return channelsOf(Code.text(Code.prev(T))).has_value();
+      return channelsOf(Code.spell({Code.statementStart(T), Code.prev(T)}))
+          .has_value();
   return false;
 }
 

@@ -18,7 +18,8 @@ struct HandleType {
   bool IsBuiltin = false; ///< Made of names that mean the same anywhere.
 };
 
-HandleType handleTypeOf(Sources &All, const Survey &Found, const Cluster &Of);
+HandleType handleTypeOf(const Sources &All, const Survey &Found,
+                        const Cluster &Of);
 
 /// Where the type may be spelled again.
 struct TypeSites {
@@ -29,7 +30,7 @@ struct TypeSites {
 /// Whether the names in the type mean at all `Sites` what they do where the
 /// texture is declared. A local typedef, a template's parameter or a redefined
 /// macro would make a fetch read another type, and still compile.
-bool keepsMeaning(Sources &All, const Cluster &Of, const HandleType &Type,
+bool keepsMeaning(const Sources &All, const Cluster &Of, const HandleType &Type,
                   const TypeSites &Sites);
 
 /// The type that a fetch must spell to read from a plain handle; nothing if it

@@ -1,73 +1,77 @@
 #include "Plan/PlainForm.h"
 #include "Plan/HandleType.h"
+#include "Syntax/Macros.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace texmigrate {
 namespace {
 
+using Objection = std::optional<Reason>;
+
 class PlainPlanner {
 public:
-  PlainPlanner(const Lexed &Code, FileId File, const Cluster &Of,
+  PlainPlanner(const Unit &In, FileId File, const Cluster &Of,
                const HandleType &Type)
-      : Code(Code), Of(Of), Type(Type),
-        Result{File, Type.IsSurface, Type.IsNormalized, Type.MayBe1D} {}
+      : In(In), Code(In.View.All[File]), Of(Of), Type(Type),
+        Binding{File, Type.IsSurface, Type.IsNormalized, Type.MayBe1D} {}
 
-  Expected<PlainBinding> run(const Threading &Proved) {
+  PlainBinding take() { return std::move(Binding); }
+
+  Objection run(const Threading &Proved) {
     for (const Place At : Proved.HostUses)
-      if (Error Failure = addUse(At))
+      if (Objection Failure = addUse(At))
         return Failure;
-    if (!Result.Bind)
-      return makeError("nothing binds it");
-    Block = Code[Result.Bind].Scope;
-    Function = Code.enclosing(Result.Bind, Scope::Function);
-    if (!Function || Code.enclosing(Result.Bind, Scope::Lambda) ||
-        !isUnconditional(Result.Bind) ||
-        (Result.Unbind &&
-         (!isUnconditional(Result.Unbind) || Result.Unbind < Result.Bind)))
-      return makeError(
-          "it is not bound and unbound by plain statements of one block");
-    if (llvm::any_of(Result.Fields, [&](TokenId T) {
+    if (!Binding.Bind)
+      return Reason{Why::NeverBound};
+    Block = Code[Binding.Bind].Scope;
+    Function = Code.enclosing(Binding.Bind, Scope::Function);
+    if (!Function || Code.enclosing(Binding.Bind, Scope::Lambda) ||
+        !isUnconditional(Binding.Bind) ||
+        (Binding.Unbind &&
+         (!isUnconditional(Binding.Unbind) || Binding.Unbind < Binding.Bind)))
+      return Reason{Why::NotOneBlock};
+    if (llvm::any_of(Binding.Fields, [&](TokenId T) {
           const TokenId Start = Code.qualifiedStart(T);
           const bool IsChained = Assignments.contains(Code.prev(Start));
-          return T > Result.Bind ||
+          return T > Binding.Bind ||
                  !(IsChained ||
                    (isUnconditional(T) && Code.statementStart(T) == Start));
         }))
-      return makeError("a sampler field is set elsewhere than in the "
-                       "statements before the bind");
+      return Reason{Why::FieldOutOfPlace};
 
-    TokenId LastLaunch = Result.Bind;
-    const TokenRange Bound{
-        Result.Bind, Result.Unbind ? Result.Unbind : Code.Scopes[Block].Close};
-    for (const auto &[At, Call] : Proved.Calls) {
-      if (!Call.IsLaunch)
+    TokenId LastLaunch = Binding.Bind;
+    const TokenRange Bound{Binding.Bind, Binding.Unbind
+                                             ? Binding.Unbind
+                                             : Code.Scopes[Block].Close};
+    for (const Threading::List &Call : llvm::make_second_range(Proved.Lists)) {
+      const Place At = Call.Function;
+      if (Call.Is != Threading::List::Launch)
         continue;
-      if (At.File != Result.File || !Bound.contains(At.Token) ||
+      if (At.File != Binding.File || !Bound.contains(At.Token) ||
           Code.macroAround(At.Token) || Code.enclosing(At.Token, Scope::Lambda))
-        return makeError(
-            "a launch that needs it is not in the block that binds it");
+        return Reason{Why::LaunchOutsideBlock};
       if (Call.Variable != Of.Name)
-        return makeError("something else has its name");
+        return Reason{Why::NameTaken, {}, Of.Name};
       const CallSyntax Launch =
           callAfter(Code, At.Token).value_or(CallSyntax());
-      Result.UsesStreams |=
+      Binding.UsesStreams |=
           Code.items(Launch.ConfigOpen, Launch.ConfigClose).size() > 3;
       LastLaunch = std::max(LastLaunch, At.Token);
     }
-    if (!Result.Unbind)
-      Result.DestroyBefore = endOfUse(LastLaunch);
-    if (Error Failure = checkFlow(
-            {Result.Fields.empty() ? Result.Bind : Result.Fields.front(),
-             Result.Unbind ? Result.Unbind : Code.prev(Result.DestroyBefore)}))
+    if (!Binding.Unbind)
+      Binding.DestroyBefore = endOfUse(LastLaunch);
+    if (Objection Failure = checkFlow(
+            {Binding.Fields.empty() ? Binding.Bind : Binding.Fields.front(),
+             Binding.Unbind ? Binding.Unbind
+                            : Code.prev(Binding.DestroyBefore)}))
       return Failure;
-    if (Error Failure = describeResource())
-      return Failure;
-    return std::move(Result);
+    return describeResource();
   }
 
 private:
-  Error addUse(Place At) {
-    if (At.File != Result.File || Code.macroAround(At.Token))
-      return makeError("it is set up in several files, or by a macro");
+  Objection addUse(Place At) {
+    if (At.File != Binding.File || Code.macroAround(At.Token))
+      return Reason{Why::NotOneBlock};
     const Use Seen = classifyUse(Code, At.Token);
     if (Seen.Is == Use::Field) {
       const TokenId Field = Code.next(Code.next(At.Token));
@@ -75,30 +79,29 @@ private:
                                 ? Code.closing(Code.next(Field))
                                 : Field;
       if (!Code.is(Code.next(After), "=") || Code.is(Field, "channelDesc"))
-        return makeError("a field is read, or its format is changed");
+        return Reason{Why::FieldOutOfPlace};
       if (Type.MayBe1D && After != Field && !Code.is(Code.prev(After), "0") &&
           !Code.isAny(Code.next(Code.next(After)),
                       {"cudaAddressModeClamp", "cudaAddressModeWrap",
                        "cudaAddressModeMirror"}))
-        return makeError("an object would blend in a border from an axis that "
-                         "a 1D reference ignored");
-      Result.Fields.push_back(At.Token);
+        return Reason{Why::BorderOnUnusedAxis};
+      Binding.Fields.push_back(At.Token);
       Assignments.insert(Code.next(After));
-      return Error::success();
+      return std::nullopt;
     }
-    TokenId &Slot =
-        Code.is(Seen.Callee, "cudaUnbindTexture") ? Result.Unbind : Result.Bind;
+    TokenId &Slot = Code.is(Seen.Callee, "cudaUnbindTexture") ? Binding.Unbind
+                                                              : Binding.Bind;
     if (Seen.Is != Use::Call || Code.text(Seen.Callee).starts_with("cudaGet"))
-      return makeError("it is queried or passed on");
+      return Reason{Why::HandledAsAnyTexture};
     if (std::exchange(Slot, Seen.Callee))
-      return makeError("it is bound or unbound in more than one place");
-    return Error::success();
+      return Reason{Why::NotOneBlock};
+    return std::nullopt;
   }
 
   /// In the bind's block and branch, and run whenever its statement is: bare,
   /// assigned, or inside a checking call.
   bool isUnconditional(TokenId T) const {
-    if (Code[T].Scope != Block || Code[T].Branch != Code[Result.Bind].Branch)
+    if (Code[T].Scope != Block || Code[T].Branch != Code[Binding.Bind].Branch)
       return false;
     const TokenId Own = Code.qualifiedStart(T);
     TokenId Outer = Own;
@@ -124,7 +127,7 @@ private:
     TokenId Statement = 0;
     for (TokenId T = LastLaunch; T && T < Close; T = Code.next(T)) {
       if (Code[T].Scope == Block && !Code[T].Bracket &&
-          Code[T].Branch == Code[Result.Bind].Branch &&
+          Code[T].Branch == Code[Binding.Bind].Branch &&
           Code.isAny(Code.prev(T), {";", "}"}) && Code.isName(T) &&
           !Code.isAny(T, {"else", "while", "catch"}))
         Statement = T;
@@ -137,7 +140,7 @@ private:
     return Close;
   }
 
-  Error checkFlow(TokenRange Life) const {
+  Objection checkFlow(TokenRange Life) const {
     for (TokenId T = Function->Open; T < Function->Close; ++T) {
       const bool Leaves = Code.isAny(T, {"return", "throw"}) ||
                           (Code.isAny(T, {"break", "continue"}) &&
@@ -145,17 +148,16 @@ private:
       if (Code.is(T, "goto") ||
           (Code.isAny(T, {"case", "default"}) && Code[T].Scope == Block) ||
           (Life.contains(T) && Leaves))
-        return makeError(
-            "control can leave or enter the block while it is bound");
+        return Reason{Why::ControlLeavesBlock};
       if (Life.contains(T) &&
           (Code.isAny(T, {"cudaSetDevice", "cudaDeviceReset", "cudaThreadExit",
                           "cudaStreamBeginCapture"})))
-        return makeError("the device is changed or reset while it is bound");
+        return Reason{Why::DeviceChanges};
       if (Code.isAny(T, {Of.Name + "Sampler", Of.Name + "Resource",
                          Of.Name + "Object"}))
-        return makeError("the name '" + Code.text(T) + "' is taken");
+        return Reason{Why::NameTaken, {}, Code.text(T).str()};
     }
-    return Error::success();
+    return std::nullopt;
   }
 
   bool isInLoopAfter(TokenId T, TokenId Start) const {
@@ -167,41 +169,100 @@ private:
     return false;
   }
 
-  /// The arguments of the call to `Allocator` that last set `Pointer`, if
-  /// nothing changed them since.
+  /// What may be done to the variable at `T`. Nothing for a name of another
+  /// kind, or one that others may change.
+  std::optional<Access> accessAt(TokenId T) const {
+    const SmallVector<const VariableFact *, 1> Facts =
+        In.factsAt(&UnitFacts::Variables, {Binding.File, T});
+    if (Facts.empty() || !(Facts.front()->IsLocal || Facts.front()->IsConstant))
+      return std::nullopt;
+    return (*llvm::max_element(
+                Facts, [](const VariableFact *A,
+                          const VariableFact *B) { return A->How < B->How; }))
+        ->How;
+  }
+
+  /// Whether the variable at `Use` has the same value at the bind.
+  bool keepsValue(TokenId Use) const {
+    if (!accessAt(Use))
+      return false;
+    const ArrayRef<TokenId> Namesakes =
+        In.View.All.occurrences(Binding.File, Code.text(Use));
+    const TokenId *First = llvm::lower_bound(Namesakes, Function->Head);
+    return llvm::all_of(
+        llvm::make_range(First, Namesakes.end()), [&](const TokenId &T) {
+          if (T == Use || T > Binding.Bind || Code.isMemberOrQualified(T) ||
+              (&T == First && !accessAt(T)))
+            return true;
+          return accessAt(T) == Access::Read ||
+                 (T < Use && accessAt(T) && accessAt(T) < Access::Aliased);
+        });
+  }
+
+  /// Whether a size, such as `count * sizeof(float)`, would come out the same
+  /// at the bind.
+  bool keepsValue(TokenRange Size) const {
+    for (TokenId T = Size.First; T <= Size.Last; ++T) {
+      if (Code.is(T, "sizeof") && Code.is(Code.next(T), "(")) {
+        T = Code.closing(Code.next(T));
+        continue;
+      }
+      const bool Dereferences =
+          Code.isAny(T, {".", "->", "["}) ||
+          (Code.is(T, "*") && Code[Code.prev(T)].Is == Token::Punctuation &&
+           !Code.is(Code.prev(T), ")"));
+      if (Dereferences || Code.calleeOf(T) || Code.isAssigned({T, T}) ||
+          (Code.isName(T) && !isNumberMacro(T) && !keepsValue(T)))
+        return false;
+    }
+    return true;
+  }
+
+  bool isNumberMacro(TokenId Name) const {
+    const std::optional<std::set<StringRef>> Tokens =
+        tokensOfMacro(In.View.All, In.View.Files, Code.text(Name));
+    return Tokens && llvm::all_of(*Tokens, [&](StringRef Text) {
+             return (!llvm::isAlpha(Text.front()) && Text.front() != '_') ||
+                    !In.View.All.macrosNamed(In.View.Files, Text).empty();
+           });
+  }
+
+  /// The arguments of the call to `Allocator` that set `Pointer`, if nothing
+  /// may have changed them since.
   SmallVector<TokenRange, 4> allocationOf(TokenRange Pointer,
                                           StringRef Allocator) const {
     TokenId Set = 0;
-    for (TokenId T = Function->Open; T < Result.Bind; ++T)
-      if (Pointer.First == Pointer.Last &&
-          Code.text(T) == Code.text(Pointer.First) && Code.isModified(T))
+    for (const TokenId T :
+         In.View.All.occurrences(Binding.File, Code.text(Pointer)))
+      if (T > Function->Open && T < Binding.Bind &&
+          Code.is(Code.prev(T), "&") &&
+          Code.is(Code.calleeOf(Code[T].Bracket), Allocator))
         Set = T;
-    const TokenId Callee = Code.calleeOf(Code[Set].Bracket);
-    if (!Code.is(Callee, Allocator) || !isUnconditional(Callee))
+    const TokenId Open = Code[Set].Bracket;
+    if (!Set || !isUnconditional(Code.calleeOf(Open)) || !keepsValue(Set))
       return {};
-    const TokenId Close = Code.closing(Code[Set].Bracket);
-    for (TokenId Used = Callee + 2; Used < Close; ++Used) {
-      if (Code.calleeOf(Used) && !Code.is(Code.prev(Used), "sizeof"))
-        return {};
-      for (TokenId T = Close; Code.isName(Used) && T < Result.Bind; ++T)
-        if (Code.text(T) == Code.text(Used) && Code.isModified(T))
-          return {};
-    }
-    return Code.items(Code[Set].Bracket, Close);
+    SmallVector<TokenRange, 4> Arguments = Code.items(Open, Code.closing(Open));
+    // An argument such as `&pitch` is a second result.
+    const bool IsKept =
+        llvm::all_of(llvm::drop_begin(Arguments), [&](TokenRange R) {
+          return Code.is(R.First, "&") ? keepsValue(R.Last) : keepsValue(R);
+        });
+    return IsKept ? Arguments : SmallVector<TokenRange, 4>();
   }
 
-  Error describeResource() {
-    const CallSyntax Call = callAfter(Code, Result.Bind).value_or(CallSyntax());
+  Objection describeResource() {
+    const CallSyntax Call =
+        callAfter(Code, Binding.Bind).value_or(CallSyntax());
     SmallVector<TokenRange, 4> Arguments =
         Code.items(Call.Open, Call.Close, true);
     for (TokenId T = Call.Open; T < Call.Close; ++T)
       if (Code.isAny(T, {"++", "--"}))
-        return makeError("an argument of the bind has a side effect");
-    auto &Fields = Result.Resource;
-    if (Code.text(Result.Bind).ends_with("Array") && Arguments.size() >= 2) {
-      const bool HasLevels = Code.text(Result.Bind).contains("Mipmapped");
+        return Reason{Why::BindHasEffects};
+    auto &Fields = Binding.Resource;
+    if (Code.text(Binding.Bind).ends_with("Array") && Arguments.size() >= 2) {
+      const bool HasLevels = Code.text(Binding.Bind).contains("Mipmapped");
       if (Arguments.size() > 2 && Arguments[2].Last > Arguments[2].First + 1)
-        return makeError("the bind computes its format");
+        return Reason{Why::FormatNotPlain};
       const std::string Cast =
           Code.headHas(*Function, {"const", "cudaArray_const_t"}) && !HasLevels
               ? "(cudaArray_t)"
@@ -211,47 +272,46 @@ private:
                                       : "cudaResourceTypeArray"},
                 {HasLevels ? "res.mipmap.mipmap" : "res.array.array",
                  Cast.empty() ? Array : Cast + "(" + Array + ")"}};
-      return Error::success();
+      return std::nullopt;
     }
     if (Arguments.size() < 3 ||
         !isOneOf(Code.spell(Arguments[0]), {"0", "NULL", "nullptr"}))
-      return makeError("the bind returns an offset");
+      return Reason{Why::BindReturnsOffset};
     const std::string Pointer = Code.spell(Arguments[2]),
                       Format = "cudaCreateChannelDesc<" + Type.Texel + ">()";
-    if (Code.is(Result.Bind, "cudaBindTexture2D")) {
+    if (Code.is(Binding.Bind, "cudaBindTexture2D")) {
       const SmallVector<TokenRange, 4> Made =
           allocationOf(Arguments[2], "cudaMallocPitch");
       if (Arguments.size() != 6 || Made.size() != 4 ||
           Code.spell(Made[1]) != "&" + Code.spell(Arguments[5]) ||
           Code.spell(Made[3]) != Code.spell(Arguments[4]))
-        return makeError("its memory is not plainly that of a cudaMallocPitch "
-                         "in the same block, in its own format");
+        return Reason{Why::AllocationNotSeen, {}, "cudaMallocPitch"};
       Fields = {{"resType", "cudaResourceTypePitch2D"},
                 {"res.pitch2D.devPtr", Pointer},
                 {"res.pitch2D.desc", Format},
                 {"res.pitch2D.width", Code.spell(Arguments[3])},
                 {"res.pitch2D.height", Code.spell(Arguments[4])},
                 {"res.pitch2D.pitchInBytes", Code.spell(Arguments[5])}};
-      return Error::success();
+      return std::nullopt;
     }
     const SmallVector<TokenRange, 4> Made =
         allocationOf(Arguments[2], "cudaMalloc");
     if (Arguments.size() > 4 || Made.size() != 2 ||
         (Arguments.size() == 4 &&
          Code.spell(Arguments[3]) != Code.spell(Made[1])))
-      return makeError("its size is not plainly that of a cudaMalloc in the "
-                       "same block, in its own format");
+      return Reason{Why::AllocationNotSeen, {}, "cudaMalloc"};
     Fields = {{"resType", "cudaResourceTypeLinear"},
               {"res.linear.devPtr", Pointer},
               {"res.linear.desc", Format},
               {"res.linear.sizeInBytes", Code.spell(Made[1])}};
-    return Error::success();
+    return std::nullopt;
   }
 
+  const Unit &In;
   const Lexed &Code;
   const Cluster &Of;
   const HandleType &Type;
-  PlainBinding Result;
+  PlainBinding Binding;
   std::set<TokenId> Assignments; ///< The `=` after each field.
   const Scope *Function = nullptr;
   unsigned Block = 0;
@@ -259,28 +319,42 @@ private:
 
 } // namespace
 
-Expected<PlainBinding> planPlainBinding(Sources &All, const Survey &Found,
-                                        const Cluster &Of,
-                                        const Threading &Proved) {
+static Objection checkDeclaration(const PlanInputs &Given, const Cluster &Of,
+                                  const Threading &Proved,
+                                  const HandleType &Type) {
   const Declaration &Declared = *Of.Declarations.front();
-  const Lexed &Code = All[Declared.File];
-  const HandleType Type = handleTypeOf(All, Found, Of);
+  const Lexed &Code = Given.All[Declared.File];
   if (Of.Declarations.size() > 1 || Declared.IsExtern ||
       Declared.Lives != Storage::Global || Of.Units.size() > 1)
-    return makeError("it is not a single global of one unit");
+    return Reason{Why::NotOneGlobal};
   if (Declared.Separator || !Code.is(Code.next(Declared.Last), ";") ||
-      !Found.Types[Declared.Type].Aliases.empty())
-    return makeError("it shares its declaration or its typedef");
+      !Given.Found.Types[Declared.Type].Aliases.empty())
+    return Reason{Why::SharesDeclaration};
   if (Declared.Arguments && Code.items(Code.prev(Declared.Arguments.First),
                                        Code.next(Declared.Arguments.Last))
                                     .size() > 3)
-    return makeError("its constructor sets a format");
+    return Reason{Why::FormatNotPlain};
   if (Proved.IsTyped || (!Type.IsSurface && Type.Fetched.empty()))
-    return makeError("a plain handle cannot replace it in device code");
+    return Reason{Why::NeedsTypedHandle};
   if (Proved.HostUses.empty())
-    return makeError("nothing binds it");
-  const FileId File = Proved.HostUses.begin()->File;
-  return PlainPlanner(All[File], File, Of, Type).run(Proved);
+    return Reason{Why::NeverBound};
+  return std::nullopt;
+}
+
+PlainBinding planPlainBinding(const PlanInputs &Given, const Cluster &Of,
+                              const Threading &Proved, Verdict &Result) {
+  const HandleType Type = handleTypeOf(Given.All, Given.Found, Of);
+  Objection Failure = checkDeclaration(Given, Of, Proved, Type);
+  PlainBinding Binding;
+  if (!Failure) {
+    PlainPlanner Planner(Given.Parsed[Of.Units.front()],
+                         Proved.HostUses.begin()->File, Of, Type);
+    Failure = Planner.run(Proved);
+    Binding = Planner.take();
+  }
+  if (Failure)
+    Result.reject(Failure->Is, Failure->At, Failure->Subject);
+  return Binding;
 }
 
 } // namespace texmigrate

@@ -9,7 +9,7 @@
 namespace texmigrate {
 
 struct PlainBinding {
-  FileId File;
+  FileId File = 0;
   bool IsSurface = false, IsNormalized = false, Is1D = false;
   bool UsesStreams = false;
   std::vector<TokenId>
@@ -22,10 +22,9 @@ struct PlainBinding {
   std::vector<std::pair<std::string, std::string>> Resource;
 };
 
-/// The error is the reason why the shim is needed.
-Expected<PlainBinding> planPlainBinding(Sources &All, const Survey &Found,
-                                        const Cluster &Of,
-                                        const Threading &Proved);
+/// Meaningful only if `Result` accepts it.
+PlainBinding planPlainBinding(const PlanInputs &Given, const Cluster &Of,
+                              const Threading &Proved, Verdict &Result);
 
 } // namespace texmigrate
 

@@ -1,58 +1,42 @@
-// The decisions of a conversion, made once for the whole program: a form for
-// each texture, with its reason, and which sites are converted.
-//
-// The global form changes no signature, and needs only the survey. The
-// parameter form is taken where Threading.h can prove it. So whatever goes
-// wrong in a parse costs elegance, and never correctness.
+// The decisions of a conversion, put together for the whole program: an outcome
+// for each cluster, and the sites that are converted.
 
 #ifndef TEXMIGRATE_PLAN_PLAN_H
 #define TEXMIGRATE_PLAN_PLAN_H
 
-#include "Plan/Groups.h"
-#include "Plan/Linkage.h"
-#include "Plan/PlainForm.h"
+#include "Plan/Forms.h"
+#include "Plan/Refusals.h"
 
 namespace texmigrate {
 
-enum class Form {
-  Parameter,
-  Global,
-  Member,  ///< It travels inside the object that holds it.
-  Refused, ///< Left whole, with a diagnostic.
-  Skipped, ///< Left whole: not selected, or only for old CUDA.
-};
-
-struct TexturePlan {
-  Form Takes = Form::Skipped;
-  std::string Reason; ///< Why it is not a parameter.
-  std::shared_ptr<const Threading> Threads;
-  std::optional<PlainBinding> Plain;
-  unsigned Group = 0;
-  UnitCopies Copies = {};
-
-  bool isConverted() const { return Takes < Form::Refused; }
-};
+/// A group's own verdict, apart from the forms of its textures.
+using GroupOutcome = std::variant<GroupPlan, Reason>;
 
 struct Plan {
-  std::vector<TexturePlan> Textures; ///< As in the survey.
-  std::vector<unsigned> Sites;       ///< Those to convert.
-  std::set<Place> MakeStatic;
-  std::vector<Diagnostic> Diagnostics;
-  std::vector<std::string> MissingHeaders;
+  /// For each cluster of the selection. One is left with any group that it has
+  /// a texture in.
+  std::vector<Outcome> Forms;
+  std::vector<unsigned> Sites; ///< Those to convert, sorted.
+  std::set<Place> MakeStatic;  ///< The tokens before which `static` goes.
+  std::set<Update> Updates;    ///< For globals of this run and of earlier ones.
+
+  /// Why groups are left; each at least once.
+  struct Refusal {
+    Left Cause;
+    std::string Texture; ///< Empty if the group has none.
+    Place Declared;
+  };
+  std::vector<Refusal> Refusals;
 };
 
-struct PlanOptions {
-  Config Settings;
-  /// Limits the plan to the groups that have a site or a mention for which this
-  /// is true.
-  std::function<bool(Place)> Selects;
-  Progress Report;
-  bool Dump = false;
-};
+/// `Groups` has an entry for each wanted group, and `Forms` for each cluster.
+Plan assemblePlan(const PlanInputs &Given, const Selection &Chosen,
+                  const std::map<unsigned, GroupOutcome> &Groups,
+                  std::vector<Outcome> Forms);
 
-/// `Parsed` keeps the parses, so that a second plan for the same text is quick.
-Plan makePlan(Sources &All, const Survey &Found, const Grouping &Grouped,
-              Units &Parsed, const PlanOptions &Options);
+/// Every decision as text, for `rewrite --dump-plan`.
+std::string dumpPlan(const PlanInputs &Given, const Selection &Chosen,
+                     const Plan &Decided);
 
 } // namespace texmigrate
 

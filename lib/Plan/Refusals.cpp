@@ -1,15 +1,13 @@
 #include "Plan/Refusals.h"
-#include "Plan/Fields.h"
+#include "Plan/Libraries.h"
+#include "Plan/Standards.h"
+#include "Syntax/Macros.h"
 
 namespace texmigrate {
 
-static bool isDriverCall(const Site &S) {
-  return S.Name && S.Name->Kind == ApiKind::DriverCall;
-}
-
 /// An `extern "C"` kernel is there to be found by name, by a host that loads
 /// its module.
-static bool hasKernelForDriver(Sources &All, ArrayRef<FileId> Within) {
+static bool hasKernelForDriver(const Sources &All, ArrayRef<FileId> Within) {
   return llvm::any_of(All.occurrences(Within, "__global__"), [&](Place At) {
     const Lexed &Code = All[At.File];
     bool IsExternC = Code.enclosing(At.Token, Scope::Linkage);
@@ -20,219 +18,280 @@ static bool hasKernelForDriver(Sources &All, ArrayRef<FileId> Within) {
   });
 }
 
-/// The function that is handed `&texture`, if only a missing header can declare
-/// it. That header takes a `textureReference`, and has to be converted together
-/// with the texture.
-static std::optional<Place> findUnseenTaker(Sources &All,
-                                            const Declaration &Declared,
-                                            const TextureUses &Uses,
-                                            ArrayRef<FileId> Within) {
-  // A pasted name is known by its first piece.
-  for (const Place At :
-       Declared.InMacro
-           ? All.occurrences(Within,
-                             All.text({Declared.File, Declared.Name.First}))
-           : Uses.Mentions) {
-    const Lexed &Code = All[At.File];
-    const TokenId Address = Code.prev(Code.qualifiedStart(At.Token)),
-                  Callee = Code.calleeOf(Code[At.Token].Bracket);
-    const StringRef Name = Code.text(Callee);
-    if (!Callee || !Code.is(Address, "&") ||
-        !Code.isAny(Code.prev(Address), {"(", ","}) ||
-        !Code.isAny(Code.next(At.Token), {")", ",", "##"}) || findApi(Name) ||
-        Code.isMacroParameter(Callee) ||
-        Code.isAny(Code.prev(Callee), {".", "->"}) ||
-        Code.followsType(Callee) ||
-        !(Name.contains_insensitive("bind") ||
-          Name.contains_insensitive("tex")))
-      continue;
-    if (All.macrosNamed(Within, Name).empty() &&
-        llvm::none_of(All.occurrences(Within, Name), [&](Place Other) {
-          const Lexed &There = All[Other.File];
-          return There.followsType(Other.Token) ||
-                 !There.is(There.next(Other.Token), "(");
-        }))
-      return Place{At.File, Callee};
+static bool hasConvertedDriverHost(const Sources &All) {
+  return llvm::any_of(
+      std::array{"texshimModuleGetTexRef", "texshimModuleGetSurfRef"},
+      [&](StringRef Name) {
+        return llvm::any_of(All.filesMentioning(Name), [&](FileId File) {
+          return !isShimHeader(All.Files[File].Path) &&
+                 !All.occurrences(File, Name).empty();
+        });
+      });
+}
+
+namespace {
+
+class GroupPlanner {
+public:
+  GroupPlanner(const PlanInputs &Given, const Group &Of, Verdict &Result)
+      : Given(Given), All(Given.All), Found(Given.Found), Of(Of),
+        Result(Result) {}
+
+  GroupPlan run(const Selection &Chosen) {
+    GroupPlan Plan;
+    for (const unsigned Index : Of.Sites) {
+      const Site &Next = Found.Sites[Index];
+      if (Next.MayBeOwn && isOwn(Next))
+        continue;
+      Plan.Sites.push_back(Index);
+      if (Chosen.Suppressed.contains(Next.At))
+        Result.reject(Why::PartlySuppressed, Next.At);
+      checkSite(Next);
+    }
+    for (const unsigned Index : Of.Textures) {
+      const Texture &Next = Found.Textures[Index];
+      for (const Declaration &Declared : Found.declarationsOf(Next))
+        checkDeclaration(Declared);
+      checkMentions(Next, Given.Grouped.Uses[Index]);
+      checkExtern(Next, Given.Grouped.Uses[Index]);
+      checkHost(Next, Given.Grouped.Uses[Index]);
+    }
+    checkKernels();
+    return Plan;
   }
-  return std::nullopt;
-}
 
-/// Why the shim's type cannot stand where the texture is named; empty if it
-/// can.
-static StringRef whyUnsupported(const Lexed &Code, TokenId Name) {
-  const TokenId Open = Code[Name].Bracket, Callee = Code.calleeOf(Open);
-  if (Code.next(Name) == Code.closing(Open) &&
-      Code.isAny(Callee, {"decltype", "typeof", "__typeof__"}) &&
-      !Code[Callee].Bracket && !Code.enclosing(Callee, Scope::Function) &&
-      Code.isName(Code.next(Code.next(Name))) &&
-      !Code.is(Code.next(Code.next(Code.next(Name))), "("))
-    return "a texture is declared by the type of another; spell the type out";
-  if (Code.isAny(Callee, {"memset", "memcpy", "memmove"}) &&
-      Code.is(Code.next(Open), "&") && Code.is(Code.next(Name), ",") &&
-      Code.qualifiedStart(Name) == Code.next(Code.next(Open)))
-    return "a texture is overwritten as bytes; assign to its fields instead";
-  return "";
-}
-
-static std::optional<Diagnostic>
-refuseTexture(Sources &All, const Survey &Found, const Texture &Of,
-              const TextureUses &Uses, const Config &Settings) {
-  const Place At = Found.first(Of).place();
-  const std::string Quoted = "'" + Of.Name + "'";
-  const std::string HostChange = "the host must create a texture object and "
-                                 "copy its handle to the start of the global " +
-                                 Quoted;
-  const bool IsForced = Settings.strategyFor(Of.Name) == Strategy::Global;
-  const std::vector<FileId> Within = filesSeeing(All, Found, Of);
-  const bool IsLaunched =
-      llvm::any_of(Within, [&](FileId File) { return All.hasLaunches(File); });
-  for (const Place Mention : Uses.Mentions)
-    if (const StringRef Why = whyUnsupported(All[Mention.File], Mention.Token);
-        !Why.empty() && !All.isDead(Mention))
-      return All.diagnose(Mention, code::Unsupported, Severity::Error, Why);
-  if (const std::optional<Place> Taker =
-          findUnseenTaker(All, Found.first(Of), Uses, Within))
-    return All.diagnose(
-        *Taker, code::OutsidePaths, Severity::Error,
-        Quoted + " is left as it is, because no header here declares '" +
-            All.text(*Taker) +
-            "', which needs converting too; name its folder as a path, and "
-            "with -- -I DIR");
-  for (const Survey::Lookup &Next : Found.Lookups) {
-    if (Next.Code == code::InlinePtx && Next.Name == Of.Name)
-      return All.diagnose(At, code::InlinePtx, Severity::Error,
-                          Quoted + " is left as it is, because the PTX at " +
-                              Next.Where + " names it");
-    if (Next.Code == code::ForeignHost && !IsForced && Uses.InModule &&
-        !Uses.NamedByDriverHost &&
-        (Next.Name == Of.Name || (Next.Name.empty() && !IsLaunched)))
-      return All.diagnose(
-          At, code::ForeignHost, Severity::Error,
-          Quoted + " is left as it is, because " + Next.Where +
-              " binds it; to convert it with --strategy=global, " + HostChange);
+private:
+  bool isOwn(const Site &Next) {
+    const Unit &In = Given.Parsed.oneFor(Next.At.File);
+    bool IsOwn = false, IsCudas = false;
+    for (const Unit::Meaning Meaning : In.meaningsOf(Next.At)) {
+      if (Meaning->Is == NameFact::Macro ||
+          Meaning->How != Resolution::Unresolved ||
+          canTakeArguments(In, Next.At, *Meaning.Fact))
+        (Meaning->Is == NameFact::Library ? IsCudas : IsOwn) = true;
+    }
+    if (IsOwn == IsCudas)
+      Result.doubt(In, Why::ApiCallNotUnderstood, Next.At, All.text(Next.At));
+    return IsOwn;
   }
-  if (Uses.InModule && Uses.Used.Read && !IsLaunched && !IsForced &&
-      !Found.hasDriverCalls() && hasKernelForDriver(All, Within) &&
-      All.filesMentioning("texshimModuleGetTexRef").size() <=
-          All.filesMentioning("TEXSHIM_API").size())
-    return All.diagnose(At, code::ForeignHost, Severity::Error,
-                        Quoted +
-                            " is left as it is, because the host that binds it "
-                            "is not here; convert them together, or pass "
-                            "--strategy=global, after which " +
-                            HostChange);
-  return std::nullopt;
-}
 
-std::vector<Diagnostic> findRefusals(Sources &All, const Survey &Found,
-                                     const Grouping &Grouped, const Group &Of,
-                                     const Config &Settings) {
-  std::vector<Diagnostic> Result;
-  std::set<FileId> Reported;
-  std::set<Place> Places;
-  for (const unsigned Index : Of.Sites) {
-    const Site &Next = Found.Sites[Index];
-    const SourceFile &File = All.Files[Next.At.File];
-    Places.insert(Next.At);
-    if (!File.Editable && Reported.insert(Next.At.File).second)
-      Result.push_back(
-          All.diagnose(Next.At, code::OutsidePaths, Severity::Error,
-                       "this file needs converting, but is ignored, excluded "
-                       "or outside the given paths; name it too"));
-    else if (File.Kind == FileKind::C && Next.Name &&
-             Next.Name->Kind <= ApiKind::Call &&
-             !All.hasLaunches(Next.At.File) &&
-             !All.mayMention(Next.At.File, "__global__") &&
-             All.Files.includers(Next.At.File).empty() &&
-             Reported.insert(Next.At.File).second)
-      Result.push_back(
-          All.diagnose(Next.At, code::Unsupported, Severity::Error,
-                       "texshim's runtime API needs C++; rename this file to "
-                       ".cpp, or move the call into one"));
+  /// Where the arguments' types are unknown, their number may still decide.
+  bool canTakeArguments(const Unit &In, Place At,
+                        const NameFact &Candidate) const {
+    auto CountAfter = [&](Place Name) {
+      const CallSyntax List =
+          callAfter(All[Name.File], Name.Token).value_or(CallSyntax());
+      return All[Name.File].items(List.Open, List.Close, true).size();
+    };
+    if (Candidate.Is == NameFact::Library)
+      return CountAfter(At) >= findApi(All.text(At))->Arguments;
+    const Place Own = In.place(Candidate.Target);
+    return !Own || CountAfter(At) == CountAfter(Own) ||
+           (CountAfter(At) < CountAfter(Own) &&
+            llvm::any_of(In.functionsDeclaredAt(Own),
+                         [](Unit::Function F) { return F->HasOpenEnd; }));
   }
-  for (const Obstacle &Next : Found.Obstacles)
-    if (Places.contains(Next.At))
-      Result.push_back(All.diagnose(Next.At, code::Unsupported, Severity::Error,
-                                    Next.Message));
-  for (const FieldUse &Use : findFieldUses(All, Found, Grouped, Of))
-    if (const Place At{Use.File, Use.Field};
-        isAliased(All, Use) && !All.isDead(At))
-      Result.push_back(All.diagnose(
-          At, code::Unsupported, Severity::Error,
-          "'" + All.text(At) +
-              "' is reached by its address, where kernels would miss a change; "
-              "assign to it, or to each element, directly"));
-  for (const unsigned Index : Of.Textures)
-    if (std::optional<Diagnostic> Refusal = refuseTexture(
-            All, Found, Found.Textures[Index], Grouped.Uses[Index], Settings))
-      Result.push_back(std::move(*Refusal));
 
-  // A converted host would no longer find the references in a module that was
-  // built elsewhere.
-  const auto Driver = llvm::find_if(
-      Of.Sites, [&](unsigned I) { return isDriverCall(Found.Sites[I]); });
-  if (Driver != Of.Sites.end() && Of.Textures.empty() &&
-      Settings.DefaultStrategy != Strategy::Global &&
-      llvm::none_of(Found.Declarations,
-                    [&](const Declaration &D) { return Found.isConverted(D); }))
-    Result.push_back(All.diagnose(
-        Found.Sites[*Driver].At, code::ForeignHost, Severity::Error,
-        "this host is left as it is, because the kernels that it loads are not "
-        "here; convert "
-        "them together, or each with --strategy=global"));
-  return Result;
-}
-
-static std::optional<size_t> findGeneratedMark(StringRef Text) {
-  const std::string Top = Text.take_front(1000).lower();
-  for (const StringRef Mark :
-       {"@generated", "auto-generated", "autogenerated",
-        "automatically generated", "generated automatically", "generated by",
-        "generated from", "generated file"}) {
-    const size_t At = Top.find(Mark);
-    if (At == std::string::npos)
-      continue;
-    // "generated by" also describes data, so the comment has to be about the
-    // file.
-    const StringRef Line =
-        StringRef(Top).slice(lineStart(Top, At), nextLineStart(Top, At));
-    if (Mark == "@generated" || StringRef(Top).contains("do not edit") ||
-        StringRef(Top).contains("do not modify") ||
-        Line.contains("this file") || Line.ltrim("/* \t").starts_with(Mark))
-      return At;
+  bool isSeenByC(Place At) const {
+    return llvm::any_of(All.Files.unitsOf(At.File), [&](FileId Main) {
+      // Some projects hand .c files to nvcc as CUDA.
+      if (All.Files[Main].Kind != FileKind::C || All.hasLaunches(Main) ||
+          All.mayMention(Main, "__global__") ||
+          All.Files.project().flagsFor(All.Files[Main].Path).ForceCuda)
+        return false;
+      const std::vector<Conjunction> OnlyCxx = {
+          {{"defined(__cplusplus)", true}},
+          {{"__cplusplus", true}},
+          {{"defined(__CUDACC__)", true}},
+          {{"defined(__NVCC__)", true}}};
+      return llvm::any_of(
+          All.unit(Main).conditionsAt(At),
+          [&](const Conjunction &Way) { return !implies(Way, OnlyCxx); });
+    });
   }
-  return std::nullopt;
-}
 
-std::vector<Diagnostic> findWarnings(Sources &All, const Survey &Found,
-                                     const Group &Of) {
-  std::vector<Diagnostic> Result;
-  std::set<FileId> Files;
-  for (const unsigned Index : Of.Sites) {
-    const Site &Next = Found.Sites[Index];
+  void checkSite(const Site &Next) {
     const Lexed &Code = All[Next.At.File];
-    if (Files.insert(Next.At.File).second)
-      if (const std::optional<size_t> Mark = findGeneratedMark(Code.Source))
-        Result.push_back(All.diagnose(
-            Next.At.File, *Mark, 0, code::Generated, Severity::Warning,
-            "this file is generated; make the same change in its generator, or "
-            "it will be lost"));
-    const Scope *Function = Code.enclosing(Next.At.Token, Scope::Function);
-    if (!Function || !Code.text(Next.At.Token).starts_with("cudaBind"))
-      continue;
-    const TokenId Operand = operandOf(Code, Next.At.Token, *Next.Name).Last;
-    if (llvm::any_of(Found.TypedNames, [&](const TypedName &Copy) {
-          return Copy.IsCopy && Copy.At.File == Next.At.File &&
-                 Copy.At.Token > Function->Head && Copy.At.Token < Operand &&
-                 Code.text(Copy.At.Token) == Code.text(Operand);
-        }))
-      Result.push_back(All.diagnose(
-          {Next.At.File, Operand}, code::BoundCopy, Severity::Warning,
-          "'" + Code.text(Operand) +
-              "' is a copy, and binding a copy fails as it always did; take it "
-              "by reference"));
+    const TokenId After = Code.next(Next.At.Token);
+    if (!All.Files[Next.At.File].Editable)
+      Result.reject(Why::FileNotEditable, Next.At);
+    if (const auto Obstacle = Found.Obstacles.find(Next.At);
+        Obstacle != Found.Obstacles.end())
+      Result.reject(Obstacle->second, Next.At);
+    // C cannot have compiled a template or a macro that it did not use.
+    if ((Next.is(ApiKind::Struct) || Next.is(ApiKind::Call)) &&
+        !Code.macroAround(Next.At.Token) && isSeenByC(Next.At))
+      Result.reject(Why::NeedsCxx, Next.At);
+    // The shim's functions are overloaded, so they have no one address.
+    const bool MayBeCalledByMacro =
+        (!After && Code.macroAround(Next.At.Token)) ||
+        isFunctionLikeMacro(
+            All, All.companions(Next.At.File),
+            Code.text(Code.calleeOf(Code[Next.At.Token].Bracket)));
+    if (Next.is(ApiKind::Call) && !Code.isAny(After, {"(", "<"}) &&
+        !MayBeCalledByMacro)
+      Result.reject(Why::ApiAddressTaken, Next.At, Code.text(Next.At.Token));
+    if (!Next.is(ApiKind::Header) && !Next.is(ApiKind::DriverCall) &&
+        Given.Settings.Uses == Runtime::Shim)
+      requireCxx11(Next.At);
   }
-  return Result;
+
+  void requireCxx11(Place At) {
+    if (!WithKnownStandard.insert(At.File).second)
+      return;
+    if (const std::optional<std::string> Where =
+            whereOlderThan(All, At.File, 2011))
+      Result.reject(Why::StandardTooOld, At, *Where);
+  }
+
+  /// The scan has read the declaration from raw tokens. Clang, where it gets
+  /// there, must agree.
+  void checkDeclaration(const Declaration &Declared) {
+    const Unit &In = Given.Parsed.oneFor(Declared.File);
+    const Place At = Declared.place();
+    if (Declared.InMacro || !Result.hasSeen(In))
+      return;
+    for (const TextureFact *Fact : In.texturesNamed(Declared.Identifier)) {
+      const bool Agrees =
+          !Fact->IsLocal && (Declared.StorageVaries || Declared.isMember() ||
+                             (Fact->IsExtern == !Declared.mayDefine() &&
+                              Fact->IsStatic == Declared.IsStatic));
+      if (Fact->NameAt == In.spot(At) && Fact->IsValid && !Agrees)
+        Result.reject(Why::DeclarationNotUnderstood, At);
+    }
+  }
+
+  /// Whether only a missing header can declare the function that is handed the
+  /// texture. That header takes a `textureReference`, and has to be converted
+  /// too.
+  bool hasUnseenTaker(Place At, ArrayRef<FileId> Within) const {
+    const Lexed &Code = All[At.File];
+    TokenRange Argument{Code.qualifiedStart(At.Token), At.Token};
+    while (Code.is(Code.next(Argument.Last), "##"))
+      Argument.Last = Code.next(Code.next(Argument.Last));
+    const bool IsAddress = Code.is(Code.prev(Argument.First), "&");
+    Argument.First = IsAddress ? Code.prev(Argument.First) : Argument.First;
+    const TokenId Callee = Code.calleeOf(Code[At.Token].Bracket);
+    const StringRef Name = Code.text(Callee);
+    const Unit &In = Given.Parsed.oneFor(At.File);
+    const SmallVector<Unit::Meaning, 1> Meanings = In.meaningsOf(At);
+    const bool IsTexture = Meanings.empty()
+                               ? IsAddress
+                               : llvm::any_of(Meanings, [](Unit::Meaning M) {
+                                   return M->Is == NameFact::Texture;
+                                 });
+    if (!IsTexture || !Code.isWholeArgument(Argument) || isLibraryName(Name) ||
+        Code.isMacroParameter(Callee) || Code.followsType(Callee) ||
+        Code.isAny(Code.prev(Callee), {".", "->"}) ||
+        Code.isAny(Code.qualifiedStart(Callee),
+                   {"std", "sizeof", "decltype"}) ||
+        Name.ends_with("_cast") ||
+        llvm::none_of(In.missingHeaders(), [](const Include *Missing) {
+          return mayHoldCudaCode(*Missing);
+        }))
+      return false;
+    return llvm::all_of(All.occurrences(Within, Name), [&](Place Other) {
+      const Lexed &There = All[Other.File];
+      return !There.definesMacro(Other.Token) &&
+             !There.followsType(Other.Token) && callAfter(There, Other.Token);
+    });
+  }
+
+  void checkMentions(const Texture &Next, const TextureUses &Uses) {
+    const Declaration &First = Found.first(Next);
+    const std::vector<FileId> Within =
+        Uses.Escapes ? filesSeeing(All, Found, Next) : std::vector<FileId>();
+    // A pasted name is known by its first piece.
+    for (const Place At :
+         First.InMacro
+             ? All.occurrences(Within, All.text({First.File, First.Name.First}))
+             : Uses.Mentions) {
+      const Lexed &Code = All[At.File];
+      const TokenId Callee = Code.calleeOf(Code[At.Token].Bracket),
+                    Close = Code.next(At.Token);
+      const Use::Kind Is = classifyUse(Code, At.Token).Is;
+      if (Is == Use::Call && !All.Files[At.File].Editable)
+        Result.reject(Why::FileNotEditable, At);
+      if (Is != Use::Escape)
+        continue;
+      if (Code.isAny(Callee, {"decltype", "typeof", "__typeof__"}) &&
+          Code.is(Close, ")") && !Code[Callee].Bracket &&
+          !Code.enclosing(Callee, Scope::Function) &&
+          Code.isName(Code.next(Close)) &&
+          !Code.is(Code.next(Code.next(Close)), "("))
+        Result.reject(Why::DeclaredByDecltype, At);
+      else if (hasUnseenTaker(At, Within))
+        Result.reject(Why::TakerNotSeen, {At.File, Callee}, Code.text(Callee));
+    }
+  }
+
+  /// Converting one half of an `extern` texture would not link.
+  void checkExtern(const Texture &Next, const TextureUses &Uses) {
+    const Declaration &First = Found.first(Next);
+    if (llvm::any_of(Found.declarationsOf(Next),
+                     [](const Declaration &D) { return D.mayDefine(); }) ||
+        First.InMacro)
+      return;
+    if (llvm::any_of(Found.ConvertedTextures, [&](const Texture &Other) {
+          return Other.Name == Next.Name;
+        }))
+      Result.reject(Why::HalfConverted, First.place());
+    else if (Uses.Used.Read && !Uses.Used.Bound && Uses.HasRuntimeHost &&
+             !Found.HasDriverCalls)
+      Result.reject(Why::DefinitionNotSeen, First.place());
+  }
+
+  void checkHost(const Texture &Next, const TextureUses &Uses) {
+    const Place At = Found.first(Next).place();
+    const bool MayLeave = Uses.InModule && Given.Settings.strategyFor(
+                                               Next.Name) != Strategy::Global;
+    const std::vector<FileId> Within =
+        MayLeave ? filesSeeing(All, Found, Next) : std::vector<FileId>();
+    const bool IsLaunched = llvm::any_of(
+        Within, [&](FileId File) { return All.hasLaunches(File); });
+    for (const Survey::Lookup &Lookup : Found.Lookups) {
+      if (Lookup.Code == code::InlinePtx && Lookup.Name == Next.Name)
+        Result.reject(Why::NamedInPtx, At, Lookup.Where);
+      if (Lookup.Code == code::ForeignHost && MayLeave &&
+          !Uses.NamedByDriverHost &&
+          (Lookup.Name == Next.Name || (Lookup.Name.empty() && !IsLaunched)))
+        Result.reject(Why::BoundByScript, At, Lookup.Where);
+    }
+    if (MayLeave && Uses.Used.Read && !IsLaunched && !Found.HasDriverCalls &&
+        hasKernelForDriver(All, Within) && !hasConvertedDriverHost(All))
+      Result.reject(Why::HostNotHere, At);
+  }
+
+  /// A converted host would no longer find the references in a module that was
+  /// built elsewhere.
+  void checkKernels() {
+    const auto Driver = llvm::find_if(Of.Sites, [&](unsigned I) {
+      return Found.Sites[I].is(ApiKind::DriverCall);
+    });
+    if (Driver == Of.Sites.end() || !Of.Textures.empty())
+      return;
+    // PTX that declares its own references still loads with CUDA 13.
+    const bool LoadsOwnPtx = llvm::any_of(
+        All.companions(Found.Sites[*Driver].At.File),
+        [&](FileId File) { return All.Files.text(File).contains(".texref"); });
+    if (LoadsOwnPtx || (Given.Settings.DefaultStrategy != Strategy::Global &&
+                        Found.ConvertedTextures.empty()))
+      Result.reject(Why::KernelsNotHere, Found.Sites[*Driver].At);
+  }
+
+  const PlanInputs &Given;
+  const Sources &All;
+  const Survey &Found;
+  const Group &Of;
+  Verdict &Result;
+  std::set<FileId> WithKnownStandard;
+};
+
+} // namespace
+
+GroupPlan planGroup(const PlanInputs &Given, const Selection &Chosen,
+                    const Group &Of, Verdict &Result) {
+  return GroupPlanner(Given, Of, Result).run(Chosen);
 }
 
 } // namespace texmigrate

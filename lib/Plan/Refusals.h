@@ -3,18 +3,18 @@
 #ifndef TEXMIGRATE_PLAN_REFUSALS_H
 #define TEXMIGRATE_PLAN_REFUSALS_H
 
-#include "Plan/Groups.h"
+#include "Plan/Clusters.h"
 
 namespace texmigrate {
 
-/// The reasons, each with its manual fix; none if the group can be converted.
-std::vector<Diagnostic> findRefusals(Sources &All, const Survey &Found,
-                                     const Grouping &Grouped, const Group &Of,
-                                     const Config &Settings);
+struct GroupPlan {
+  /// The group's sites, without those that turned out to be the project's own
+  /// names.
+  std::vector<unsigned> Sites;
+};
 
-/// What a person should know about converting this group, although it is done.
-std::vector<Diagnostic> findWarnings(Sources &All, const Survey &Found,
-                                     const Group &Of);
+GroupPlan planGroup(const PlanInputs &Given, const Selection &Chosen,
+                    const Group &Of, Verdict &Result);
 
 } // namespace texmigrate
 

@@ -1,75 +1,90 @@
 // The state of one attempt at the parameter form. Threading.cpp follows the
-// texture's name, and ThreadingCalls.cpp the names of the functions that
-// change.
+// texture's name; ThreadingCalls.cpp, ThreadingLaunches.cpp and
+// ThreadingFunctors.cpp follow the names of the functions that change.
 
 #ifndef TEXMIGRATE_PLAN_THREADER_H
 #define TEXMIGRATE_PLAN_THREADER_H
 
-#include "Plan/Hazards.h"
+#include "Plan/Callers.h"
+#include "Plan/Rebinds.h"
+#include "Plan/Threading.h"
 
 namespace texmigrate {
 
 class Threader {
 public:
-  Threader(Sources &All, const Survey &Found, Units &Parsed, const Cluster &Of)
-      : All(All), Found(Found), Parsed(Parsed), Of(Of) {}
+  Threader(const PlanInputs &Given, const Cluster &Of, Verdict &Result)
+      : Given(Given), All(Given.All), Found(Given.Found), Parsed(Given.Parsed),
+        Of(Of), Result(Result) {}
 
-  ThreadingResult run();
+  /// Follows the texture through `Examined`, which must have been parsed.
+  void follow(ArrayRef<FileId> Examined);
+  /// The texture's name, and those of the functions that change.
+  std::vector<StringRef> names() const;
+  /// Checks what concerns the whole program.
+  Threading finish(Sharing Shares);
 
 private:
   using Function = Unit::Function;
 
-  /// Ends the attempt, unless the place is under `#if 0`.
-  void reject(Place At, const Twine &Why);
-  void reject(const Twine &Why);
-  /// A token that no fact explains: another parse may, or else the attempt
-  /// ends.
-  void doubt(Unit &In, Place At, StringRef Name);
-  bool ended() const { return !Result.Reason.empty(); }
-
   /// Calls `Visit` with each function in which `At` is compiled, and the place
   /// in it.
-  void forEachFunctionAround(Unit &In, Place At,
+  void forEachFunctionAround(const Unit &In, Place At,
                              function_ref<void(Function, Place)> Visit);
   bool isDeclaredBefore(const Unit &In, Function Where, Place At,
-                        Place Spelled);
+                        Place Spelled) const;
 
-  void checkUnit(Unit &In);
-  void followMention(Unit &In, Place At);
-  void useOnDevice(Unit &In, Place At, Function Around, Place Site);
-  void useOnHost(Unit &In, Place At, Place Site);
-  void checkSharing();
+  void checkUnit(const Unit &In);
+  void checkMissingHeaders(const Unit &In);
+  void followMention(const Unit &In, Place At);
+  void useOnDevice(const Unit &In, Place At, Function Around, Place Site);
+  void useOnHost(const Unit &In, Place At, Place Site);
   void checkUnitCopies();
+  void checkOutside();
   void chooseType();
 
   /// `Around` needs the handle, for a token at `Site`.
-  void need(Function Around, Place Site);
+  void need(const Unit &In, Function Around, Place Site);
   void change(const FunctionFact &Fact);
-  void followFunction(Unit &In, Place At);
-  void changeDeclaration(Unit &In, Place At, ArrayRef<Function> Declared);
-  SmallVector<Function> calleesOf(Unit &In, Place At, const CallSyntax &Call);
-  bool showsClass(Place At, Function Around, ArrayRef<Function> Callees);
-  void changeCall(Unit &In, Place At, const CallSyntax &Call);
-  void changeLaunch(Unit &In, Place At, const CallSyntax &Call);
-  void checkList(Place At, const CallSyntax &Call, ArrayRef<Function> Targets);
-  void checkOutside();
+  bool isChanged(StringRef Family) const {
+    return ChangedFamilies.contains(Family);
+  }
+  Threading::List *addList(Place Name, TokenId Open,
+                           ArrayRef<Function> Targets);
+  void followFunction(const Unit &In, Place At);
+  void followInstantiation(const Unit &In, Place At, const CallSyntax &Call);
+  void followReference(const Unit &In, Place At, bool HasList);
+  void changeDeclaration(const Unit &In, Place At, ArrayRef<Function> Declared);
+  SmallVector<Function> calleesOf(const Unit &In, Place At,
+                                  const CallSyntax &Call) const;
+  void checkResolution(const Unit &In, Place At, ArrayRef<Function> Callees);
+  void changeCall(const Unit &In, Place At, const CallSyntax &Call);
 
-  Sources &All;
+  void changeLaunch(const Unit &In, Place At, const CallSyntax &Call,
+                    Threading::List &Arguments);
+  std::string streamOf(const Unit &In, Place Kernel,
+                       const CallSyntax &Launch) const;
+
+  void followFunctor(const Unit &In, Place At);
+  void followFunctorClass(const Unit &In, Place At, const Scope &Body);
+  bool useFunctor(const Unit &In, Place Class, TokenRange Object);
+
+  const PlanInputs &Given;
+  const Sources &All;
   const Survey &Found;
-  Units &Parsed;
+  const Units &Parsed;
   const Cluster &Of;
+  Verdict &Result;
 
-  ThreadingResult Result;
-  std::string Doubt;
-  std::vector<std::pair<Unit *, Place>> Wishes; ///< Void if the attempt ends.
   Threading Plan;
-  std::set<std::string> ChangedFamilies;
+  std::vector<FileId> Examined;
+  std::set<StringRef> ChangedFamilies;
   std::vector<StringRef> PendingNames;
   std::map<StringRef, ChangedFunction> Changed;
-  std::set<Spot> NeedHandle;
-  std::multimap<Spot, Place> Namesakes; ///< By the function that they are in.
+  std::set<StringRef> WithOpenEnd;
+  std::set<Place> NeedHandle; ///< The names of the definitions that use it.
+  std::multimap<Place, Place> Namesakes; ///< By the function that they are in.
   std::map<FileId, RebindSearch> Rebinds;
-  std::set<FileId> UnitsThatBind;
   bool HasNamesake = false, IsOverloaded = false;
   bool DeclaredBeforeSignatures = true, InItsNamespace = true;
 };

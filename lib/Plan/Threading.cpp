@@ -1,39 +1,20 @@
 #include "Plan/HandleType.h"
+#include "Plan/Libraries.h"
 #include "Plan/Threader.h"
+#include "Support/Limits.h"
 
 namespace texmigrate {
 
-void Threader::reject(const Twine &Why) {
-  if (!ended())
-    Result.Reason = Why.str();
-}
-
-void Threader::reject(Place At, const Twine &Why) {
-  if (!ended() && !All.isDead(At))
-    reject(Why + " (" + All.describe(At) + ")");
-}
-
-void Threader::doubt(Unit &In, Place At, StringRef Name) {
-  if (All.isDead(At))
-    return;
-  const std::string Why = ("the parser cannot tell what '" + Name +
-                           "' means (" + All.describe(At) + ")")
-                              .str();
-  if (In.wasTried(At))
-    return reject(Why);
-  Wishes.emplace_back(&In, At);
-  if (Doubt.empty())
-    Doubt = Why;
-}
-
 void Threader::forEachFunctionAround(
-    Unit &In, Place At, function_ref<void(Function, Place)> Visit) {
-  for (const Place Site : In.expansionsOf(At)) {
+    const Unit &In, Place At, function_ref<void(Function, Place)> Visit) {
+  for (const Place Site : In.View.expansionsOf(At)) {
+    if (Site != At && Found.Others->isForeign(Site))
+      continue;
     const SmallVector<Function, 1> Around = In.functionsAround(Site);
     if (Around.empty() && In.isInMacroNamedCode(Site))
-      reject(Site, "a function that needs it is defined by a macro");
+      Result.reject(Why::FunctionMadeByMacro, Site);
     else if (Around.empty())
-      doubt(In, Site, All.text(Site));
+      Result.doubt(In, Why::NameNotUnderstood, Site, All.text(Site));
     for (const Function Next : Around)
       Visit(Next, Site);
   }
@@ -42,18 +23,21 @@ void Threader::forEachFunctionAround(
 /// Whether a declaration precedes `Where` in every configuration that compiles
 /// `At`, and the macro at `Spelled`.
 bool Threader::isDeclaredBefore(const Unit &In, Function Where, Place At,
-                                Place Spelled) {
-  const auto First =
-      llvm::find_if(Where.Parse->Textures,
-                    [&](const TextureFact &T) { return T.Name == Of.Name; });
-  if (First != Where.Parse->Textures.end() && First->Order > Where->Order)
+                                Place Spelled) const {
+  const ArrayRef<TextureFact> SameParse = Where.Facts->Textures;
+  const auto *First =
+      llvm::find_if(In.texturesNamed(Of.Name), [&](const TextureFact *T) {
+        return SameParse.begin() <= T && T < SameParse.end();
+      });
+  if (First != In.texturesNamed(Of.Name).end() &&
+      (*First)->Order > Where->Order)
     return false;
   std::vector<Conjunction> Declared;
   for (const Declaration *Next : Of.Declarations)
-    if (In.contains(Next->File) &&
+    if (In.View.contains(Next->File) &&
         (Next->File != At.File || Next->Name.First < At.Token))
-      llvm::append_range(Declared, In.conditionsAt(Next->place()));
-  return llvm::all_of(In.conditionsAt(At), [&](Conjunction Known) {
+      llvm::append_range(Declared, In.View.conditionsAt(Next->place()));
+  return llvm::all_of(In.View.conditionsAt(At), [&](Conjunction Known) {
     Known.merge(conditionsOf(All[Spelled.File],
                              All[Spelled.File][Spelled.Token].Branch));
     for (const char *Always : {"defined(__CUDACC__)", "__CUDACC__",
@@ -63,187 +47,235 @@ bool Threader::isDeclaredBefore(const Unit &In, Function Where, Place At,
   });
 }
 
-void Threader::checkUnit(Unit &In) {
-  const UnitFacts &First = In.Parses.front();
-  if (!First.Failure.empty())
-    return reject(All.describe(In.Main) + " " + First.Failure);
-  if (!First.UnknownMacro.empty())
-    return reject("'" + First.UnknownMacro +
-                  "' may be a macro from the missing header '" +
-                  First.UnknownMacroHeader + "'");
-  std::set<StringRef> Namespaces;
-  for (const UnitFacts &Parse : In.Parses) {
-    for (const TextureFact &Seen : Parse.Textures) {
-      if (Seen.Name != Of.Name)
-        continue;
-      Namespaces.insert(Seen.Namespace);
-      for (const std::string &Header : Seen.MissingAfter)
-        if (!ended() && missingHeaderMayUseTextures(All, Header))
-          reject("the missing header '" + Header + "' may use it");
-    }
+void Threader::checkMissingHeaders(const Unit &In) {
+  auto MayHideFetch = [&](StringRef Name) {
+    auto Defines = [&](Place At) {
+      return definitionAt(All[At.File], At.Token) ||
+             All[At.File].definesMacro(At.Token);
+    };
+    return !isLibraryName(Name) &&
+           llvm::none_of(All.occurrences(In.View.Files, Name), Defines) &&
+           !isUsedWithoutTextures(All, Name);
+  };
+  for (const Include *Missing : In.missingHeaders()) {
+    if (llvm::any_of(In.texturesNamed(Of.Name),
+                     [&](const TextureFact *T) {
+                       return Missing->Computed ||
+                              llvm::is_contained(T->MissingAfter,
+                                                 Missing->Name);
+                     }) &&
+        mayUseTextures(All, *Missing))
+      return Result.reject(Why::MissingHeaderMayUseIt, {}, Missing->Name);
+    if (Missing->Angled || !mayHoldCudaCode(*Missing) ||
+        !In.hasAskedFor(*Missing))
+      continue;
+    const std::set<std::string> &Undeclared =
+        In.Parses.front().Facts.UndeclaredOnDevice;
+    if (const auto Name = llvm::find_if(Undeclared, MayHideFetch);
+        Name != Undeclared.end())
+      return Result.reject(Why::MissingHeaderMayDefineMacro, {}, *Name,
+                           Missing->Name);
   }
-  if (Namespaces.size() > 1)
-    reject("textures in two namespaces have this name");
-  const bool IsUsed = !mentionsOf(All, Found, Of.AsOne, In.Files).empty();
-  for (const Declaration *Next : Of.Declarations)
-    if (Namespaces.empty() && IsUsed && In.contains(Next->File))
-      doubt(In, Next->place(), Of.Name);
-  for (const Place Macro : All.macrosNamed(In.Files, Of.Name))
-    reject(Macro, "a macro has its name");
 }
 
-void Threader::need(Function Around, Place Site) {
-  const std::string Quoted = Around->Name.empty() ? "a function that needs it"
-                                                  : "'" + Around->Name + "'";
-  if (!Around->Frozen.empty())
-    return reject(Site, Quoted + " " + Around->Frozen);
-  if (Around->Runs == Side::Both || Around->Runs == Side::Host)
-    return reject(Site, Quoted + " also runs on the host");
-  if (llvm::is_contained(Around->Locals, Of.Name))
-    return reject(Site, Quoted + " has a variable of the same name");
-  const Lexed &Code = All[Site.File];
-  if (Code.enclosing(Site.Token, Scope::Lambda))
-    return reject(Site, "a function that needs it is a lambda");
-  const Lexed *Home =
-      Around->NameAt == Spot() ? nullptr : &All[Around->NameAt.File];
-  const TokenId Name = Home ? Home->tokenAt(Around->NameAt.Offset) : 0;
-  const Scope *Defined = Name ? definitionAt(*Home, Name) : nullptr;
-  if (!Defined || Home->macroAround(Name) || (*Home)[Name].Bracket)
-    return reject(Site, Quoted + " is defined by a macro");
-  if ((*Home)[Name].Branch != (*Home)[Defined->Open].Branch)
-    return reject(Site, Quoted + " has a different head in each branch");
-  NeedHandle.insert(Around->NameAt);
-  change(*Around.Fact);
+static unsigned limitBehind(Why Failure) {
+  return Failure == Why::IncludesTooDeep     ? limits::IncludeDepth
+         : Failure == Why::TooManyExpansions ? limits::MacroExpansions
+                                             : limits::Instantiations;
 }
 
-void Threader::useOnDevice(Unit &In, Place At, Function Around, Place Site) {
+void Threader::checkUnit(const Unit &In) {
+  if (const std::optional<Why> Failure = In.Parses.front().Facts.Failure)
+    return Result.reject(*Failure, {}, All.describe(In.View.Main),
+                         std::to_string(limitBehind(*Failure)));
+  checkMissingHeaders(In);
+  const ArrayRef<const TextureFact *> Declared = In.texturesNamed(Of.Name);
+  if (llvm::any_of(Declared, [&](const TextureFact *T) {
+        return T->Namespace != Declared.front()->Namespace;
+      }))
+    Result.reject(Why::SeveralNamespaces);
+  if (Declared.empty() && llvm::any_of(Of.Mentions, [&](Place At) {
+        return In.View.contains(At.File);
+      }))
+    for (const Declaration *Next : Of.Declarations)
+      if (In.View.contains(Next->File))
+        Result.doubt(In, Why::NameNotUnderstood, Next->place(), Of.Name);
+  for (const Place Macro : All.macrosNamed(In.View.Files, Of.Name))
+    Result.reject(Why::MacroHasName, Macro, Of.Name);
+}
+
+void Threader::useOnDevice(const Unit &In, Place At, Function Around,
+                           Place Site) {
   const Lexed &Code = All[At.File];
   const TokenId Start = Code.qualifiedStart(At.Token);
   if (Code.is(Code.prev(Start), "&") || Code.is(Code.next(At.Token), "."))
-    return reject(At, "device code takes its address or reads a field");
+    return Result.reject(Why::AddressOnDevice, At);
   if (Start != At.Token && Code.macroAround(At.Token))
-    return reject(At, "a macro qualifies its name");
+    return Result.reject(Why::QualifiedInMacro, At);
   // A reference to a parameter would not outlive the call.
-  const Scope *Body = All[Site.File].enclosing(Site.Token, Scope::Function);
-  if (Body && classifyUse(Code, At.Token).Is == Use::Escape &&
-      All[Site.File].is(
-          All[Site.File].prev(All[Site.File].qualifiedStart(Body->Name)), "&"))
-    return reject(At, "'" + Around->Name + "' returns a reference");
-  if (In.meaningsOf(At).empty() &&
-      !(Code[At.Token].Bracket && Code.isAny(Code.prev(Start), {"(", ","})) &&
-      !Code.macroAround(At.Token))
-    return doubt(In, At, Of.Name);
-  need(Around, Site);
+  if (Around->ReturnsReference && classifyUse(Code, At.Token).Is == Use::Escape)
+    return Result.reject(Why::ReturnedByReference, At, Around->Name);
+  const bool IsArgument =
+      Code[At.Token].Bracket && Code.isAny(Code.prev(Start), {"(", ","});
+  if (In.meaningsOf(At).empty() && !IsArgument && !Code.macroAround(At.Token))
+    return Result.doubt(In, Why::NameNotUnderstood, At, Of.Name);
+  need(In, Around, Site);
   Plan.DeviceUses.insert(At);
 }
 
-void Threader::useOnHost(Unit &In, Place At, Place Site) {
+static bool isTemplateArgument(const Lexed &Code, TokenId Name) {
+  TokenId Before = Code.prev(Code.qualifiedStart(Name));
+  while (Code.isName(Before) || Code.isAny(Before, {",", "&", "::"}) ||
+         Code[Before].Is == Token::Number)
+    Before = Code.prev(Before);
+  return Code.is(Before, "<") && Code.closingAngle(Before) > Name;
+}
+
+void Threader::useOnHost(const Unit &In, Place At, Place Site) {
   const Lexed &Code = All[At.File];
   const Use Seen = classifyUse(Code, At.Token);
   if (Seen.Is == Use::Fetch)
-    return reject(Site, "it is read outside device code");
-  const bool IsCertain = !In.meaningsOf(At).empty();
-  if (Seen.Is == Use::Escape) {
-    TokenId Before = Code.prev(Code.qualifiedStart(At.Token));
-    while (Code.isName(Before) || Code.isAny(Before, {",", "&", "::"}) ||
-           Code[Before].Is == Token::Number)
-      Before = Code.prev(Before);
-    if (Code.is(Before, "<") && Code.closingAngle(Before) > At.Token)
-      return reject(At, "it is a template argument");
-    const StringRef Callee = Code.text(Code.calleeOf(Code[At.Token].Bracket));
-    if ((!Callee.empty() &&
-         llvm::any_of(In.functionsNamed(Callee),
-                      [](Function F) { return F->Runs == Side::Device; })) ||
-        (!IsCertain && All[Site.File].enclosing(Site.Token, Scope::Lambda)))
-      return reject(
-          At, "it is passed to device code that has no launch of its own");
-    if (IsCertain && Code.is(Code.prev(Code[At.Token].Bracket), ">>>") &&
-        Code.isAny(Code.next(At.Token), {",", ")"}) &&
-        Code.isAny(Code.prev(Code.qualifiedStart(At.Token)), {",", "("}))
-      Plan.LaunchArguments.insert(At);
-  }
+    return Result.reject(Why::NoLaunchOfItsOwn, Site);
   Plan.HostUses.insert(At);
-  UnitsThatBind.insert(In.Main);
+  if (Seen.Is != Use::Escape)
+    return;
+  if (isTemplateArgument(Code, At.Token))
+    return Result.reject(Why::TemplateArgument, At);
+  const bool IsCertain = !In.meaningsOf(At).empty();
+  const TokenId Open = Code[At.Token].Bracket,
+                Callee = functionCalledAt(Code, Open);
+  if ((Callee &&
+       llvm::any_of(In.functionsNamed(Code.text(Callee)),
+                    [](Function F) { return F->Runs == Side::Device; })) ||
+      (!IsCertain && All[Site.File].enclosing(Site.Token, Scope::Lambda)))
+    return Result.reject(Why::NoLaunchOfItsOwn, At);
+  const std::optional<CallSyntax> Call = callAfter(Code, Callee);
+  if (IsCertain && Call && Call->ConfigOpen &&
+      Code.isAny(Code.next(At.Token), {",", ")"}) &&
+      Code.isAny(Code.prev(Code.qualifiedStart(At.Token)), {",", "("}))
+    Plan.LaunchArguments[At] = streamOf(In, {At.File, Callee}, *Call);
 }
 
-void Threader::followMention(Unit &In, Place At) {
+void Threader::followMention(const Unit &In, Place At) {
   const Lexed &Code = All[At.File];
-  const SmallVector<const NameFact *, 1> Meanings = In.meaningsOf(At);
+  if (Code.isInUsingDeclaration(At.Token) &&
+      Code.scopeOf(At.Token).holdsGlobals())
+    return;
+  const SmallVector<Unit::Meaning, 1> Meanings = In.meaningsOf(At);
+  const bool IsFetch = classifyUse(Code, At.Token).Is == Use::Fetch;
   const bool IsTexture = llvm::any_of(
-      Meanings, [](const NameFact *F) { return F->Is == NameFact::Texture; });
-  const bool IsOther =
-      llvm::any_of(
-          Meanings,
-          [](const NameFact *F) { return F->Is != NameFact::Texture; }) ||
-      !In.functionsDeclaredAt(At).empty() ||
-      (Code.isName(Code.prev(At.Token)) && Code.followsType(At.Token));
+      Meanings, [](Unit::Meaning M) { return M->Is == NameFact::Texture; });
+  const bool IsOther = llvm::any_of(Meanings,
+                                    [](Unit::Meaning M) {
+                                      return M->Is != NameFact::Texture;
+                                    }) ||
+                       !In.functionsDeclaredAt(At).empty() ||
+                       (!IsTexture && Code.isName(Code.prev(At.Token)) &&
+                        Code.followsType(At.Token));
   HasNamesake |= IsOther;
   if (IsOther && IsTexture)
-    return reject(At, "its name means several things in one place");
-  if (IsOther) {
-    // In a function that gains the parameter, the name would change its
-    // meaning.
-    for (const Place Site : Code.isMemberOrQualified(At.Token)
-                                ? std::vector<Place>()
-                                : In.expansionsOf(At))
+    return Result.reject(Why::NameHasTwoMeanings, At);
+  // In a function that gains the parameter, the name would change its meaning.
+  if (IsOther && !Code.isMemberOrQualified(At.Token))
+    for (const Place Site : In.View.expansionsOf(At))
       for (const Function Around : In.functionsAround(Site))
-        Namesakes.emplace(Around->NameAt, At);
-    if (!Code.macroAround(At.Token))
-      return;
-  }
+        Namesakes.emplace(In.place(Around->NameAt), At);
+  if (IsOther && !Code.macroAround(At.Token))
+    return;
   bool IsUsed = false;
   forEachFunctionAround(In, At, [&](Function Around, Place Site) {
     IsUsed = true;
     const bool IsShadowed = llvm::is_contained(Around->Locals, Of.Name) &&
                             Code.qualifiedStart(At.Token) == At.Token;
-    if (!IsTexture && IsShadowed &&
-        classifyUse(Code, At.Token).Is != Use::Fetch)
+    if (!IsTexture && IsShadowed && !IsFetch)
       return;
     if (Around->Runs == Side::Host)
       useOnHost(In, At, Site);
-    else if (!IsTexture && Around->IsMethod &&
-             classifyUse(Code, At.Token).Is != Use::Fetch)
-      doubt(In, Site, Of.Name);
+    else if (!IsTexture && Around->IsMethod && !IsFetch)
+      Result.doubt(In, Why::NameNotUnderstood, Site, Of.Name);
     else
       useOnDevice(In, At, Around, Site);
   });
   // A fetch in a macro that nothing uses is kept in step all the same.
-  if (!IsUsed && classifyUse(Code, At.Token).Is == Use::Fetch)
+  if (!IsUsed && IsFetch)
     Plan.DeviceUses.insert(At);
 }
 
-/// Without -rdc each unit had its own copy of an `extern` texture. One host
-/// object gives the same results only if the units never bound different
-/// things.
-void Threader::checkSharing() {
-  std::set<FileId> Defining;
-  for (const Declaration *Next : Of.Declarations)
-    if (!Next->IsExtern)
-      for (const FileId Main : All.Files.unitsOf(Next->File))
-        Defining.insert(Main);
-  if (Defining.size() != 1)
-    return reject("it is extern, and not defined in exactly one unit");
-  const Project &Input = All.Files.project();
-  if (UnitsThatBind.size() > 1 && !llvm::all_of(Of.Units, [&](FileId F) {
-        return Input.flagsFor(All.Files[F].Path).Relocatable;
-      }))
-    reject("it is extern and bound in several units; pass -rdc=true if they "
-           "share it");
+void Threader::follow(ArrayRef<FileId> Units) {
+  Examined = Units.vec();
+  for (const FileId Main : Examined) {
+    const Unit &In = Parsed[Main];
+    checkUnit(In);
+    for (const Place At : Of.Mentions)
+      if (!Result.isRejected() && In.View.contains(At.File))
+        followMention(In, At);
+  }
+  while (!PendingNames.empty() && !Result.isRejected()) {
+    const StringRef Name = PendingNames.back();
+    PendingNames.pop_back();
+    for (const FileId Main : Examined)
+      for (const Place At : All.occurrences(Parsed[Main].View.Files, Name))
+        if (!Result.isRejected())
+          followFunction(Parsed[Main], At);
+  }
+  for (const auto &[Around, At] : Namesakes)
+    if (NeedHandle.contains(Around))
+      Result.reject(Why::NameHasTwoMeanings, At);
+}
+
+std::vector<StringRef> Threader::names() const {
+  std::vector<StringRef> Names = {Of.Name};
+  llvm::append_range(Names, llvm::make_first_range(Changed));
+  return Names;
 }
 
 /// A function read the copy of the unit that defines it, but would be handed
 /// that of the unit that calls it.
 void Threader::checkUnitCopies() {
-  for (const Spot Defined : NeedHandle) {
-    const Lexed &Code = All[Defined.File];
-    const StringRef Name = Code.text(Code.tokenAt(Defined.Offset));
-    const ChangedFunction &Entry = Changed[Name];
-    for (const FileId Main : Entry.Callers)
-      if (Entry.ExternTemplateUsers.contains(Main) ||
-          (Entry.PrototypeUsers.contains(Main) &&
-           !Parsed[Main].contains(Defined.File)))
-        return reject("'" + Name + "' is called from " + All.describe(Main) +
-                      ", which has its own copy of the texture");
+  for (const Place Defined : NeedHandle) {
+    const auto Entry = Changed.find(All.text(Defined));
+    if (Entry == Changed.end())
+      continue;
+    for (const FileId Main : Entry->second.Callers) {
+      // A header may hold the definition for only one of the units that include
+      // it.
+      const UnitFacts &AsItStands = Parsed[Main].Parses.front().Facts;
+      const bool HasDefinition =
+          Parsed[Main].View.contains(Defined.File) &&
+          (Of.Units.size() == 1 ||
+           llvm::any_of(Parsed[Main].functionsDeclaredAt(Defined),
+                        [&](Function F) { return F.Facts == &AsItStands; }));
+      if (Entry->second.ExternTemplateUsers.contains(Main) ||
+          (Entry->second.PrototypeUsers.contains(Main) && !HasDefinition))
+        return Result.reject(Why::CallerHasOwnCopy, {}, Entry->first,
+                             All.describe(Main));
+    }
+  }
+}
+
+void Threader::checkOutside() {
+  std::vector<FileId> Covered;
+  for (const FileId Main : Of.Units)
+    llvm::append_range(Covered, All.Files.closure(Main));
+  sortUnique(Covered);
+  for (const auto &[Open, List] : Plan.Lists)
+    if (!List.isDeclaration())
+      for (const FileId Main : All.Files.unitsOf(Open.File))
+        if (All.Files[Main].Kind == FileKind::Cuda &&
+            !All.Files[Main].IsTemplate && !llvm::binary_search(Of.Units, Main))
+          return Result.reject(Why::UsedWithoutTexture, List.Function,
+                               All.text(List.Function));
+  for (const Place At : Of.Mentions)
+    if (!All.Files[At.File].Editable &&
+        (Plan.DeviceUses.contains(At) || All.Files[At.File].IsTemplate))
+      return Result.reject(Why::UsedOutsidePaths, At, Of.Name);
+  for (const ChangedFunction &Next : llvm::make_second_range(Changed)) {
+    if (All.pastes(Covered).canMake(Next.Name))
+      Result.reject(Why::NameMayBePasted, {}, Next.Name);
+    if (Next.IsMethod && Next.Callers.empty())
+      Result.reject(Why::CalledWithoutName, {}, Next.Name);
+    if (!Result.isRejected())
+      rejectOutsideUsers(All, Next, Covered, Result);
   }
 }
 
@@ -251,31 +283,36 @@ void Threader::chooseType() {
   const HandleType Type = handleTypeOf(All, Found, Of);
   TypeSites Sites;
   for (const Place At :
-       llvm::concat<const Place>(Plan.DeviceUses, Plan.HostUses,
-                                 llvm::make_first_range(Plan.Signatures)))
+       llvm::concat<const Place>(Plan.DeviceUses, Plan.HostUses))
     Sites.Files.insert(At.File);
+  for (const auto &[Open, List] : Plan.Lists)
+    if (List.isDeclaration())
+      Sites.Files.insert(Open.File);
   Sites.HasMethod =
       llvm::any_of(llvm::make_second_range(Changed),
                    [](const ChangedFunction &F) { return F.IsMethod; });
   const bool InScope =
       Type.IsBuiltin || (InItsNamespace && keepsMeaning(All, Of, Type, Sites));
-  Plan.IsTyped = IsOverloaded || !Plan.Leading.empty() || !InScope;
+  Plan.IsTyped = IsOverloaded || !WithOpenEnd.empty() || !InScope;
+  std::set<StringRef> Fetches;
   for (const Place At : Plan.DeviceUses) {
     const Lexed &Code = All[At.File];
     const Use Seen = classifyUse(Code, At.Token);
     const std::optional<std::string> Spelled =
         Seen.Is == Use::Fetch ? plainFetchType(Code, Seen.Callee, Type)
                               : std::nullopt;
-    Plan.IsTyped |= !Spelled || llvm::any_of(Of.Units, [&](FileId Main) {
-      return !Parsed[Main].functionsNamed(Code.text(Seen.Callee)).empty() ||
-             !All.macrosNamed(Parsed[Main].Files, Code.text(Seen.Callee))
-                  .empty();
-    });
+    Plan.IsTyped |= !Spelled;
     if (Plan.IsTyped)
       break;
+    Fetches.insert(Code.text(Seen.Callee));
     if (!Spelled->empty())
       Plan.FetchTypes[{At.File, Seen.Callee}] = *Spelled;
   }
+  // The project's own overload or macro would not take a plain handle.
+  for (const StringRef Fetch : Fetches)
+    for (const FileId Main : Examined)
+      Plan.IsTyped |= !Parsed[Main].functionsNamed(Fetch).empty() ||
+                      !All.macrosNamed(Parsed[Main].View.Files, Fetch).empty();
   if (!Plan.IsTyped) {
     Plan.ParameterType =
         Type.IsSurface ? "cudaSurfaceObject_t" : "cudaTextureObject_t";
@@ -283,63 +320,55 @@ void Threader::chooseType() {
   }
   Plan.FetchTypes.clear();
   if ((!Type.IsBuiltin || Type.Typed.empty()) && !DeclaredBeforeSignatures)
-    return reject("its type is not known wherever a function would take it");
-  Plan.ParameterType =
-      InScope && !Type.Typed.empty()
-          ? Type.Typed
-          : "decltype(::" + Of.Declarations.front()->Namespace + Of.Name + ")";
+    return Result.reject(Why::TypeNotKnown);
+  std::string Namespace = Of.first().Namespace;
+  for (const FileId Main : Examined)
+    for (const TextureFact *Declared : Parsed[Main].texturesNamed(Of.Name))
+      Namespace = Declared->Namespace;
+  Plan.ParameterType = InScope && !Type.Typed.empty()
+                           ? Type.Typed
+                           : "decltype(::" + Namespace + Of.Name + ")";
 }
 
-ThreadingResult Threader::run() {
-  Plan.Name = Of.Name;
-  for (const FileId Main : Of.Units) {
-    Unit &In = Parsed[Main];
-    checkUnit(In);
-    for (const Place At : ended() ? std::vector<Place>()
-                                  : mentionsOf(All, Found, Of.AsOne, In.Files))
-      if (!ended())
-        followMention(In, At);
-  }
-  while (!PendingNames.empty() && !ended()) {
-    const StringRef Name = PendingNames.back();
-    PendingNames.pop_back();
-    for (const FileId Main : Of.Units) {
-      Unit &In = Parsed[Main];
-      if (In.pastes().canMake(Name))
-        reject("a macro may paste the name '" + Name + "' together");
-      for (const Place At : All.occurrences(In.Files, Name))
-        if (!ended())
-          followFunction(In, At);
-    }
-  }
-  for (const auto &[Around, At] : Namesakes)
-    if (NeedHandle.contains(Around))
-      reject(At, "a function that needs it uses its name for something else");
-  if (!ended() && Doubt.empty() && !Of.IsSample) {
-    if (llvm::any_of(Of.Declarations,
-                     [](const Declaration *D) { return D->IsExtern; }))
-      checkSharing();
-    else
-      checkUnitCopies();
-    checkOutside();
+Threading Threader::finish(Sharing Shares) {
+  if (Shares != Sharing::Extern)
+    checkUnitCopies();
+  checkOutside();
+  if (!Result.isRejected())
     chooseType();
+  Plan.Name = Of.Name;
+  for (Threading::List &List : llvm::make_second_range(Plan.Lists)) {
+    List.AtFront = WithOpenEnd.contains(List.Key);
+    if (List.Is == Threading::List::UnusedParameter &&
+        NeedHandle.contains(List.Function))
+      List.Is = Threading::List::NamedParameter;
   }
-  Result.WantsParse = !Wishes.empty() && !ended();
-  if (Result.WantsParse)
-    for (const auto &[In, At] : Wishes)
-      In->wish(At);
-  reject(Doubt);
-  if (ended())
-    return std::move(Result);
-  for (auto &[At, Signature] : Plan.Signatures)
-    Signature.IsNamed |= NeedHandle.contains({At.File, All.offset(At)});
-  Result.Proved = std::move(Plan);
-  return std::move(Result);
+  return std::move(Plan);
 }
 
-ThreadingResult threadTexture(Sources &All, const Survey &Found, Units &Parsed,
-                              const Cluster &Of) {
-  return Threader(All, Found, Parsed, Of).run();
+Threading threadTexture(const PlanInputs &Given, const Cluster &Of,
+                        Sharing Shares, Verdict &Result) {
+  // One unit often shows that a texture in a widely used header has to be
+  // global, which spares the others' parses.
+  std::vector<FileId>
+      Units = distinctUnits(Given.All, Of.Units, {Of.Name}),
+      Examined = ArrayRef(Units).take_front(Units.size() > 2 ? 1 : 2).vec();
+  while (true) {
+    for (const FileId Main : Examined)
+      Result.hasSeen(Given.Parsed[Main]);
+    if (!Result.isAccepted())
+      return {};
+    Threader Attempt(Given, Of, Result);
+    Attempt.follow(Examined);
+    if (Result.isRejected())
+      return {};
+    llvm::append_range(Units,
+                       distinctUnits(Given.All, Of.Units, Attempt.names()));
+    sortUnique(Units);
+    if (Units == Examined)
+      return Result.isAccepted() ? Attempt.finish(Shares) : Threading();
+    Examined = Units;
+  }
 }
 
 } // namespace texmigrate

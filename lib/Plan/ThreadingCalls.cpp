@@ -1,266 +1,245 @@
-// Follows the name of a function that gains a parameter to its declarations,
-// calls and launches.
+// Follows the name of a function that gains a parameter to its declarations and
+// calls.
 
+#include "Plan/Libraries.h"
 #include "Plan/Threader.h"
+#include "Syntax/Macros.h"
 
 namespace texmigrate {
 
-TokenRange streamOf(const Lexed &Code, const CallSyntax &Launch) {
-  const SmallVector<TokenRange, 4> Config =
-      Code.items(Launch.ConfigOpen, Launch.ConfigClose, true);
-  if (Config.size() != 4 ||
-      Code.isAny(Config[3].First, {"0", "NULL", "nullptr"}))
-    return {};
-  for (TokenId T = Config[3].First; T <= Config[3].Last; ++T)
-    if (Code.calleeOf(T) || Code[T].Directive != Code[Launch.Open].Directive ||
-        Code.isAny(T, {"++", "--", "{"}) ||
-        (Code.text(T).ends_with("=") && !Code.isAny(T, {"==", "!="})))
-      return {};
-  return Config[3];
+/// The name by which a function's uses are found.
+static StringRef searchName(const FunctionFact &Fact) {
+  return Fact.isCallOperator() ? Fact.Class : Fact.Name;
+}
+
+void Threader::need(const Unit &In, Function Around, Place Site) {
+  const StringRef Name = Around->Name;
+  const Place Defined = In.place(Around->NameAt);
+  const Lexed &Home = All[Defined ? Defined.File : Site.File];
+  const Scope *Body = Defined ? definitionAt(Home, Defined.Token) : nullptr;
+  if (Around->Frozen)
+    return Result.reject(*Around->Frozen, Site, Name);
+  if (Around->Runs == Side::Both || Around->Runs == Side::Host)
+    return Result.reject(Why::AlsoOnHost, Site, Name);
+  if (llvm::is_contained(Around->Locals, Of.Name))
+    return Result.reject(Why::NameHasTwoMeanings, Site);
+  if (All[Site.File].enclosing(Site.Token, Scope::Lambda))
+    return Result.reject(Why::Lambda, Site);
+  if (!Body || Home.macroAround(Defined.Token) || Home[Defined.Token].Bracket)
+    return Result.reject(Why::FunctionMadeByMacro, Site);
+  if (Home[Defined.Token].Branch != Home[Body->Open].Branch)
+    return Result.reject(Why::ListSplitByBranch, Site, Name);
+  if (searchName(*Around.Fact).empty())
+    return Result.reject(Why::Operator, Site);
+  NeedHandle.insert(Defined);
+  change(*Around.Fact);
 }
 
 void Threader::change(const FunctionFact &Fact) {
   if (!ChangedFamilies.insert(Fact.Family).second)
     return;
-  PendingNames.push_back(Fact.Name);
-  ChangedFunction &Entry = Changed[Fact.Name];
-  Entry.Name = Fact.Name;
+  const StringRef Name = searchName(Fact);
+  PendingNames.push_back(Name);
+  ChangedFunction &Entry = Changed[Name];
+  Entry.Name = Name;
   Entry.IsKernel |= Fact.Runs == Side::Kernel;
   Entry.IsMethod |= Fact.IsMethod;
-  if (Fact.Runs != Side::Kernel && !Fact.IsMethod &&
-      isLibraryFunction(Fact.Name))
-    reject("'" + Fact.Name + "' may overload a library function");
-  if (isOneOf(Fact.Name, {"begin", "end"}))
-    reject("a range-based for may call '" + Fact.Name + "'");
+  Entry.IsFunctor |= Fact.isCallOperator();
+  if (isOneOf(Name, {"begin", "end"}))
+    Result.reject(Why::CalledWithoutName, {}, Name);
 }
 
-void Threader::checkList(Place At, const CallSyntax &Call,
-                         ArrayRef<Function> Targets) {
-  const Lexed &Code = All[At.File];
-  const std::string Quoted = ("'" + Code.text(At.Token) + "'").str();
-  if (!All.Files[At.File].Editable)
-    return reject(At, Quoted + " is used outside the given paths");
-  const TokenId First = Code.next(Call.Open), Last = Code.prev(Call.Close);
+/// Null if the list cannot take another item.
+Threading::List *Threader::addList(Place Name, TokenId Open,
+                                   ArrayRef<Function> Targets) {
+  const Lexed &Code = All[Name.File];
+  const StringRef Text = Code.text(Name.Token);
+  const TokenId Close = Code.closing(Open), First = Code.next(Open);
+  const unsigned Branch = Code[Name.Token].Branch;
   const bool MayBeEmpty =
-      First != Call.Close && !Code.is(First, "void") &&
+      First != Close && !Code.is(First, "void") &&
       llvm::none_of(Targets, [](Function F) { return F->Parameters > 0; });
-  if (Code[Call.Open].Branch != Code[At.Token].Branch ||
-      Code[Call.Close].Branch != Code[At.Token].Branch ||
-      (First != Call.Close && Code[First].Branch != Code[At.Token].Branch) ||
-      (First == Call.Close && Call.Open + 1 != Call.Close))
-    return reject(At, "#if splits the list after " + Quoted);
-  if (llvm::is_contained(Code.Directives[Code[At.Token].Directive].Parameters,
-                         Of.Name))
-    return reject(At, "a macro's parameter has its name");
-  if (MayBeEmpty || Code.is(Last, "__VA_ARGS__"))
-    reject(At, "a macro gives the list after " + Quoted);
-}
-
-static bool isExported(const Lexed &Code, TokenId Name) {
-  for (TokenId T = Code.statementStart(Name); T && T < Name; T = Code.next(T))
-    if (Code.is(T, "dllexport") || Code.text(T).ends_with("_API") ||
-        Code.text(T).contains("EXPORT"))
-      return true;
-  return false;
+  if (!All.Files[Name.File].Editable)
+    Result.reject(Why::UsedOutsidePaths, Name, Text);
+  else if (!Found.Others->sharedUnder(Name).empty())
+    Result.reject(Why::SharedWithOtherPlatform, Name);
+  else if (!Close || Code[Open].Branch != Branch ||
+           Code[Close].Branch != Branch ||
+           (First == Close ? Open + 1 != Close : Code[First].Branch != Branch))
+    Result.reject(Why::ListSplitByBranch, Name, Text);
+  else if (llvm::is_contained(Code.directiveOf(Name.Token).Parameters, Of.Name))
+    Result.reject(Why::NameHasTwoMeanings, Name);
+  else if (MayBeEmpty || Code.is(Code.prev(Close), "__VA_ARGS__"))
+    Result.reject(Why::ListMadeByMacro, Name, Text);
+  else
+    return &Plan.Lists
+                .try_emplace({Name.File, Open},
+                             Threading::List{Threading::List::Call, Name, Text})
+                .first->second;
+  return nullptr;
 }
 
 /// `Declared` is empty for an explicit instantiation, of which Clang keeps no
 /// record.
-void Threader::changeDeclaration(Unit &In, Place At,
+void Threader::changeDeclaration(const Unit &In, Place At,
                                  ArrayRef<Function> Declared) {
   const Lexed &Code = All[At.File];
-  const StringRef Name = Code.text(At.Token);
-  const std::string Quoted = ("'" + Name + "'").str();
+  const StringRef Name = Declared.empty() ? Code.text(At.Token)
+                                          : StringRef(Declared.front()->Name);
+  const StringRef Key =
+      Declared.empty() ? Name : searchName(*Declared.front().Fact);
   const std::optional<CallSyntax> Call = callAfter(Code, At.Token);
   if (!Call || Code[At.Token].Bracket)
-    return reject(At, Quoted + " is declared by a macro");
-  if (isExported(Code, At.Token))
-    return reject(At, Quoted + " is exported");
-  checkList(At, *Call, In.functionsNamed(Name));
-  ChangedFunction &Entry = Changed[Name];
+    return Result.reject(Why::FunctionMadeByMacro, At);
+  // Clang has seen only one platform's definition of an export macro.
+  if (headMayHave(All, In.View.Files, At, {"dllexport", "dllimport"}))
+    return Result.reject(Why::Exported, At, Name);
+  ChangedFunction &Entry = Changed[Key];
+  const bool IsDefinition = definitionAt(Code, At.Token);
   Entry.DeclaredIn.insert(At.File);
   if (Declared.empty() && Code.is(Code.statementStart(At.Token), "extern"))
-    Entry.ExternTemplateUsers.insert(In.Main);
-  if (!Declared.empty() && !definitionAt(Code, At.Token) &&
-      !Declared.front()->IsInternal)
-    Entry.PrototypeUsers.insert(In.Main);
+    Entry.ExternTemplateUsers.insert(In.View.Main);
+  if (!Declared.empty() && !IsDefinition && !Declared.front()->IsInternal)
+    Entry.PrototypeUsers.insert(In.View.Main);
   for (const Function Next : Declared) {
-    if (!Next->Frozen.empty())
-      return reject(At, Quoted + " " + Next->Frozen);
+    if (Next->Frozen)
+      return Result.reject(*Next->Frozen, At, Name);
     if (Next->Runs == Side::Host || Next->Runs == Side::Both)
-      return reject(At, Quoted + " also runs on the host");
+      return Result.reject(Why::AlsoOnHost, At, Name);
     change(*Next.Fact);
     Entry.IsInternal &= Next->IsInternal;
     if (Next->HasOpenEnd)
-      Plan.Leading.insert(Name.str());
+      WithOpenEnd.insert(Key);
     DeclaredBeforeSignatures &= isDeclaredBefore(In, Next, At, At);
-    InItsNamespace &= StringRef(Next->Namespace)
-                          .starts_with(Of.Declarations.front()->Namespace);
+    InItsNamespace &=
+        llvm::all_of(In.texturesNamed(Of.Name), [&](const TextureFact *T) {
+          return StringRef(Next->Namespace).starts_with(T->Namespace);
+        });
     IsOverloaded |= llvm::any_of(In.functionsNamed(Name), [&](Function Other) {
-      return Other->Family != Next->Family
-                 ? Other->Namespace == Next->Namespace &&
-                       Other->Runs != Side::Kernel && Next->Runs != Side::Kernel
-                 : Other->Parameters != Next->Parameters ||
-                       (Other.Parse == Next.Parse &&
-                        Other->Body != Next->Body && Other->Body != Spot() &&
-                        Next->Body != Spot());
+      if (Other->Family != Next->Family)
+        return !Next->isCallOperator() && Other->Namespace == Next->Namespace &&
+               Other->Runs != Side::Kernel && Next->Runs != Side::Kernel;
+      return Other->Parameters != Next->Parameters ||
+             (Other.Facts == Next.Facts && Other->Body && Next->Body &&
+              Other->Body != Next->Body);
     });
   }
-  Plan.Signatures[At].IsNamed = !definitionAt(Code, At.Token) &&
-                                !Declared.empty() &&
-                                llvm::none_of(Declared, [&](Function F) {
-                                  return llvm::is_contained(F->Locals, Of.Name);
-                                });
+  const bool IsFunctor = Key != Name;
+  if (Threading::List *Parameters =
+          addList(At, IsFunctor ? Code.next(Call->Close) : Call->Open,
+                  IsFunctor ? Declared : In.functionsNamed(Name))) {
+    const bool NamesIt = !IsDefinition && !Declared.empty() &&
+                         llvm::none_of(Declared, [&](Function F) {
+                           return llvm::is_contained(F->Locals, Of.Name);
+                         });
+    Parameters->Is = NamesIt ? Threading::List::NamedParameter
+                             : Threading::List::UnusedParameter;
+    Parameters->Key = Key;
+  }
 }
 
 /// What a call may reach. Where Clang could not tell, that is every function of
 /// the name.
-SmallVector<Unit::Function> Threader::calleesOf(Unit &In, Place At,
-                                                const CallSyntax &Call) {
+SmallVector<Unit::Function> Threader::calleesOf(const Unit &In, Place At,
+                                                const CallSyntax &Call) const {
   const Lexed &Code = All[At.File];
-  const SmallVector<const NameFact *, 1> Meanings = In.meaningsOf(At);
-  const bool IsMember = Code.isAny(Code.prev(At.Token), {".", "->"});
+  const SmallVector<Unit::Meaning, 1> Meanings = In.meaningsOf(At);
+  if (!Meanings.empty() && llvm::all_of(Meanings, [](Unit::Meaning M) {
+        return M->Is == NameFact::Other;
+      }))
+    return {};
   // A template can be instantiated, and a macro expanded, in ways that no parse
   // saw.
   const Scope *Around = Code.enclosing(At.Token, Scope::Function),
               *Class = Code.enclosing(At.Token, Scope::Class);
-  const bool MayVary = Code.macroAround(At.Token) ||
+  const bool MayVary = Meanings.empty() || Code.macroAround(At.Token) ||
                        (Around && Code.headHas(*Around, {"template"})) ||
                        (Class && Code.headHas(*Class, {"template"}));
-  const bool IsLocal =
-      !Meanings.empty() && llvm::all_of(Meanings, [](const NameFact *F) {
-        return F->Is == NameFact::Other;
-      });
-  const std::string Qualifier =
-      Code.isMemberOrQualified(At.Token) && !IsMember
-          ? Code.text(Code.prev(Code.prev(At.Token))).str() + "::"
-          : "";
-  SmallVector<Function> Result;
+  const bool IsMember = Code.isAny(Code.prev(At.Token), {".", "->"});
+  const StringRef Qualifier = Code.text(Code.qualifierOf(At.Token));
+  SmallVector<Function> Callees;
   for (const Function Next : In.functionsNamed(Code.text(At.Token))) {
     if ((Next->Runs == Side::Kernel) != bool(Call.ConfigOpen) ||
-        (IsMember && !Next->IsMethod) || IsLocal)
+        (IsMember && !Next->IsMethod))
       continue;
-    const bool Fits = Next->IsMethod || Qualifier.empty() ||
-                      StringRef(Next->Namespace).contains(Qualifier) ||
-                      !isOneOf(Qualifier, {"std::", "thrust::", "cub::"});
+    const bool IsLibrarys =
+        isOneOf(Qualifier, {"std", "thrust", "cub"}) &&
+        !StringRef(Next->Family).contains((Qualifier + "::").str());
     if (llvm::any_of(
             Meanings,
-            [&](const NameFact *F) { return F->Family == Next->Family; }) ||
-        ((Meanings.empty() || MayVary) && Fits && Next->Runs != Side::Host))
-      Result.push_back(Next);
+            [&](Unit::Meaning M) { return M.Family == Next->Family; }) ||
+        (MayVary && !IsLibrarys && Next->Runs != Side::Host))
+      Callees.push_back(Next);
   }
-  return Result;
+  return Callees;
 }
 
-/// Whether the text shows that a method is called on a class of the project,
-/// and not on one whose header was not read.
-bool Threader::showsClass(Place At, Function Around,
-                          ArrayRef<Function> Callees) {
-  const Lexed &Code = All[At.File];
-  auto ClassOf = [](Function F) {
-    return StringRef(F->Family).rsplit("::").first;
-  };
-  auto IsClass = [&](StringRef Word) {
-    return llvm::any_of(Callees, [&](Function F) {
-      return ClassOf(F) == Word || ClassOf(F).ends_with(("::" + Word).str());
-    });
-  };
-  if (!Code.isMemberOrQualified(At.Token))
-    return llvm::any_of(
-        Callees, [&](Function F) { return ClassOf(F) == ClassOf(Around); });
-  const TokenId Object = Code.prev(Code.prev(At.Token));
-  if (Code.is(Code.prev(At.Token), "::"))
-    return IsClass(Code.text(Code.qualifierOf(At.Token)));
-  const Scope *Body = Code.enclosing(At.Token, Scope::Function);
-  TokenId Declared = 0;
-  for (const TokenId T :
-       Body ? All.occurrences(At.File, Code.text(Object)) : ArrayRef<TokenId>())
-    if (T > Body->Head && T < Object && !Code.isAny(Code.next(T), {".", "->"}))
-      Declared = Declared ? Declared : T;
-  TokenId Type = Code.prev(Declared);
-  while (Code.isAny(Type, {"&", "*", "const"}))
-    Type = Code.prev(Type);
-  return Type &&
-         IsClass(Code.text(
-             Code.isName(Type) ? Type : Code.prev(Code.openingAngle(Type))));
+/// With the new argument a call can only reach the project's function, so it
+/// must have done so before.
+void Threader::checkResolution(const Unit &In, Place At,
+                               ArrayRef<Function> Callees) {
+  const StringRef Name = All.text(At);
+  if (llvm::all_of(Callees, [](Function F) { return F->IsMethod; }))
+    return;
+  bool HasExact = false, HasConverting = false, HasOther = false;
+  for (const Unit::Meaning Next : In.meaningsOf(At)) {
+    const bool IsExact =
+        Next->Is == NameFact::Function && Next->How == Resolution::Exact;
+    HasExact |= IsExact;
+    HasConverting |= Next->How == Resolution::Converting;
+    HasOther |= !IsExact;
+  }
+  const bool MayMeetMissing =
+      llvm::any_of(Callees, [](Function F) { return F->Namespace.empty(); }) &&
+      llvm::any_of(In.missingHeaders(), [&](const Include *Missing) {
+        return mayHoldCudaCode(*Missing) && In.hasAskedFor(*Missing);
+      });
+  if (isLibraryName(Name)
+          ? HasOther
+          : MayMeetMissing && (HasConverting || (HasOther && !HasExact)))
+    Result.reject(Why::LibraryMayOverload, At, Name);
+  else if (!HasExact && (isLibraryName(Name) || MayMeetMissing))
+    Result.doubt(In, Why::LibraryMayOverload, At, Name);
 }
 
-void Threader::changeCall(Unit &In, Place At, const CallSyntax &Call) {
+void Threader::changeCall(const Unit &In, Place At, const CallSyntax &Call) {
   const Lexed &Code = All[At.File];
   const StringRef Name = Code.text(At.Token);
   const SmallVector<Function> Callees = calleesOf(In, At, Call);
-  if (llvm::none_of(Callees, [&](Function F) {
-        return ChangedFamilies.contains(F->Family);
-      }))
+  if (llvm::none_of(Callees, [&](Function F) { return isChanged(F->Family); }))
     return;
-  const bool IsResolved = !In.meaningsOf(At).empty();
-  bool IsOurs = Call.ConfigOpen || In.expansionsOf(At).empty(), OnHost = false;
-  if (Call.ConfigOpen)
-    changeLaunch(In, At, Call);
-  else
+  const bool IsExplained = !In.meaningsOf(At).empty();
+  bool IsOurs = Call.ConfigOpen || In.View.expansionsOf(At).empty(),
+       IsOnHost = false;
+  if (!IsOurs)
     forEachFunctionAround(In, At, [&](Function Around, Place Site) {
       // Host code cannot call a device function, so this is one from a header
       // that was not read.
-      if (Around->Runs == Side::Host && !IsResolved &&
+      if (Around->Runs == Side::Host &&
           !All[Site.File].enclosing(Site.Token, Scope::Lambda) &&
-          (Code.isMemberOrQualified(At.Token) ||
-           Around.Parse->MissingHeaders.empty())) {
-        OnHost = true;
-      } else if (!IsResolved && ((Callees.front()->IsMethod &&
-                                  !showsClass(At, Around, Callees)) ||
-                                 llvm::is_contained(Around->Locals, Name))) {
-        doubt(In, Site, Name);
+          (isLibraryName(Name) ||
+           (!IsExplained && (Code.isMemberOrQualified(At.Token) ||
+                             Around.Facts->MissingHeaders.empty())))) {
+        IsOnHost = true;
+      } else if (!IsExplained && (Callees.front()->IsMethod ||
+                                  llvm::is_contained(Around->Locals, Name))) {
+        Result.doubt(In, Why::NameNotUnderstood, Site, Name);
       } else {
         IsOurs = true;
-        need(Around, Site);
+        checkResolution(In, At, Callees);
+        need(In, Around, Site);
       }
     });
   if (!IsOurs)
     return;
-  if (OnHost)
-    return reject(At,
-                  "a macro calls '" + Name + "' on the host and on the device");
-  checkList(At, Call, Callees);
-  Plan.Calls[At].IsLaunch = Call.ConfigOpen;
-  Changed[Name].Callers.insert(In.Main);
+  if (IsOnHost)
+    return Result.reject(Why::AlsoOnHost, At, Name);
+  if (Threading::List *Arguments = addList(At, Call.Open, Callees);
+      Arguments && Call.ConfigOpen)
+    changeLaunch(In, At, Call, *Arguments);
+  Changed[Name].Callers.insert(In.View.Main);
   for (const Function Next : Callees)
     change(*Next.Fact);
-}
-
-void Threader::changeLaunch(Unit &In, Place At, const CallSyntax &Call) {
-  const std::string Quoted = ("'" + All.text(At) + "'").str();
-  std::string Namespace = Of.Declarations.front()->Namespace;
-  for (const TextureFact &Seen : In.Parses.front().Textures)
-    if (Seen.Name == Of.Name)
-      Namespace = Seen.Namespace;
-  const auto [Known, IsFirstInUnit] = Rebinds.try_emplace(In.Main, All, Of, In);
-  RebindSearch &Search = Known->second;
-  if (IsFirstInUnit)
-    for (const Place Macro : All.macrosNamed(In.Files, "object"))
-      reject(Macro, "a macro is named 'object'");
-  bool IsPlain = !HasNamesake;
-  forEachFunctionAround(In, At, [&](Function Around, Place Site) {
-    if (Around->Runs != Side::Host)
-      return reject(Site, Quoted + " is launched from the device");
-    if (!isDeclaredBefore(In, Around, Site, At))
-      return reject(Site, "it is not declared everywhere that " + Quoted +
-                              " is launched");
-    IsPlain &= StringRef(Around->Namespace).starts_with(Namespace);
-    if (Site != At)
-      if (const std::optional<CallSyntax> Arguments =
-              callAfter(All[Site.File], Site.Token);
-          Arguments && Search.mayRebind(Site.File, *Arguments))
-        reject(Site, "an argument of the launch may rebind it");
-  });
-  if (Search.mayRebind(At.File, Call) ||
-      Search.mayRebindByConversion(All.text(At)))
-    return reject(At, "an argument of the launch may rebind it");
-  const std::string Spelled = IsPlain ? Of.Name : "::" + Namespace + Of.Name;
-  std::string &Variable = Plan.Calls[At].Variable;
-  if (!Variable.empty() && Variable != Spelled)
-    return reject(At, "its namespace differs between the units that launch " +
-                          Quoted);
-  Variable = Spelled;
 }
 
 static bool isExplicitInstantiation(const Lexed &Code, TokenId Name) {
@@ -272,98 +251,78 @@ static bool isExplicitInstantiation(const Lexed &Code, TokenId Name) {
   return false;
 }
 
-void Threader::followFunction(Unit &In, Place At) {
+void Threader::followInstantiation(const Unit &In, Place At,
+                                   const CallSyntax &Call) {
+  const StringRef Name = All.text(At);
+  const size_t Count = All[At.File].items(Call.Open, Call.Close, true).size();
+  const bool IsKernel = headMayHave(All, In.View.Files, At, {"__global__"});
+  // Of the templates with this name, those that it could be.
+  SmallVector<Function> Templates(In.functionsNamed(Name));
+  if (llvm::any_of(Templates,
+                   [&](Function F) { return !isChanged(F->Family); }))
+    llvm::erase_if(Templates, [&](Function F) {
+      return (IsKernel && F->Runs != Side::Kernel) ||
+             (!F->HasOpenEnd && F->Parameters != Count);
+    });
+  const size_t Changing = llvm::count_if(
+      Templates, [&](Function F) { return isChanged(F->Family); });
+  if (Templates.empty() || (Changing && Changing < Templates.size()))
+    Result.reject(Why::SeveralTemplates, At, Name);
+  else if (Changing)
+    changeDeclaration(In, At, {});
+}
+
+/// For a token that names the function without calling it, or names something
+/// else.
+void Threader::followReference(const Unit &In, Place At, bool HasList) {
   const Lexed &Code = All[At.File];
   const StringRef Name = Code.text(At.Token);
-  if (Code[At.Token].Directive && !Code.macroAround(At.Token)) {
-    const Directive &Around = Code.Directives[Code[At.Token].Directive];
-    if (Around.Keyword == "define" && Around.Argument == At.Token)
-      reject(At, "'" + Name + "' is also a macro");
-    return;
-  }
-  auto IsChanged = [&](const std::string &Family) {
-    return ChangedFamilies.contains(Family);
-  };
-  if (const SmallVector<Function, 1> Declared = In.functionsDeclaredAt(At);
-      !Declared.empty()) {
-    if (llvm::any_of(Declared,
-                     [&](Function F) { return IsChanged(F->Family); }))
-      changeDeclaration(In, At, Declared);
-    return;
-  }
-  if (Code.isMacroParameter(At.Token) || Code.is(Code.next(At.Token), "::") ||
-      Code.is(Code.statementStart(At.Token), "using"))
-    return;
-  const std::optional<CallSyntax> Call = callAfter(Code, At.Token);
-  const SmallVector<const NameFact *, 1> Meanings = In.meaningsOf(At);
-  if (Call && isExplicitInstantiation(Code, At.Token)) {
-    // Of the templates with this name, those that it could be.
-    const size_t Count = Code.items(Call->Open, Call->Close, true).size();
-    const bool IsKernel = Code.headHas(
-        {Scope::Function, 0, Code.statementStart(At.Token), 0, At.Token},
-        {"__global__"});
-    SmallVector<Function> Templates(In.functionsNamed(Name));
-    if (llvm::any_of(Templates,
-                     [&](Function F) { return !IsChanged(F->Family); }))
-      llvm::erase_if(Templates, [&](Function F) {
-        return (IsKernel && F->Runs != Side::Kernel) ||
-               (!F->HasOpenEnd && F->Parameters != Count);
-      });
-    const size_t Changing = llvm::count_if(
-        Templates, [&](Function F) { return IsChanged(F->Family); });
-    if (Templates.empty() || (Changing && Changing < Templates.size()))
-      reject(At, "several templates are named '" + Name + "'");
-    else if (Changing)
-      changeDeclaration(In, At, {});
-    return;
-  }
-  if (Call && (Call->ConfigOpen || !Code.followsType(At.Token)))
-    return changeCall(In, At, *Call);
-
-  // What remains names the function without calling it, or names something
-  // else.
-  const ChangedFunction &Entry = Changed[Name];
-  if (!Call && isOnlyInspected(All, In, At))
+  const SmallVector<Unit::Meaning, 1> Meanings = In.meaningsOf(At);
+  if (!HasList && isOnlyInspected(In.View, At))
     return;
   if (llvm::any_of(Meanings,
-                   [&](const NameFact *F) { return IsChanged(F->Family); }))
-    return reject(At, "'" + Name + "' is used other than in a direct call");
+                   [&](Unit::Meaning M) { return isChanged(M.Family); }))
+    return Result.reject(Why::NotCalledDirectly, At, Name);
+  const bool DeclaresVariable = !HasList && Code.isName(Code.prev(At.Token)) &&
+                                Code.followsType(At.Token);
   if (!Meanings.empty() || Code.isAny(Code.prev(At.Token), {".", "->"}) ||
-      (!Call && Code.isName(Code.prev(At.Token)) && Code.followsType(At.Token)))
+      DeclaresVariable)
     return;
   const SmallVector<Function, 1> Around = In.functionsAround(At);
   if (!Around.empty() && llvm::all_of(Around, [&](Function F) {
         return llvm::is_contained(F->Locals, Name);
       }))
     return;
-  if (!Call &&
-      (Code.macroAround(At.Token) || (Entry.IsKernel && !Around.empty())))
-    return reject(At, "'" + Name + "' is used other than in a direct call");
-  doubt(In, At, Name);
+  if (!HasList && (Code.macroAround(At.Token) ||
+                   (Changed[Name].IsKernel && !Around.empty())))
+    return Result.reject(Why::NotCalledDirectly, At, Name);
+  Result.doubt(In, Why::NameNotUnderstood, At, Name);
 }
 
-void Threader::checkOutside() {
-  std::vector<FileId> Covered;
-  for (const FileId Main : Of.Units)
-    llvm::append_range(Covered, Parsed[Main].Files);
-  sortUnique(Covered);
-  for (const auto &[At, Call] : Plan.Calls)
-    for (const FileId Main : All.Files.unitsOf(At.File))
-      if (All.Files[Main].Kind == FileKind::Cuda &&
-          !llvm::binary_search(Of.Units, Main))
-        return reject(At, "'" + All.text(At) + "' is also called in " +
-                              All.describe(Main) +
-                              ", which does not see the texture");
-  for (const Place At : Plan.DeviceUses)
-    if (!All.Files[At.File].Editable)
-      return reject(At, "it is read outside the given paths");
-  for (const ChangedFunction &Next : llvm::make_second_range(Changed)) {
-    if (Next.IsMethod && Next.Callers.empty())
-      reject("nothing here calls the method '" + Next.Name +
-             "', so a library's template may");
-    if (!ended())
-      reject(findOutsideDependence(All, Next, Covered));
+void Threader::followFunction(const Unit &In, Place At) {
+  const Lexed &Code = All[At.File];
+  if (Code.definesMacro(At.Token))
+    return Result.reject(Why::MacroHasName, At, All.text(At));
+  if (!Code.isCode(At.Token) || Found.Others->isForeign(At))
+    return;
+  if (Changed[All.text(At)].IsFunctor)
+    return followFunctor(In, At);
+  if (const SmallVector<Function, 1> Declared = In.functionsDeclaredAt(At);
+      !Declared.empty()) {
+    if (llvm::any_of(Declared,
+                     [&](Function F) { return isChanged(F->Family); }))
+      changeDeclaration(In, At, Declared);
+    return;
   }
+  if (Code.is(Code.next(At.Token), "::") || Code.isInUsingDeclaration(At.Token))
+    return;
+  const std::optional<CallSyntax> Call = callAfter(Code, At.Token);
+  if (Call && isExplicitInstantiation(Code, At.Token))
+    followInstantiation(In, At, *Call);
+  else if (Call && (Call->ConfigOpen || !Code.followsType(At.Token)))
+    changeCall(In, At, *Call);
+  else
+    followReference(In, At, Call.has_value());
 }
 
 } // namespace texmigrate

@@ -1,40 +1,79 @@
 // Translation units as the planner sees them: raw tokens, joined with Clang's
 // facts.
 //
-// A unit is first parsed as it stands. When a token in a branch that Clang
-// skipped turns out to matter, the planner wishes for it, and the unit is
-// parsed again with that branch forced on. The facts of all parses are kept
+// A unit is first parsed as it stands. When a token that Clang skipped turns
+// out to matter, the planner wishes for it, and the engine parses the unit
+// again with that token's branch forced on. The facts of all parses are kept
 // together.
 
 #ifndef TEXMIGRATE_PLAN_UNITS_H
 #define TEXMIGRATE_PLAN_UNITS_H
 
 #include "Parse/Facts.h"
-#include "Scan/Uses.h"
+#include "Syntax/UnitView.h"
 
 namespace texmigrate {
 
-using Progress = std::function<void(size_t Done, size_t Total)>;
+/// How one parse differs from the unit as it stands.
+struct Configuration {
+  /// The arm to take, by the file and first arm of each conditional that is
+  /// forced.
+  std::map<std::pair<FileId, unsigned>, unsigned> Arms;
+  std::set<FileId> WithBodies; ///< In other files, function bodies are skipped.
+
+  bool operator==(const Configuration &) const = default;
+};
+
+struct Parse {
+  Configuration Setup;
+  UnitFacts Facts;
+};
+
+/// A request for a parse of `Main` that sees `At`; with no place, for any
+/// parse.
+struct Wish {
+  FileId Main;
+  Place At = {};
+
+  auto operator<=>(const Wish &) const = default;
+};
 
 class Unit {
 public:
-  Unit(Sources &All, const Survey &Found, FileId Main);
+  explicit Unit(const UnitView &View) : View(View), All(View.All) {}
 
-  const FileId Main;
-  const ArrayRef<FileId> Files;
-  std::deque<UnitFacts> Parses;
+  const UnitView &View;
+  std::deque<Parse> Parses;
+  std::set<Place> Tried; ///< The wishes that were granted.
 
   struct Function {
     const FunctionFact *Fact;
-    const UnitFacts *Parse;
+    const UnitFacts *Facts;
     const FunctionFact *operator->() const { return Fact; }
   };
+  struct Meaning {
+    const NameFact *Fact;
+    StringRef Family;
+    const NameFact *operator->() const { return Fact; }
+  };
 
-  bool contains(FileId File) const { return llvm::binary_search(Files, File); }
+  void add(Parse Done);
 
+  /// The sorted facts of one kind about a token, from all parses.
+  template <typename Fact>
+  SmallVector<const Fact *, 1> factsAt(std::vector<Fact> UnitFacts::*Kind,
+                                       Place At) const {
+    SmallVector<const Fact *, 1> Result;
+    for (const Parse &Next : Parses)
+      llvm::append_range(Result,
+                         llvm::make_pointer_range(slice(Next.Facts.*Kind, At)));
+    return Result;
+  }
+
+  SmallVector<Meaning, 1> meaningsOf(Place Name) const;
+  ArrayRef<const TextureFact *> texturesNamed(StringRef Name) const;
   ArrayRef<Function> functionsNamed(StringRef Name) const;
   SmallVector<Function, 1> functionsDeclaredAt(Place Name) const;
-  SmallVector<const NameFact *, 1> meaningsOf(Place Name) const;
 
   /// The innermost functions around a token in plain code, in any branch of
   /// their bodies. There are several if a macro made them, or their file is
@@ -45,34 +84,29 @@ public:
   /// macro makes.
   bool isInMacroNamedCode(Place At, unsigned Depth = 0) const;
 
-  /// The tokens in plain code through which `At` is compiled: itself, or each
-  /// use of its macro.
-  std::vector<Place> expansionsOf(Place At) const;
+  /// In any branch.
+  ArrayRef<const Include *> missingHeaders() const;
+  /// Whether a parse has reached the include.
+  bool hasAskedFor(const Include &Missing) const;
 
-  /// What holds when the token is compiled, for each way in which its file is
-  /// included.
-  std::vector<Conjunction> conditionsAt(Place At) const;
-
-  const Pastes &pastes();
-
-  /// Asks for a parse that sees `At`.
-  void wish(Place At) { Wishes.insert(At); }
-  bool wasTried(Place At) const { return Tried.contains(At); }
-  bool needsParse() const { return Parses.empty() || !Wishes.empty(); }
-  ParseRequest nextRequest();
-  void add(UnitFacts Facts);
+  Spot spot(Place At) const { return {At.File, All.offset(At)}; }
+  Place place(Spot At) const {
+    return At ? Place{At.File, All[At.File].tokenAt(At.Offset)} : Place();
+  }
 
 private:
-  Spot spot(Place At) const { return {At.File, All.offset(At)}; }
-  ArrayRef<Place> inclusionsOf(FileId File) const;
-  using Arms = std::map<std::pair<FileId, unsigned>, unsigned>;
-  bool chooseArms(Place At, Arms &Chosen, unsigned Depth) const;
+  template <typename Fact>
+  ArrayRef<Fact> slice(const std::vector<Fact> &Sorted, Place At) const {
+    const Spot Here = spot(At);
+    const auto First = llvm::partition_point(
+        Sorted, [&](const Fact &F) { return F.At < Here; });
+    return ArrayRef(Sorted)
+        .drop_front(First - Sorted.begin())
+        .take_while([&](const Fact &F) { return F.At == Here; });
+  }
 
-  Sources &All;
-  const Survey &Found;
-  std::set<Place> Wishes, Tried;
-  std::set<FileId> WithBodies;
-  const Pastes *Pasted = nullptr;
+  const Sources &All;
+  llvm::StringMap<SmallVector<const TextureFact *, 1>> Textures;
   llvm::StringMap<SmallVector<Function, 1>> ByName;
   std::multimap<Spot, Function> ByNameSpot;
   /// By where the body starts. `Reach` is the furthest end so far in that file.
@@ -81,27 +115,29 @@ private:
     unsigned Reach;
   };
   std::vector<Body> Bodies;
-  mutable std::map<FileId, std::vector<Place>> Inclusions;
-  mutable std::map<FileId, std::vector<Conjunction>> FileConditions;
+  mutable std::optional<std::vector<const Include *>> Missing;
 };
 
 class Units {
 public:
-  Units(Sources &All, const Survey &Found) : All(All), Found(Found) {}
+  explicit Units(const Sources &All) : All(All) {}
 
-  Unit &operator[](FileId Main) {
-    return Known.try_emplace(Main, All, Found, Main).first->second;
-  }
+  /// One that was never parsed has no facts.
+  const Unit &operator[](FileId Main) const { return get(Main); }
+  Unit &operator[](FileId Main) { return get(Main); }
 
-  /// Parses those of `Wanted` that need it.
-  void parse(std::vector<FileId> Wanted, const Progress &Report);
+  std::vector<const Unit *> parsed() const;
 
-  std::vector<std::string> missingHeaders() const;
+  /// The unit in which to look at a file when any one will do.
+  const Unit &oneFor(FileId File) const;
 
 private:
-  Sources &All;
-  const Survey &Found;
-  std::map<FileId, Unit> Known;
+  Unit &get(FileId Main) const {
+    return Known.try_emplace(Main, All.unit(Main)).first->second;
+  }
+
+  const Sources &All;
+  mutable std::map<FileId, Unit> Known;
 };
 
 } // namespace texmigrate

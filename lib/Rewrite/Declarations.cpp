@@ -1,13 +1,9 @@
 // Gives each texture variable the storage of its form.
 
-#include "Rewrite/Rewrite.h"
+#include "Rewrite/Emitter.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace texmigrate {
-
-StringRef deviceSpecifiers(const Config &Settings) {
-  return Settings.Memory == GlobalMemory::Constant ? "__device__ __constant__ "
-                                                   : "__device__ ";
-}
 
 std::string convertedType(const Lexed &Code, const TypeUse &Type) {
   if (!Type.Aliases.empty())
@@ -21,85 +17,77 @@ namespace {
 /// One statement, which may declare several textures.
 class StatementRewriter {
 public:
-  struct Declarator {
-    const Declaration *Declared;
-    Form Takes;
-    bool IsShared; ///< Declared `extern` somewhere.
-    bool IsUnitCopy;
-  };
-
-  StatementRewriter(Rewrite &Job, ArrayRef<Declarator> All)
-      : Job(Job), All(All), First(*All.front().Declared),
-        Type(Job.Found.Types[First.Type]), Code(Job.All[First.File]) {}
+  StatementRewriter(Emitter &Out, ArrayRef<Respelling> Declarators)
+      : Out(Out), Declarators(Declarators),
+        First(*Declarators.front().Declared), Type(Out.Found.Types[First.Type]),
+        Code(Out.All[First.File]) {}
 
   void run() {
-    rewriteHead();
-    std::string Registrations;
-    for (const auto &[Index, Next] : llvm::enumerate(All)) {
-      const Declaration &Declared = *Next.Declared;
-      if (Index && specifiersOf(Next) != specifiersOf(All[Index - 1]))
+    rewriteHead(Declarators.front());
+    SmallVector<StringRef> Registrations;
+    for (const auto &[Index, Next] : llvm::enumerate(Declarators)) {
+      if (Index && (Next.Storage != Declarators[Index - 1].Storage ||
+                    Next.Specifiers != Declarators[Index - 1].Specifiers))
         split(Next);
-      if (Next.Takes == Form::Global) {
-        Registrations +=
-            (Registrations.empty() ? "" : "; ") +
-            (Next.IsUnitCopy ? "TEXSHIM_SHARE(" + Declared.Identifier + ")"
-                             : registrationOf(Declared));
-        if (Declared.Initializer)
-          Job.Edits.replace(First.File,
-                            Code.end(Code.prev(Declared.Initializer.First)),
-                            Code.end(Declared.Initializer.Last), "");
-        for (TokenId T = Declared.Initializer.First;
-             T && T <= Declared.Initializer.Last; ++T)
-          Job.Edits.markGone({First.File, T});
-      } else if (Code.is(Declared.Initializer.First, "=")) {
-        Job.Edits.replace(First.File, Declared.Initializer,
-                          "{" + Code.spell(Declared.Arguments) + "}");
-      }
+      rewriteInitializer(Next);
+      if (!Next.Registration.empty())
+        Registrations.push_back(Next.Registration);
+      if (!Next.Registration.empty() || Next.IsOwned ||
+          Next.Storage == Respelling::ByLinkage)
+        Out.needShim(First.place());
     }
-    if (Registrations.empty())
-      return;
-    // A macro can leave the semicolon to its user.
-    const TokenId Last = All.back().Declared->Last, Semicolon = Code.next(Last);
-    if (Code.is(Semicolon, ";"))
-      Job.Edits.addStatementAfter({First.File, First.Head}, Semicolon,
-                                  Registrations + ";");
-    else
-      Job.Edits.insertAfter({First.File, Last}, "; " + Registrations);
-    Job.Needs[ShimPart::Runtime].insert(First.place());
+    if (!Registrations.empty())
+      addStatements(llvm::join(Registrations, "; "));
   }
 
 private:
-  std::string registrationOf(const Declaration &Declared) const {
-    return "TEXSHIM_REGISTER(" + Code.spell(Declared.Name) +
-           (Declared.Arguments ? ", " + Code.spell(Declared.Arguments) : "") +
-           ")";
+  void addStatements(const std::string &Registrations) {
+    // A macro can leave the semicolon to its user.
+    const TokenId Last = Declarators.back().Declared->Last,
+                  Semicolon = Code.next(Last);
+    if (Code.is(Semicolon, ";"))
+      Out.Edits.addStatementAfter({First.File, First.Head}, Semicolon,
+                                  Registrations + ";");
+    else
+      Out.Edits.insertAfter({First.File, Last}, "; " + Registrations);
   }
 
-  /// References of one name in several units linked, and host objects would
-  /// not.
-  std::string specifiersOf(const Declarator &Next) const {
-    if (Next.Takes == Form::Global)
-      return deviceSpecifiers(Job.Settings).str();
-    const bool IsLocal = First.IsStatic || Code.inUnnamedNamespace(First.Head);
-    return Next.Takes == Form::Parameter && !Next.IsShared && !IsLocal
-               ? "static "
-               : "";
+  void rewriteInitializer(const Respelling &Next) {
+    const TokenRange Initializer = Next.Declared->Initializer;
+    if (Initializer && !Next.Registration.empty()) {
+      Out.Edits.replace(First.File, Code.end(Code.prev(Initializer.First)),
+                        Code.end(Initializer.Last), "");
+      for (TokenId T = Initializer.First; T <= Initializer.Last; ++T)
+        Out.Edits.markGone({First.File, T});
+    } else if (Code.is(Initializer.First, "=")) {
+      // A copy of a texture cannot be bound.
+      Out.Edits.replace(First.File, Initializer,
+                        "{" + Code.spell(Next.Declared->Arguments) + "}");
+    }
   }
 
-  void rewriteHead() {
-    if (All.front().IsUnitCopy && First.IsExtern)
-      Job.Edits.replace({First.File, First.Head}, "static");
-    else if (All.front().IsUnitCopy)
-      Job.Edits.insertBefore({First.File, First.Head}, "static ");
-    const std::string Added = specifiersOf(All.front());
-    if (!Added.empty())
-      Job.Edits.insertBefore(
-          {First.File, Added == "static " ? First.Head : Type.Whole.First},
-          Added);
-    if (First.Lives == Storage::Member || First.Lives == Storage::ThreadLocal) {
-      Job.Edits.insertBefore({First.File, Type.Whole.First}, "texshim::Owned<");
-      Job.Edits.insertAfter({First.File, Type.Whole.Last}, ">");
-      Job.Needs[ShimPart::Runtime].insert(First.place());
+  std::string storageOf(const Respelling &Next) const {
+    const std::string Words = Code.spell(First.StorageWords);
+    return Next.Storage == Respelling::Keep ? Words
+           : Next.Storage == Respelling::MakeStatic
+               ? "static"
+               : "TEXSHIM_LINKAGE(" + Words + ")";
+  }
+
+  void rewriteHead(const Respelling &Next) {
+    // Attributes in square brackets have to stay in front.
+    const TokenId Start = Code.isAny(First.Head, {"thread_local", "__thread"})
+                              ? First.Head
+                              : Type.Whole.First;
+    if (Next.Storage != Respelling::Keep && First.StorageWords)
+      Out.Edits.replace(First.File, First.StorageWords, storageOf(Next));
+    else if (Next.Storage != Respelling::Keep)
+      Out.Edits.insertBefore({First.File, Start}, storageOf(Next) + " ");
+    if (!Next.Specifiers.empty())
+      Out.Edits.insertBefore({First.File, Type.Whole.First}, Next.Specifiers);
+    if (Next.IsOwned) {
+      Out.Edits.insertBefore({First.File, Type.Whole.First}, "texshim::Owned<");
+      Out.Edits.insertAfter({First.File, Type.Whole.Last}, ">");
     }
     // A constant could be folded to its initial zero. The old specifiers would
     // be repeated, or wrong.
@@ -107,28 +95,27 @@ private:
       if (Type.Whole.contains(T))
         continue;
       if (Code.isAny(T, {"__device__", "__constant__", "volatile"}) ||
-          (Code.is(T, "const") && First.Lives != Storage::Member))
-        Job.Edits.removeWord({First.File, T});
+          (Code.is(T, "const") && !First.isMember()))
+        Out.Edits.removeWord({First.File, T});
       else if (Code.is(T, "__thread"))
-        Job.Edits.replace({First.File, T}, "thread_local");
+        Out.Edits.replace({First.File, T}, "thread_local");
     }
   }
 
-  void split(const Declarator &Next) {
+  void split(const Respelling &Next) {
     const Place Comma{First.File, Next.Declared->Separator};
-    Job.Edits.replace(Comma, ";");
-    const StringRef Kept = First.IsExtern   ? "extern "
-                           : First.IsStatic ? "static "
-                                            : "";
+    Out.Edits.replace(Comma, ";");
+    const std::string Words = storageOf(Next);
     const bool IsTight =
         Code.end(Comma.Token) == Code[Code.next(Comma.Token)].Offset;
-    Job.Edits.insertBefore({First.File, Code.next(Comma.Token)},
-                           (IsTight ? " " : "") + Kept + specifiersOf(Next) +
+    Out.Edits.insertBefore({First.File, Code.next(Comma.Token)},
+                           (IsTight ? " " : "") + Words +
+                               (Words.empty() ? "" : " ") + Next.Specifiers +
                                convertedType(Code, Type) + " ");
   }
 
-  Rewrite &Job;
-  ArrayRef<Declarator> All;
+  Emitter &Out;
+  ArrayRef<Respelling> Declarators;
   const Declaration &First;
   const TypeUse &Type;
   const Lexed &Code;
@@ -136,37 +123,15 @@ private:
 
 } // namespace
 
-void rewriteDeclarations(Rewrite &Job) {
-  std::map<unsigned, std::vector<StatementRewriter::Declarator>> ByStatement;
-  for (const auto &[Index, Next] : llvm::enumerate(Job.Found.Textures)) {
-    const TexturePlan &Chosen = Job.Decided.Textures[Index];
-    if (!Chosen.isConverted())
-      continue;
-    if (Chosen.Plain) {
-      rewritePlainBinding(Job, Index);
-      continue;
-    }
-    const bool IsShared = llvm::any_of(Next.Declarations, [&](unsigned I) {
-      return Job.Found.Declarations[I].IsExtern;
-    });
-    for (const unsigned Member : Next.Declarations) {
-      const Declaration &Declared = Job.Found.Declarations[Member];
-      if (Declared.Lives == Storage::StaticMember)
-        rewriteStaticMember(Job, Index, Declared);
-      else if (Chosen.Copies.DropsDefinition && !Declared.IsExtern)
-        Job.Edits.remove(
-            Declared.File,
-            {Declared.Head, Job.All[Declared.File].next(Declared.Last)});
-      else
-        ByStatement[Declared.Type].push_back(
-            {&Declared, Chosen.Takes, IsShared, Chosen.Copies.AreUsed});
-    }
-  }
+void rewriteDeclarations(Emitter &Out) {
+  std::map<unsigned, std::vector<Respelling>> ByStatement;
+  for (const Respelling &Next : Out.Declarations)
+    ByStatement[Next.Declared->Type].push_back(Next);
   for (auto &Statement : llvm::make_second_range(ByStatement)) {
     llvm::sort(Statement, [](const auto &A, const auto &B) {
       return A.Declared->Name.First < B.Declared->Name.First;
     });
-    StatementRewriter(Job, Statement).run();
+    StatementRewriter(Out, Statement).run();
   }
 }
 

@@ -18,8 +18,10 @@ namespace {
 
 class IncludePlacer {
 public:
-  IncludePlacer(Editor &Edits, ShimPart Part, ShimSpelling Spell)
-      : Edits(Edits), All(Edits.All), Part(Part), Spell(Spell) {}
+  IncludePlacer(Editor &Edits, const IncludeContext &Around, ShimPart Part,
+                ShimSpelling Spell)
+      : Edits(Edits), All(Edits.All), Around(Around), Part(Part), Spell(Spell) {
+  }
 
   void run(const std::set<Place> &Needs) {
     std::vector<FileId> Pending;
@@ -33,10 +35,19 @@ public:
   }
 
 private:
-  static bool isAtFileScope(const Lexed &Code, TokenId T) {
-    if (const Directive *Macro = Code.macroAround(T))
-      T = Macro->Tokens.First;
-    return !Code[T].Scope;
+  bool isNested(Place Include) const {
+    return All[Include.File][Include.Token].Scope ||
+           Around.Nested.contains({Include.File, All.offset(Include)});
+  }
+
+  /// The tests that keep an include from the other platforms that compile `At`.
+  Conjunction platformGuard(Place At) const {
+    Conjunction Guard;
+    for (const Conjunction &Other : Around.Others->sharedUnder(At))
+      Guard.insert(Other.size() == 1
+                       ? Literal(Other.begin()->first, !Other.begin()->second)
+                       : Literal(spellCondition(Other), false));
+    return Guard;
   }
 
   /// A file that is included inside braces relies on its includer.
@@ -44,8 +55,7 @@ private:
     if (!Climbed.insert(File).second)
       return;
     for (const Place Directive : All.inclusionsOf(File)) {
-      if (!isAtFileScope(All[Directive.File], Directive.Token) &&
-          All.Files[Directive.File].Editable)
+      if (isNested(Directive) && All.Files[Directive.File].Editable)
         Uses[Directive.File].insert(Directive.Token);
       addToIncluders(Directive.File);
     }
@@ -71,20 +81,24 @@ private:
 
     // In CUDA code one include serves all branches. Elsewhere it stays behind
     // the tests that guard its users.
-    const bool IsCuda = All.Files[File].Kind <= FileKind::CudaHeader &&
+    const bool HasOtherPlatform = Around.Others->mayShare(File);
+    const bool IsCuda = !HasOtherPlatform && isCuda(All.Files[File].Kind) &&
                         llvm::all_of(All.Files.unitsOf(File), [&](FileId Main) {
-                          return All.Files[Main].Kind <= FileKind::CudaHeader;
+                          return isCuda(All.Files[Main].Kind);
                         });
     unsigned Common = Code[*Tokens.begin()].Branch;
     for (const TokenId T : Tokens)
       while (!Code.isWithinBranch(Code[T].Branch, Common))
         Common = Code.Branches[Common].Parent;
-    const bool ServesAll =
-        IsCuda || llvm::any_of(Tokens, [&](TokenId T) {
-          return Code[T].Branch == Common && !Code.macroAround(T);
-        });
+    const bool ServesAll = IsCuda || llvm::any_of(Tokens, [&](TokenId T) {
+                             return !HasOtherPlatform &&
+                                    Code[T].Branch == Common &&
+                                    !Code.macroAround(T);
+                           });
     for (const TokenId T : Tokens) {
-      const Conjunction Known = conditionsOf(Code, Code[T].Branch);
+      Conjunction Known = conditionsOf(Code, Code[T].Branch),
+                  Guard = platformGuard({File, T});
+      Known.insert(Guard.begin(), Guard.end());
       if (llvm::any_of(Present, [&](const auto &Other) {
             return Other.first < T && implies(Known, Other.second);
           }))
@@ -92,7 +106,9 @@ private:
       const unsigned Wanted = ServesAll ? Common : Code[T].Branch,
                      Branch = atFileScope(Code, Wanted);
       const Conjunction Outer = conditionsOf(Code, Branch);
-      Conjunction Holds = Outer, Guard;
+      Conjunction Holds = Outer;
+      // A platform may be chosen anywhere above.
+      const bool GoesLate = !Guard.empty();
       if (!IsCuda)
         for (const Literal &Test : conditionsOf(Code, Wanted))
           if (!Outer.contains(Test) && !isDefinedInFile(Code, Test))
@@ -104,7 +120,7 @@ private:
               Tokens, [&](TokenId Other) { return Code.macroAround(Other); }) &&
           All.Files[File].Kind == FileKind::Header)
         Guard.emplace("defined(__CUDACC__)", true);
-      insert(File, positionIn(Code, Branch, T), Guard);
+      insert(File, positionIn(File, Branch, T, GoesLate), Guard);
       Present.emplace_back(0, std::move(Holds));
     }
   }
@@ -138,21 +154,25 @@ private:
   }
 
   /// After the includes that open the branch, or else at its start.
-  static unsigned positionIn(const Lexed &Code, unsigned Branch,
-                             TokenId FirstUse) {
+  unsigned positionIn(FileId File, unsigned Branch, TokenId FirstUse,
+                      bool GoesLate) const {
+    const Lexed &Code = All[File];
     unsigned Anchor = Code.Branches[Branch].Directive +
                       unsigned(Code.Branches[Branch].IsIncludeGuard);
     for (unsigned Index = Anchor + 1; Index < Code.Directives.size(); ++Index) {
       const Directive &Next = Code.Directives[Index];
       const TokenId Before = Next.Tokens.First - 1;
       if (Next.Tokens.Last >= FirstUse ||
-          (Before && !Code[Before].Directive && Code[Before].Branch == Branch))
+          Around.Opening.contains({File, Code[Next.Tokens.First].Offset}) ||
+          (!GoesLate && Before && !Code[Before].Directive &&
+           Code[Before].Branch == Branch))
         break;
       const bool IsOnce =
           Next.Keyword == "pragma" && Code.is(Next.Argument, "once");
       if (Code[Next.Tokens.First].Branch == Branch &&
-          !Code[Next.Tokens.First].Scope &&
-          (IsOnce || Next.Keyword == "include"))
+          !isNested({File, Next.Tokens.First}) &&
+          (IsOnce || Next.Keyword == "include" ||
+           (GoesLate && isOneOf(Next.Keyword, {"define", "endif"}))))
         Anchor = Index;
     }
     if (!Anchor)
@@ -178,18 +198,8 @@ private:
     const std::string End =
         lineEndAt(Text, Offset - (Offset > lineStart(Text, 0))).str();
     std::string Lines = "#include " + Spell(File, Part) + End;
-    if (!Guard.empty()) {
-      SmallVector<std::string> Tests;
-      for (const auto &[Test, Holds] : Guard)
-        Tests.push_back(
-            (Holds ? "" : "!") +
-            (llvm::any_of(
-                 Test,
-                 [](char C) { return StringRef("<>=&|+-*/?").contains(C); })
-                 ? "(" + Test + ")"
-                 : Test));
-      Lines = "#if " + llvm::join(Tests, " && ") + End + Lines + "#endif" + End;
-    }
+    if (!Guard.empty())
+      Lines = "#if " + spellCondition(Guard) + End + Lines + "#endif" + End;
     // In a block of its own, because tools that apply edits sort the blocks of
     // includes that they touch.
     auto IsInclude = [&](size_t At) {
@@ -205,7 +215,8 @@ private:
   }
 
   Editor &Edits;
-  Sources &All;
+  const Sources &All;
+  const IncludeContext &Around;
   const ShimPart Part;
   const ShimSpelling Spell;
   std::map<FileId, std::set<TokenId>> Uses;
@@ -214,10 +225,22 @@ private:
 
 } // namespace
 
+IncludeContext includeContextOf(const Survey &Found, const Units &Parsed) {
+  IncludeContext Result{Found.Others.get()};
+  for (const Unit *In : Parsed.parsed())
+    for (const Parse &Next : In->Parses) {
+      Result.Nested.insert(Next.Facts.NestedIncludes.begin(),
+                           Next.Facts.NestedIncludes.end());
+      Result.Opening.insert(Next.Facts.OpeningIncludes.begin(),
+                            Next.Facts.OpeningIncludes.end());
+    }
+  return Result;
+}
+
 void addShimIncludes(Editor &Edits, const ShimNeeds &Needs,
-                     ShimSpelling Spell) {
+                     const IncludeContext &Around, ShimSpelling Spell) {
   for (const auto &[Part, Places] : Needs)
-    IncludePlacer(Edits, Part, Spell).run(Places);
+    IncludePlacer(Edits, Around, Part, Spell).run(Places);
 }
 
 } // namespace texmigrate

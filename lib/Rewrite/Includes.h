@@ -3,6 +3,8 @@
 #ifndef TEXMIGRATE_REWRITE_INCLUDES_H
 #define TEXMIGRATE_REWRITE_INCLUDES_H
 
+#include "Plan/Units.h"
+#include "Scan/Survey.h"
 #include "Syntax/Editor.h"
 
 namespace texmigrate {
@@ -18,7 +20,18 @@ using ShimNeeds = std::map<ShimPart, std::set<Place>>;
 /// How a file names one of the shim's headers, with the quotes or brackets.
 using ShimSpelling = function_ref<std::string(FileId, ShimPart)>;
 
-void addShimIncludes(Editor &Edits, const ShimNeeds &Needs, ShimSpelling Spell);
+/// What raw tokens do not show about the places where an include might go.
+struct IncludeContext {
+  const Platforms *Others;
+  /// The includes that stand inside braces, or leave some open, once macros are
+  /// expanded.
+  std::set<Spot> Nested, Opening;
+};
+
+IncludeContext includeContextOf(const Survey &Found, const Units &Parsed);
+
+void addShimIncludes(Editor &Edits, const ShimNeeds &Needs,
+                     const IncludeContext &Around, ShimSpelling Spell);
 
 } // namespace texmigrate
 

@@ -1,13 +1,13 @@
 // A class cannot have a `__device__` member, so a static texture becomes a
 // function that returns one, and each use gains parentheses.
 
-#include "Rewrite/Rewrite.h"
+#include "Rewrite/Emitter.h"
 
 namespace texmigrate {
 
 /// Whether `Qualifier::` may mean the class: by its name, a typedef of it, a
 /// derived class or a template parameter.
-static bool mayNameClass(Sources &All, Place Qualifier, StringRef Class) {
+static bool mayNameClass(const Sources &All, Place Qualifier, StringRef Class) {
   const Lexed &Code = All[Qualifier.File];
   if (Code.is(Qualifier.Token, Class))
     return true;
@@ -32,7 +32,7 @@ static bool mayNameClass(Sources &All, Place Qualifier, StringRef Class) {
       });
 }
 
-static bool namesMember(Sources &All, Place At, StringRef Class) {
+static bool namesMember(const Sources &All, Place At, StringRef Class) {
   const Lexed &Code = All[At.File];
   if (Code.is(Code.prev(At.Token), "::")) {
     const TokenId Qualifier = Code.qualifierOf(At.Token);
@@ -60,13 +60,13 @@ static bool namesMember(Sources &All, Place At, StringRef Class) {
   return false;
 }
 
-void rewriteStaticMember(Rewrite &Job, unsigned Texture,
-                         const Declaration &Declared) {
-  const Lexed &Home = Job.All[Declared.File];
-  const TypeUse &Type = Job.Found.Types[Declared.Type];
+void emitStaticMember(Emitter &Out, const Cluster &Of,
+                      const Declaration &Declared) {
+  const Lexed &Home = Out.All[Declared.File];
+  const TypeUse &Type = Out.Found.Types[Declared.Type];
   const StringRef Class = Home.text(Home.scopeOf(Declared.Name.First).Name);
   const auto Index =
-      llvm::count_if(Job.Found.Declarations, [&](const Declaration &Other) {
+      llvm::count_if(Out.Found.Declarations, [&](const Declaration &Other) {
         return Other.File == Declared.File &&
                Home[Other.Name.First].Scope ==
                    Home[Declared.Name.First].Scope &&
@@ -75,29 +75,29 @@ void rewriteStaticMember(Rewrite &Job, unsigned Texture,
   for (TokenId T = Declared.Head; T < Declared.Name.First; T = Home.next(T))
     if (!Type.Whole.contains(T) &&
         Home.isAny(T, {"const", "inline", "__device__", "__constant__"}))
-      Job.Edits.removeWord({Declared.File, T});
-  Job.Edits.insertBefore({Declared.File, Type.Whole.First},
+      Out.Edits.removeWord({Declared.File, T});
+  Out.Edits.insertBefore({Declared.File, Type.Whole.First},
                          "__host__ __device__ ");
-  Job.Edits.insertBefore({Declared.File, Declared.Name.First}, "&");
+  Out.Edits.insertBefore({Declared.File, Declared.Name.First}, "&");
   const std::string Body =
       "() { return texshim::staticMember<" + convertedType(Home, Type) + ", " +
       Class.str() + (Index ? ", " + std::to_string(Index) : "") + ">(); }";
   if (Home.is(Home.next(Declared.Last), ";"))
-    Job.Edits.replace(Declared.File,
+    Out.Edits.replace(Declared.File,
                       {Home.next(Declared.Name.Last), Home.next(Declared.Last)},
                       Body);
   else
-    Job.Edits.insertAfter(Declared.place(), Body);
-  Job.Needs[ShimPart::Runtime].insert(Declared.place());
+    Out.Edits.insertAfter(Declared.place(), Body);
+  Out.needShim(Declared.place());
 
-  for (const Place At : Job.Grouped.Uses[Texture].Mentions) {
-    const Lexed &Code = Job.All[At.File];
-    if (!namesMember(Job.All, At, Class) || Job.Edits.isGone(At))
+  for (const Place At : Of.Mentions) {
+    const Lexed &Code = Out.All[At.File];
+    if (!namesMember(Out.All, At, Class) || Out.Edits.isGone(At))
       continue;
     if (const TokenRange Definition = memberDefinitionAt(Code, At.Token))
-      Job.Edits.remove(At.File, Definition);
+      Out.Edits.remove(At.File, Definition);
     else
-      Job.Edits.insertAfter(At, "()");
+      Out.Edits.insertAfter(At, "()");
   }
 }
 

@@ -7,17 +7,13 @@ namespace texmigrate {
 
 /// An alias in a class or function is only meant there, or behind that class's
 /// name.
-static bool canMean(Sources &All, Place Use, Place Definition) {
+static bool canMean(const Sources &All, Place Use, Place Definition) {
   const Lexed &Code = All[Use.File], &Home = All[Definition.File];
   const Scope &Owner = Home.scopeOf(Definition.Token);
-  if (Code.isAny(Code.prev(Use.Token), {".", "->"}) ||
-      Code.isMacroParameter(Use.Token) ||
-      (Code[Use.Token].Directive && !Code.macroAround(Use.Token)))
+  if (Code.isAny(Code.prev(Use.Token), {".", "->"}) || !Code.isCode(Use.Token))
     return false;
   const TokenId Qualifier = Code.qualifierOf(Use.Token);
-  if (Owner.holdsGlobals() ||
-      Home.Directives[Home[Definition.Token].Directive].Argument ==
-          Definition.Token)
+  if (Owner.holdsGlobals() || Home.definesMacro(Definition.Token))
     return !Qualifier || StringRef(Home.namespaceOf(Definition.Token))
                              .contains(Code.text(Qualifier).str() + "::");
   if (Qualifier)
@@ -46,7 +42,7 @@ static TokenRange extentOfAlias(const Lexed &Code, TokenId Name,
   return Whole;
 }
 
-void followAliases(Sources &All, Survey &Found) {
+void followAliases(const Sources &All, Survey &Found) {
   std::map<Place, unsigned> TypeAt;
   std::set<Place> Definitions;
   std::map<unsigned, Place> OtherMeaning;
@@ -60,12 +56,13 @@ void followAliases(Sources &All, Survey &Found) {
       const Alias &Next = Found.Aliases[Done];
       const Lexed &Home = All[Next.Name.File];
       const TypeUse Meaning = Found.Types[Next.Type];
-      const Directive &Macro = Home.Directives[Home[Next.Name.Token].Directive];
+      const Directive &Macro = Home.directiveOf(Next.Name.Token);
       const ArrayRef<FileId> Within = All.companions(Next.Name.File);
       All.index(Within);
       for (const Place Use : All.occurrences(Within, All.text(Next.Name))) {
         const Lexed &Code = All[Use.File];
-        if (Definitions.contains(Use) || !canMean(All, Use, Next.Name))
+        if (Definitions.contains(Use) || !canMean(All, Use, Next.Name) ||
+            Found.Others->isForeign(Use))
           continue;
         if (definesAlias(Code, Use.Token)) {
           if (Use.File == Next.Name.File &&
@@ -110,9 +107,7 @@ void followAliases(Sources &All, Survey &Found) {
     }
     if (Other && !Use.Converted &&
         !implies(conditionsOf(Code, Code[Use.At.Token].Branch), AsTexture))
-      Found.Obstacles.push_back(
-          {Use.At, "this type is not a texture at " + All.describe(Other) +
-                       "; declare the variable once for each branch"});
+      Found.Obstacles.insert({Use.At, Why::AliasHasOtherMeaning});
   }
 }
 

@@ -1,4 +1,5 @@
 #include "Scan/Declarations.h"
+#include "Syntax/Macros.h"
 #include "llvm/ADT/IntEqClasses.h"
 
 namespace texmigrate {
@@ -6,14 +7,16 @@ namespace {
 
 class DeclaratorReader {
 public:
-  DeclaratorReader(Sources &All, Survey &Found, unsigned Type)
+  DeclaratorReader(const Sources &All, Survey &Found, unsigned Type)
       : All(All), Found(Found), Use(Found.Types[Type]), Code(All[Use.At.File]),
-        Common{Type, Use.At.File} {}
+        Words(All, Use.At) {
+    Common.Type = Type;
+    Common.File = Use.At.File;
+  }
 
   void run() {
-    readSpecifiers();
+    TokenId T = readSpecifiers();
     const TokenId Before = Code.prev(Common.Head);
-    TokenId T = skipSpecifiers(Code.next(Use.Whole.Last));
     if (Code.is(Before, "=") &&
         Code.is(Code.prev(Code.prev(Before)), "using") &&
         (!T || Code.is(T, ";")))
@@ -23,16 +26,15 @@ public:
       return addAlias(Macro->Argument);
     if (Code.isAny(Before, {":", "public", "private", "protected"}) &&
         Code.isAny(T, {"{", ","}))
-      return obstacle(
-          "a class derives from a texture type; make the texture a member");
+      return obstacle(Why::DerivedFrom);
     if (const TokenId Callee = Code.calleeOf(Code[Use.At.Token].Bracket);
         Callee && Code.isAny(T, {",", ")"}) &&
         Code.scopeOf(Callee).holdsGlobals() && isFunctionMacro(Callee))
-      return obstacle(
-          "a texture type is a macro's argument; move the type into the macro");
+      return obstacle(Why::TypeIsMacroArgument);
 
-    const bool IsStatement =
-        !Code[Use.At.Token].Bracket && !Code.isAny(Before, {"<", ",", "="});
+    const bool IsStatement = !Code[Use.At.Token].Bracket &&
+                             !Code.isAny(Before, {"<", ",", "="}) &&
+                             !isMacroForParameters();
     for (Declaration Next = Common;
          readDeclarator(Next, T, IsStatement) && IsStatement;) {
       const TokenId Comma = Code.next(Next.Last);
@@ -45,51 +47,60 @@ public:
   }
 
 private:
-  bool noteSpecifier(TokenId T) {
-    Common.IsExtern |= Code.is(T, "extern");
-    Common.IsStatic |= Code.is(T, "static");
-    IsTypedef |= Code.is(T, "typedef");
-    IsThreadLocal |= Code.isAny(T, {"thread_local", "__thread"});
-    IsFunction |= Code.isAny(
-        T, {"__host__", "__forceinline__", "__inline__", "friend", "virtual"});
-    return Code.is(Code.prev(T), "extern") && Code[T].Is == Token::String
-               ? true
-               : Code.isAny(T, {"extern", "static", "typedef", "thread_local",
-                                "__thread", "const", "volatile", "mutable",
-                                "inline", "__device__", "__constant__",
-                                "__host__", "__forceinline__", "__inline__",
-                                "friend", "virtual"});
-  }
-
-  void readSpecifiers() {
-    for (Common.Head = Use.Whole.First; noteSpecifier(Code.prev(Common.Head));)
-      Common.Head = Code.prev(Common.Head);
+  /// Returns the token after the type and its specifiers.
+  TokenId readSpecifiers() {
+    Common.Head = Words.readBefore(Use.Whole.First);
+    const TokenId After = Words.readFrom(Code.next(Use.Whole.Last));
+    static_cast<Specifiers &>(Common) = Words.Found;
     for (const unsigned Index : Use.Aliases) {
       Common.IsExtern |= Found.Aliases[Index].IsExtern;
       Common.IsStatic |= Found.Aliases[Index].IsStatic;
     }
+    return After;
   }
 
-  TokenId skipSpecifiers(TokenId T) {
-    while (Code.isName(T) && noteSpecifier(T))
-      T = Code.next(T);
-    return T;
+  bool isFunctionMacro(TokenId Name) const {
+    return isFunctionLikeMacro(All, All.companions(Common.File),
+                               Code.text(Name));
   }
 
-  bool isFunctionMacro(TokenId Name) {
-    return llvm::any_of(
-        All.macrosNamed(All.companions(Common.File), Code.text(Name)),
-        [&](Place At) {
-          return All[At.File]
-              .Directives[All[At.File][At.Token].Directive]
-              .FunctionLike;
-        });
+  /// Whether the type is in a macro that is only used inside parentheses.
+  bool isMacroForParameters() const {
+    const Directive *Macro = Code.macroAround(Use.At.Token);
+    if (!Macro || llvm::any_of(llvm::seq(Macro->Body, Macro->Tokens.Last + 1),
+                               [&](TokenId T) { return Code.is(T, ";"); }))
+      return false;
+    std::vector<Place> Uses = All.occurrences(All.companions(Common.File),
+                                              Code.text(Macro->Argument));
+    llvm::erase_if(Uses,
+                   [&](Place At) { return !All[At.File].isCode(At.Token); });
+    return !Uses.empty() && llvm::all_of(Uses, [&](Place At) {
+      const Lexed &There = All[At.File];
+      const TokenId Open = There[At.Token].Bracket;
+      return Open && !isFunctionLikeMacro(All, All.companions(At.File),
+                                          There.text(There.calleeOf(Open)));
+    });
+  }
+
+  /// Whether nothing unknown stands before the specifiers or after the
+  /// declarator.
+  bool isDelimited(const Declaration &Next) const {
+    const TokenId Before = Code.prev(Next.Head), After = Code.next(Next.Last);
+    // A macro on a line of its own is a statement of its own, with or without a
+    // semicolon.
+    const bool StartsStatement =
+        !Before || Code.isAny(Before, {";", "{", "}", ":", ">", ")"}) ||
+        Code.Source.slice(Code.end(Before), Code[Next.Head].Offset)
+            .contains('\n') ||
+        !All.macrosNamed(All.companions(Common.File), Code.text(Before))
+             .empty();
+    return StartsStatement && (!After || Code.isAny(After, {";", ","}));
   }
 
   /// Tells a constructor's arguments from a function's parameters.
   bool areArguments(TokenId Open, TokenId Close) const {
     const TokenId First = Code.next(Open);
-    if (IsFunction || First == Close ||
+    if (Common.IsOfFunction || First == Close ||
         Code.isAny(First,
                    {"void", "int", "unsigned", "float", "bool", "size_t"}))
       return false;
@@ -164,7 +175,8 @@ private:
       Next.IsArray = true;
       Next.Last = Code.closing(Code.next(Next.Last));
     }
-    if (IsTypedef) {
+    Next.Last = Words.skipAttributesAfter(Next.Last);
+    if (Next.IsTypedef) {
       if (IsCopy)
         addAlias(Next.Name.Last);
       return true;
@@ -177,8 +189,7 @@ private:
       return true;
     }
     if (IsVariable && IsCopy && (Next.IsExtern || Next.IsStatic))
-      obstacle("a texture is declared inside a function; move the declaration "
-               "out of it");
+      obstacle(Why::DeclaredInFunction);
     Found.TypedNames.push_back(
         {Next.place(), Next.Type,
          IsCopy && !Code.is(Code.next(Next.Name.Last), "(")});
@@ -194,16 +205,16 @@ private:
     if (Around.Is == Scope::Class) {
       Next.Lives = Next.IsStatic ? Storage::StaticMember : Storage::Member;
       Next.Namespace += Code.text(Around.Name).str() + "::";
-    } else if (IsThreadLocal) {
+    } else if (Next.IsThreadLocal) {
       Next.Lives = Storage::ThreadLocal;
     }
     if (HasOddInitializer)
-      obstacle("this texture's initializer is not a list of constructor "
-               "arguments; set its fields instead");
+      obstacle(Why::OddInitializer);
     else if (Next.Lives == Storage::StaticMember &&
-             (Next.IsArray || IsThreadLocal || Next.Separator))
-      obstacle("a static member must be a single texture, in a declaration of "
-               "its own");
+             (Next.IsArray || Next.IsThreadLocal || Next.Separator))
+      obstacle(Why::StaticMemberNotAlone);
+    else if ((Next.HidesQualifier || !isDelimited(Next)) && !All.isDead(Use.At))
+      obstacle(Why::DeclarationNotUnderstood);
     Found.Declarations.push_back(std::move(Next));
   }
 
@@ -212,27 +223,49 @@ private:
         {{Common.File, Name}, Common.Type, Common.IsExtern, Common.IsStatic});
   }
 
-  void obstacle(const char *Message) {
+  void obstacle(Why Is) {
     if (!Use.Converted)
-      Found.Obstacles.push_back({Use.At, Message});
+      Found.Obstacles.insert({Use.At, Is});
   }
 
-  Sources &All;
+  const Sources &All;
   Survey &Found;
   const TypeUse &Use;
   const Lexed &Code;
+  SpecifierReader Words;
   Declaration Common;
-  bool IsTypedef = false, IsThreadLocal = false, IsFunction = false,
-       HasOddInitializer = false;
+  bool HasOddInitializer = false;
 };
 
 } // namespace
 
-void readDeclarators(Sources &Code, Survey &Found, unsigned Type) {
-  DeclaratorReader(Code, Found, Type).run();
+void readDeclarators(const Sources &All, Survey &Found, unsigned Type) {
+  DeclaratorReader(All, Found, Type).run();
 }
 
-void joinDeclarations(Sources &All, Survey &Found) {
+static void joinNamesakes(const Sources &All, ArrayRef<Declaration> Declared,
+                          ArrayRef<unsigned> Namesakes,
+                          llvm::IntEqClasses &Same) {
+  std::map<StringRef, unsigned> Externs;
+  for (const unsigned Index : Namesakes)
+    if (Declared[Index].IsExtern)
+      Externs.emplace(Declared[Index].Namespace, Index);
+  std::map<std::pair<FileId, StringRef>, unsigned> InUnit;
+  for (const unsigned Index : Namesakes) {
+    const Declaration &Next = Declared[Index];
+    const StringRef Own = Next.Namespace;
+    // A macro, or a file that includes this one, may have opened further
+    // namespaces.
+    for (const auto &[Namespace, Extern] : Externs)
+      if (!Next.IsStatic && !Next.isMember() &&
+          (Own.ends_with(Namespace) || Namespace.ends_with(Own)))
+        Same.join(Extern, Index);
+    for (const FileId Unit : All.Files.unitsOf(Next.File))
+      Same.join(InUnit.try_emplace({Unit, Own}, Index).first->second, Index);
+  }
+}
+
+void joinDeclarations(const Sources &All, Survey &Found) {
   std::vector<Declaration> &Declared = Found.Declarations;
   // The definition of a static member is handled with the member's other uses.
   std::set<StringRef> Members;
@@ -245,9 +278,8 @@ void joinDeclarations(Sources &All, Survey &Found) {
                                Members.contains(Next.Identifier);
     if ((DefinesMember || Next.Lives == Storage::StaticMember) &&
         Next.Arguments && Code.spell(Next.Arguments) != "0")
-      Found.Obstacles.push_back({Found.Types[Next.Type].At,
-                                 "a static member has constructor arguments; "
-                                 "set its fields before the bind instead"});
+      Found.Obstacles.insert(
+          {Found.Types[Next.Type].At, Why::StaticMemberNotAlone});
     return DefinesMember;
   });
   llvm::stable_sort(Declared, [&](const Declaration &A, const Declaration &B) {
@@ -256,31 +288,21 @@ void joinDeclarations(Sources &All, Survey &Found) {
   });
 
   llvm::IntEqClasses Same(Declared.size());
-  std::map<std::string, std::vector<unsigned>> ByName;
+  std::map<std::pair<StringRef, bool>, std::vector<unsigned>> ByName;
   for (const auto &[Index, Next] : llvm::enumerate(Declared))
-    if (!Found.isConverted(Next))
-      ByName[Next.Namespace + Next.Identifier].push_back(Index);
-  for (const auto &[Name, Indices] : ByName) {
-    const auto Extern = llvm::find_if(
-        Indices, [&](unsigned I) { return Declared[I].IsExtern; });
-    llvm::DenseMap<FileId, unsigned> InUnit;
-    for (const unsigned Index : ArrayRef(Indices).take_front(
-             Indices.size() > 1 ? Indices.size() : 0)) {
-      if (Extern != Indices.end() && !Declared[Index].IsStatic)
-        Same.join(*Extern, Index);
-      for (const FileId Unit : All.Files.unitsOf(Declared[Index].File))
-        Same.join(InUnit.try_emplace(Unit, Index).first->second, Index);
-    }
-  }
+    ByName[{Next.Identifier, Found.isConverted(Next)}].push_back(Index);
+  for (const std::vector<unsigned> &Namesakes : llvm::make_second_range(ByName))
+    if (Namesakes.size() > 1)
+      joinNamesakes(All, Declared, Namesakes, Same);
   llvm::DenseMap<unsigned, unsigned> TextureOf;
   for (const auto &[Index, Next] : llvm::enumerate(Declared)) {
-    if (Found.isConverted(Next))
-      continue;
+    std::vector<Texture> &Into =
+        Found.isConverted(Next) ? Found.ConvertedTextures : Found.Textures;
     const auto [Known, IsNew] =
-        TextureOf.try_emplace(Same.findLeader(Index), Found.Textures.size());
+        TextureOf.try_emplace(Same.findLeader(Index), Into.size());
     if (IsNew)
-      Found.Textures.push_back({Next.Identifier});
-    Found.Textures[Known->second].Declarations.push_back(Index);
+      Into.push_back({Next.Identifier});
+    Into[Known->second].Declarations.push_back(Index);
   }
 }
 

@@ -9,14 +9,14 @@ namespace texmigrate {
 
 /// Adds the variables, aliases and other names that `Found.Types[Type]`
 /// declares.
-void readDeclarators(Sources &Code, Survey &Found, unsigned Type);
+void readDeclarators(const Sources &All, Survey &Found, unsigned Type);
 
 /// Adds a TypeUse for each use of an alias, and reads what it declares, further
 /// aliases included.
-void followAliases(Sources &Code, Survey &Found);
+void followAliases(const Sources &All, Survey &Found);
 
 /// Sorts the declarations, and fills `Found.Textures`.
-void joinDeclarations(Sources &Code, Survey &Found);
+void joinDeclarations(const Sources &All, Survey &Found);
 
 } // namespace texmigrate
 

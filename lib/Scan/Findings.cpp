@@ -1,4 +1,5 @@
 #include "Scan/Findings.h"
+#include "Scan/MergedFunctions.h"
 #include "Scan/Suppressions.h"
 #include "Scan/Uses.h"
 
@@ -48,8 +49,7 @@ public:
       return std::nullopt;
     if (seesLegacyType(At.File) ||
         (!UsesShim && Found.Types.empty() && Count == Name.Arguments &&
-         !Code.macroAround(At.Token) &&
-         All.Files[At.File].Kind <= FileKind::CudaHeader &&
+         !Code.macroAround(At.Token) && isCuda(All.Files[At.File].Kind) &&
          !All.mayMention(At.File, "cudaTextureObject_t")))
       return Level;
     return std::nullopt;
@@ -64,26 +64,36 @@ private:
     if (Known == TypesOfName.end() || Code.isMacroParameter(Name.Token))
       return std::nullopt;
     const std::map<Place, unsigned> &Declared = Known->second;
-    const ArrayRef<TokenId> Namesakes =
-        All.occurrences(Name.File, Code.text(Name.Token));
     const auto After = Declared.lower_bound(Name);
     const TokenId Nearest =
         After != Declared.begin() && std::prev(After)->first.File == Name.File
             ? std::prev(After)->first.Token
             : 0;
     const Scope *Function = Code.enclosing(Name.Token, Scope::Function);
-    for (const auto *T = llvm::lower_bound(
-             Namesakes, std::max(Nearest, Function ? Function->Head : 0));
-         *T < Name.Token; ++T)
-      if (Code.isAny(Code.prev(*T),
-                     {"cudaTextureObject_t", "cudaSurfaceObject_t"}))
-        return nullptr;
+    const std::set<TokenId> &Objects = objectsNamed(Name);
+    if (const auto Object = Objects.lower_bound(
+            std::max(Nearest, Function ? Function->Head : 0));
+        Object != Objects.end() && *Object < Name.Token)
+      return nullptr;
     if (Nearest)
       return &Found.Types[std::prev(After)->second];
     for (const auto &[At, Type] : Declared)
       if (llvm::binary_search(All.companions(Name.File), At.File))
         return &Found.Types[Type];
     return std::nullopt;
+  }
+
+  /// Where the file declares a texture object of this name.
+  const std::set<TokenId> &objectsNamed(Place Name) {
+    const Lexed &Code = All[Name.File];
+    const auto [Known, IsNew] =
+        ObjectsByName.try_emplace({Name.File, Code.text(Name.Token)});
+    if (IsNew)
+      for (const TokenId T : All.occurrences(Name.File, Code.text(Name.Token)))
+        if (Code.isAny(Code.prev(T),
+                       {"cudaTextureObject_t", "cudaSurfaceObject_t"}))
+          Known->second.insert(T);
+    return Known->second;
   }
 
   bool seesLegacyType(FileId File) {
@@ -96,6 +106,7 @@ private:
   Sources &All;
   const Survey &Found;
   llvm::StringMap<std::map<Place, unsigned>> TypesOfName;
+  std::map<std::pair<FileId, StringRef>, std::set<TokenId>> ObjectsByName;
   std::set<FileId> LegacyFiles;
   bool UsesShim = false;
 };
@@ -132,18 +143,27 @@ static Diagnostic describeSite(Sources &All, const Site &Next) {
              "CUDA 12 removed the type " + Quoted + "; use an object");
 }
 
-/// `struct textureReference *` declares its own incomplete type, and compiles
-/// with any CUDA.
-static bool isOpaquePointer(Sources &All, const Site &Next) {
-  const Lexed &Code = All[Next.At.File];
-  return Code.is(Code.prev(Next.At.Token), "struct") &&
-         Code.is(Code.next(Next.At.Token), "*");
+/// The hazard outlives the conversion, so it is reported for as long as it is
+/// there.
+static void addMergedFunctions(const Sources &All, const Survey &Found,
+                               std::vector<Diagnostic> &Result) {
+  std::set<Place> Reported;
+  for (const Texture &Next : Found.ConvertedTextures)
+    for (const MergedFunction &Function : findMergedFunctions(All, Found, Next))
+      if (Reported.insert(Function.Name).second)
+        Result.push_back(
+            All.diagnose(Function.Name, code::MergedInline, Severity::Warning,
+                         "each unit has its own '" + Next.Name +
+                             "', but the linker keeps one copy of '" +
+                             All.text(Function.Name) +
+                             "', which uses it; put it in an unnamed "
+                             "namespace, or make the texture extern"));
 }
 
 std::vector<Diagnostic> listFindings(Sources &All, const Survey &Found) {
   std::vector<Diagnostic> Result = Found.Foreign;
   std::set<Place> Declaring;
-  const bool LookedUp = !Found.Lookups.empty() || Found.hasDriverCalls();
+  const bool LookedUp = !Found.Lookups.empty() || Found.HasDriverCalls;
   for (const Texture &Next : Found.Textures) {
     for (const unsigned Index : Next.Declarations) {
       const Declaration &Declared = Found.Declarations[Index];
@@ -174,9 +194,8 @@ std::vector<Diagnostic> listFindings(Sources &All, const Survey &Found) {
           First.place(), code::NeverBound, Severity::Note,
           "nothing here binds '" + Next.Name + "', so kernels read zeroes"));
   }
-  const bool IsInUse = llvm::any_of(Found.Sites, [&](const Site &Next) {
-    return !isOpaquePointer(All, Next);
-  });
+  addMergedFunctions(All, Found, Result);
+  const bool IsInUse = isInUse(All, Found);
   for (const Site &Next : Found.Sites)
     if (IsInUse && !Declaring.contains(Next.At))
       Result.push_back(describeSite(All, Next));

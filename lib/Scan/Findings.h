@@ -11,7 +11,7 @@ namespace texmigrate {
 std::vector<Diagnostic> listFindings(Sources &All, const Survey &Found);
 
 /// Adds a finding for each line that uses a macro which holds one.
-void addMacroUses(Sources &All, const Survey &Found,
+void addMacroUses(const Sources &All, const Survey &Found,
                   std::vector<Diagnostic> &Findings);
 
 } // namespace texmigrate

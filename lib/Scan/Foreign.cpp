@@ -32,8 +32,8 @@ forEachName(StringRef Text,
   });
 }
 
-static void report(Sources &All, FileId File, StringRef Word, StringRef Code,
-                   const Twine &Message, Survey &Found) {
+static void report(const Sources &All, FileId File, StringRef Word,
+                   StringRef Code, const Twine &Message, Survey &Found) {
   const size_t Offset = Word.data() - All.Files.text(File).data();
   const bool Guarded =
       All.Files[File].Kind != FileKind::Script && !All.Files[File].IsTemplate &&
@@ -43,7 +43,7 @@ static void report(Sources &All, FileId File, StringRef Word, StringRef Code,
                    Guarded ? Severity::Note : Severity::Error, Message));
 }
 
-static void addLookup(Sources &All, StringRef Name, Survey &Found) {
+static void addLookup(const Sources &All, StringRef Name, Survey &Found) {
   const Diagnostic &Last = Found.Foreign.back();
   Found.Lookups.push_back({Name.str(), Last.Code,
                            relativePath(Last.Path, All.Files.project().Top) +
@@ -55,7 +55,7 @@ constexpr llvm::StringLiteral InText =
     "12 "
     "removed; take a cudaTextureObject_t as a parameter instead";
 
-void surveyForeignFile(Sources &All, FileId File, Survey &Found) {
+void surveyForeignFile(const Sources &All, FileId File, Survey &Found) {
   const StringRef Text = All.Files.text(File);
   if (isUtf16(Text)) {
     if (Text.take_front(2) == "\xFF\xFE" || Text.take_front(2) == "\xFE\xFF" ||
@@ -105,7 +105,8 @@ void surveyForeignFile(Sources &All, FileId File, Survey &Found) {
 
 /// An instruction such as `tex.2d.v4.f32.f32 {...}, [name, {...}]` names a
 /// reference; `[%1, ...]` takes an object.
-static void surveyPtx(Sources &All, FileId File, TokenId Open, Survey &Found) {
+static void surveyPtx(const Sources &All, FileId File, TokenId Open,
+                      Survey &Found) {
   const Lexed &Code = All[File];
   const StringRef Text = Code.text({Open, std::max(Open, Code.closing(Open))});
   static const llvm::Regex Instruction("(tex|tld4|txq|suld|sust|sured|suq)\\.[^"
@@ -126,7 +127,7 @@ static void surveyPtx(Sources &All, FileId File, TokenId Open, Survey &Found) {
   }
 }
 
-void surveyStrings(Sources &All, FileId File, Survey &Found) {
+void surveyStrings(const Sources &All, FileId File, Survey &Found) {
   const Lexed &Code = All[File];
   std::vector<StringRef> Declared;
   bool IsCuda = false;

@@ -13,10 +13,10 @@ inline bool isUtf16(StringRef Text) {
 }
 
 /// For a script, or a source file in UTF-16.
-void surveyForeignFile(Sources &Code, FileId File, Survey &Found);
+void surveyForeignFile(const Sources &All, FileId File, Survey &Found);
 
 /// For the string literals of a source file. Needs `Found.Textures`.
-void surveyStrings(Sources &Code, FileId File, Survey &Found);
+void surveyStrings(const Sources &All, FileId File, Survey &Found);
 
 } // namespace texmigrate
 

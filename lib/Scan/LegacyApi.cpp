@@ -1,4 +1,5 @@
 #include "Scan/LegacyApi.h"
+#include "Syntax/Lexed.h"
 #include "clang/Basic/CharInfo.h"
 #include "llvm/ADT/StringMap.h"
 
@@ -10,21 +11,21 @@ static llvm::StringMap<Api> makeTable() {
       {"surface", {ApiKind::Template, "texshim::Surface"}},
       {"textureReference", {ApiKind::Struct, "texshim::TextureReference"}},
       {"surfaceReference", {ApiKind::Struct, "texshim::SurfaceReference"}},
-      {"cudaBindTexture", {ApiKind::Call, "texshim::bindTexture", 1}},
-      {"cudaBindTexture2D", {ApiKind::Call, "texshim::bindTexture2D", 1}},
+      {"cudaBindTexture", {ApiKind::Call, "texshim::bindTexture", 1, 3}},
+      {"cudaBindTexture2D", {ApiKind::Call, "texshim::bindTexture2D", 1, 6}},
       {"cudaBindTextureToArray",
-       {ApiKind::Call, "texshim::bindTextureToArray"}},
+       {ApiKind::Call, "texshim::bindTextureToArray", 0, 2}},
       {"cudaBindTextureToMipmappedArray",
-       {ApiKind::Call, "texshim::bindTextureToMipmappedArray"}},
+       {ApiKind::Call, "texshim::bindTextureToMipmappedArray", 0, 2}},
       {"cudaBindSurfaceToArray",
-       {ApiKind::Call, "texshim::bindSurfaceToArray"}},
-      {"cudaUnbindTexture", {ApiKind::Call, "texshim::unbindTexture"}},
+       {ApiKind::Call, "texshim::bindSurfaceToArray", 0, 2}},
+      {"cudaUnbindTexture", {ApiKind::Call, "texshim::unbindTexture", 0, 1}},
       {"cudaGetTextureAlignmentOffset",
-       {ApiKind::Call, "texshim::getTextureAlignmentOffset", 1}},
+       {ApiKind::Call, "texshim::getTextureAlignmentOffset", 1, 2}},
       {"cudaGetTextureReference",
-       {ApiKind::Call, "texshim::getTextureReference", 1}},
+       {ApiKind::Call, "texshim::getTextureReference", 1, 2}},
       {"cudaGetSurfaceReference",
-       {ApiKind::Call, "texshim::getSurfaceReference", 1}},
+       {ApiKind::Call, "texshim::getSurfaceReference", 1, 2}},
       {"cuda_texture_types", {ApiKind::Header, "cuda_runtime"}},
       {"cuda_surface_types", {ApiKind::Header, "cuda_runtime"}},
       {"texture_fetch_functions", {ApiKind::Header, "cuda_runtime"}},
@@ -69,18 +70,32 @@ static llvm::StringMap<Api> makeTable() {
   return Table;
 }
 
-const Api *findApi(StringRef Name) {
+static const llvm::StringMap<Api> &table() {
   static const llvm::StringMap<Api> Table = makeTable();
-  const auto Found = Table.find(Name);
-  return Found == Table.end() ? nullptr : &Found->second;
+  return Table;
 }
 
-bool isFieldName(StringRef Name) {
-  return isOneOf(Name,
-                 {"normalized", "filterMode", "addressMode", "channelDesc",
-                  "sRGB", "maxAnisotropy", "mipmapFilterMode",
-                  "mipmapLevelBias", "minMipmapLevelClamp",
-                  "maxMipmapLevelClamp", "disableTrilinearOptimization"});
+const Api *findApi(StringRef Name) {
+  const auto Found = table().find(Name);
+  return Found == table().end() ? nullptr : &Found->second;
+}
+
+std::vector<StringRef> removedFunctions() {
+  std::vector<StringRef> Result;
+  for (const auto &[Name, Entry] : table())
+    if (Entry.Kind == ApiKind::Call || Entry.Kind == ApiKind::DriverCall)
+      Result.push_back(Name);
+  return Result;
+}
+
+ArrayRef<StringRef> samplerFields() {
+  static constexpr StringRef Names[] = {
+      "normalized",          "filterMode",
+      "addressMode",         "sRGB",
+      "maxAnisotropy",       "mipmapFilterMode",
+      "mipmapLevelBias",     "minMipmapLevelClamp",
+      "maxMipmapLevelClamp", "disableTrilinearOptimization"};
+  return Names;
 }
 
 /// Every name in the table holds one of: xtu, urf, xRe, xre, x1D, x2D, x3D,
@@ -122,6 +137,8 @@ bool mayMentionApi(StringRef Text) {
     std::erase(Narrow, '\0');
     return mayMentionApi(Narrow);
   }
+  if (const std::optional<std::string> Joined = joinSplitWords(Text))
+    return mayMentionApi(*Joined);
   constexpr size_t Block = 64;
   for (size_t At = 0; At + 2 < Text.size();) {
     const size_t End = std::min(At + Block, Text.size() - 2);

@@ -23,7 +23,7 @@ struct Api {
   ApiKind Kind;
   std::string Replacement; ///< Empty if the name stays.
   unsigned Operand = 0;    ///< Which argument is the texture.
-  unsigned Arguments = 0;  ///< Of a texture fetch.
+  unsigned Arguments = 0;  ///< The fewest that it takes.
 
   bool isFetch() const {
     return Kind == ApiKind::TextureFetch || Kind == ApiKind::SurfaceAccess;
@@ -33,8 +33,16 @@ struct Api {
 /// A header is looked up without its `.h`.
 const Api *findApi(StringRef Name);
 
-/// Whether `textureReference` had a member of this name.
-bool isFieldName(StringRef Name);
+/// The names of the removed functions.
+std::vector<StringRef> removedFunctions();
+
+/// The members of `textureReference` that a launch read. That is all but
+/// `channelDesc`, which only a bind did.
+ArrayRef<StringRef> samplerFields();
+
+inline bool isFieldName(StringRef Name) {
+  return Name == "channelDesc" || llvm::is_contained(samplerFields(), Name);
+}
 
 /// False only if `Text` has no use of texture references of its own. It runs
 /// on every byte of a tree, and saves lexing nearly all files.

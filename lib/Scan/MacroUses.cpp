@@ -6,13 +6,11 @@
 namespace texmigrate {
 
 static bool expandsAt(const Lexed &Code, TokenId Name, const Directive &Macro) {
-  if (Code[Name].Directive &&
-      (!Code.macroAround(Name) || Code.isMacroParameter(Name)))
-    return false;
-  return !Macro.FunctionLike || Code.is(Code.next(Name), "(");
+  return Code.isCode(Name) &&
+         (!Macro.FunctionLike || Code.is(Code.next(Name), "("));
 }
 
-void addMacroUses(Sources &All, const Survey &Found,
+void addMacroUses(const Sources &All, const Survey &Found,
                   std::vector<Diagnostic> &Findings) {
   std::set<std::pair<FileId, unsigned>> Lines;
   std::set<Place> Followed;
@@ -37,7 +35,7 @@ void addMacroUses(Sources &All, const Survey &Found,
     const StringRef Name = Home.text(Macro->Argument);
     for (const Place At : All.occurrences(All.companions(*File), Name)) {
       if (!expandsAt(All[At.File], At.Token, *Macro) || All.isDead(At) ||
-          Found.Guards->isOnlyForOldCuda(At))
+          Found.Others->isForeign(At) || Found.Guards->isOnlyForOldCuda(At))
         continue;
       Diagnostic Use = All.diagnose(
           At, Id, Severity::Error,

@@ -1,89 +1,39 @@
 #include "Scan/Survey.h"
+#include "Scan/Context.h"
 #include "Scan/Declarations.h"
 #include "Scan/Foreign.h"
+#include "Scan/OwnNames.h"
 
 namespace texmigrate {
 namespace {
 
 class Surveyor {
 public:
-  explicit Surveyor(Sources &All) : All(All), Files(All.Files) {
+  explicit Surveyor(Sources &All) : All(All), Files(All.Files), Own(All) {
     Found.Guards = std::make_unique<VersionGuards>(All);
+    Found.Others = std::make_unique<Platforms>(All);
   }
 
-  Survey run() {
-    const std::vector<FileId> Relevant = relevantFiles();
+  Survey run(ArrayRef<FileId> Relevant) {
     All.lex(Relevant);
     for (const FileId File : Relevant)
       collectNames(File);
-    for (const auto &[At, Name] : Candidates)
-      if (!isOwnName(At))
-        addSite(At, *Name);
+    Own.markPlatforms(*Found.Others);
+    addSites();
     for (unsigned Type = 0, Spelled = Found.Types.size(); Type < Spelled;
          ++Type)
       readDeclarators(All, Found, Type);
     followAliases(All, Found);
     joinDeclarations(All, Found);
-    // Inline PTX need not hold any word that the first pass looks for.
-    std::vector<FileId> WithStrings = Relevant;
-    for (const Texture &Next : Found.Textures)
-      llvm::append_range(WithStrings,
-                         All.Files.includers(Found.first(Next).File));
-    sortUnique(WithStrings);
-    for (const FileId File : WithStrings)
-      if (llvm::binary_search(Relevant, File) || All.mayMention(File, "asm"))
-        surveyStrings(All, File, Found);
+    surveyText(Relevant);
     return std::move(Found);
   }
 
 private:
-  /// The selected files of interest, and others of interest that share a unit
-  /// with selected code.
-  std::vector<FileId> relevantFiles() {
-    std::vector<FileId> Result, Seeds;
-    const bool HasContext =
-        llvm::any_of(llvm::seq(Files.size()), [&](FileId F) {
-          return Files[F].Interesting && !Files[F].Selected;
-        });
-    for (const FileId File : llvm::seq(Files.size())) {
-      if (!Files[File].Selected)
-        continue;
-      if (Files[File].Interesting &&
-          (Files[File].Kind == FileKind::Script || Files[File].IsTemplate ||
-           isUtf16(Files.text(File))))
-        surveyForeignFile(All, File, Found);
-      else if (Files[File].Interesting)
-        Result.push_back(File);
-      if (isCFamily(Files[File].Kind) &&
-          (Files.project().Converting
-               ? Files[File].Interesting ||
-                     Files[File].Kind <= FileKind::CudaHeader
-               : Files.project().namesFile(Files[File].Path)))
-        Seeds.push_back(File);
-    }
-    for (const FileId Seed : Seeds)
-      for (const FileId File : HasContext &&Files[Seed].Interesting
-                                   ? All.companions(Seed)
-                                   : Files.closure(Seed))
-        if (Files[File].Interesting && !Files[File].Selected &&
-            !isUtf16(Files.text(File)))
-          Result.push_back(File);
-    sortUnique(Result);
-    return Result;
-  }
-
-  static bool isOwnDefinition(const Lexed &Code, TokenId T, const Api &Name) {
-    const TokenId Before = Code.prev(T), After = Code.next(T);
-    const bool IsClass = Code.isAny(Before, {"struct", "class"}) ||
-                         Code.text(Before).starts_with("__device_builtin");
-    if (Name.Kind == ApiKind::Template)
-      return (IsClass && Code.isAny(After, {"{", ":", ";", "final"})) ||
-             (Code.is(Before, "using") && Code.is(After, "="));
-    if (Name.Kind == ApiKind::Struct)
-      return IsClass && Code.is(After, "{");
-    return Code.is(After, "(") && Code.followsType(T) && !Code.macroAround(T) &&
-           !Code.enclosing(T, Scope::Function);
-  }
+  struct Candidate {
+    Place At;
+    const Api *Name; ///< Null for the shim's types.
+  };
 
   void collectNames(FileId File) {
     const Lexed &Code = All[File];
@@ -93,28 +43,86 @@ private:
       const StringRef Text = Code.text(T);
       if (Text == "texshim" &&
           Code.isAny(Code.next(Code.next(T)), {"Texture", "Surface"}))
-        addType({File, Code.next(Code.next(T))}, true);
+        Candidates.push_back({{File, Code.next(Code.next(T))}, nullptr});
       const Api *Name =
           StringRef("cst").contains(Text.front()) ? findApi(Text) : nullptr;
-      if (!Name || Name->Kind == ApiKind::Header)
+      if (!Name || Name->Kind == ApiKind::Header ||
+          Own.addDeclaration({File, T}, *Name) || !Code.isCode(T) ||
+          Code.isMemberOrQualified(T) || Code.is(Code.prev(T), "##") ||
+          Code.is(Code.next(T), "##"))
         continue;
-      if (isOwnDefinition(Code, T, *Name))
-        OwnDefinitions[Text].push_back({File, T});
-      else if ((!Code[T].Directive || Code.macroAround(T)) &&
-               !Code.isMacroParameter(T) && !Code.isMemberOrQualified(T) &&
-               !Code.is(Code.prev(T), "##") && !Code.is(Code.next(T), "##"))
-        Candidates.emplace_back(Place{File, T}, Name);
+      if (Name->Kind == ApiKind::Template && hasHipArguments({File, T}))
+        Found.Others->addMarker({File, T}, /*IsHip=*/true);
+      else
+        Candidates.push_back({{File, T}, Name});
     }
     for (const Directive &Include : Code.Directives) {
       StringRef Header = includedName(Code, Include);
       const Api *Name = Header.consume_back(".h") ? findApi(Header) : nullptr;
       if (Name && Name->Kind == ApiKind::Header &&
-          llvm::none_of(Files.includes(File), [&](const struct Include &Own) {
-            return Own.Offset == Code[Include.Tokens.First].Offset &&
-                   !Own.Targets.empty();
+          llvm::none_of(Files.includes(File), [&](const struct Include &Other) {
+            return Other.Offset == Code[Include.Tokens.First].Offset &&
+                   !Other.Targets.empty();
           }))
-        add({File, Include.Argument}, *Name);
+        Candidates.push_back({{File, Include.Argument}, Name});
     }
+  }
+
+  /// Unless the project turns HIP's names into CUDA's.
+  bool hasHipArguments(Place At) const {
+    const Lexed &Code = All[At.File];
+    const TokenId Open = Code.next(At.Token),
+                  Close = Code.is(Open, "<") ? Code.closingAngle(Open) : 0;
+    return llvm::any_of(
+        Code.items(Open, Close, true), [&](TokenRange Argument) {
+          const StringRef Text = Code.text(Argument.First);
+          return (Text.starts_with("hipTextureType") ||
+                  Text.starts_with("hipReadMode")) &&
+                 All.macrosNamed(All.companions(At.File), Text).empty();
+        });
+  }
+
+  void addSites() {
+    std::vector<std::pair<Candidate, Owner>> Contested;
+    for (const Candidate &Next : Candidates) {
+      const bool IsTemplate = Next.Name && Next.Name->Kind == ApiKind::Template;
+      if ((IsTemplate && !hasTypeArguments(All[Next.At.File], Next.At.Token) &&
+           !endsTemplateMacro(Next.At)) ||
+          Found.Others->isForeign(Next.At))
+        continue;
+      if (!Next.Name)
+        addType(Next.At, true);
+      else if (const Owner Is = Own.ownerOf(Next.At); Is == Owner::Cuda)
+        addSite(Next.At, *Next.Name, false);
+      else if (Is != Owner::Project)
+        Contested.emplace_back(Next, Is);
+    }
+    // With no reference in sight there is none to pass, so the call is the
+    // project's own.
+    std::set<FileId> WithTypes;
+    for (const Site &Next : Found.Sites)
+      if ((Next.is(ApiKind::Template) || Next.is(ApiKind::Struct)) &&
+          !Next.OnlyForOldCuda)
+        WithTypes.insert(Next.At.File);
+    for (const auto &[Next, Is] : Contested)
+      if (llvm::any_of(All.companions(Next.At.File),
+                       [&](FileId File) { return WithTypes.contains(File); }))
+        addSite(Next.At, *Next.Name, Is == Owner::Either);
+  }
+
+  void surveyText(ArrayRef<FileId> Relevant) {
+    for (const FileId File : llvm::seq(Files.size()))
+      if (Files[File].Selected && Files[File].Interesting &&
+          isForeignText(All, File))
+        surveyForeignFile(All, File, Found);
+    // Inline PTX need not hold any word that the first pass looks for.
+    std::set<FileId> WithStrings(Relevant.begin(), Relevant.end());
+    for (const Texture &Next : Found.Textures)
+      for (const FileId From : Files.includers(Found.first(Next).File))
+        WithStrings.insert(From);
+    for (const FileId File : WithStrings)
+      if (llvm::binary_search(Relevant, File) || All.mayMention(File, "asm"))
+        surveyStrings(All, File, Found);
   }
 
   /// `#define TEX texture`, with a `TEX<` somewhere.
@@ -128,58 +136,6 @@ private:
                           const Lexed &There = All[Use.File];
                           return hasTypeArguments(There, Use.Token);
                         });
-  }
-
-  /// A macro in some branch, for an editor or a CPU build, say, leaves the name
-  /// to CUDA in the others.
-  bool isStandIn(Place Own, FileId User) {
-    const Lexed &Home = All[Own.File];
-    return Home[Own.Token].Directive &&
-           !conditionsOf(Home, Home[Own.Token].Branch).empty() &&
-           llvm::any_of(All.occurrences(All.companions(User), "texture"),
-                        [&](Place Type) {
-                          return hasTypeArguments(All[Type.File], Type.Token) &&
-                                 !Found.Guards->isOnlyForOldCuda(Type);
-                        });
-  }
-
-  /// Whether the project's own class or function of this name is the one in
-  /// scope.
-  bool isOwnName(Place At) {
-    const Lexed &Code = All[At.File];
-    const StringRef Name = Code.text(At.Token);
-    const bool IsTemplate = isOneOf(Name, {"texture", "surface"});
-    if (IsTemplate && !Code.is(Code.next(At.Token), "<") &&
-        !endsTemplateMacro(At))
-      return true;
-    return llvm::any_of(OwnDefinitions.lookup(Name), [&](Place Own) {
-      if (Own.File != At.File &&
-          !llvm::binary_search(All.companions(At.File), Own.File))
-        return false;
-      if (isStandIn(Own, At.File))
-        return false;
-      const Lexed &Home = All[Own.File];
-      if (const Scope &Owner = Home.scopeOf(Own.Token);
-          Owner.Is == Scope::Class)
-        return Own.File == At.File &&
-               TokenRange{Owner.Open, Owner.Close}.contains(At.Token) &&
-               !Code.is(Code.prev(At.Token), "::");
-      const std::string Namespace = Home.namespaceOf(Own.Token);
-      if (Namespace.empty() || Code.is(Code.prev(At.Token), "::"))
-        return Namespace.empty();
-      if (StringRef(Code.namespaceOf(At.Token)).starts_with(Namespace))
-        return true;
-      // Beside CUDA's own template, a name that `using` brought in would be
-      // ambiguous.
-      const TokenId Innermost =
-          Home.enclosing(Own.Token, Scope::Namespace)->Name;
-      return Files[At.File].Kind > FileKind::CudaHeader &&
-             llvm::any_of(All.occurrences(At.File, Home.text(Innermost)),
-                          [&](TokenId T) {
-                            return T < At.Token &&
-                                   Code.is(Code.statementStart(T), "using");
-                          });
-    });
   }
 
   static bool isStructUse(const Lexed &Code, TokenId T) {
@@ -196,6 +152,15 @@ private:
            !Code.is(Before, "return");
   }
 
+  /// Whether the function around `Name` has declared it as a variable.
+  static bool isVariable(const Lexed &Code, TokenId Name) {
+    for (TokenId T = Code.enclosing(Name, Scope::Function)->Head; T < Name; ++T)
+      if (Code.text(T) == Code.text(Name) &&
+          Code.isAny(T + 1, {"=", ",", ")", ";", "("}))
+        return true;
+    return false;
+  }
+
   /// Tells a template's arguments from a comparison with a variable named
   /// `texture`.
   static bool hasTypeArguments(const Lexed &Code, TokenId Name) {
@@ -210,14 +175,21 @@ private:
          T = Code.next(T))
       if (Code.isAny(T, {"&&", "||", "?", ".", "->", "==", "=", "+", "-"}))
         return false;
-    return Code[Code.next(Close)].Is != Token::Number;
+    // In `f(surface < level, depth > floor)`, a name would be declared in a
+    // call.
+    const TokenId Before = Code.prev(Code.qualifiedStart(Name));
+    const bool IsInCall =
+        Code.isAny(Before, {"(", ","}) && Code.isName(Code.next(Close)) &&
+        Code.enclosing(Name, Scope::Function) &&
+        !Code.is(Code.prev(Code[Name].Bracket), "]") &&
+        !Code.isAny(Code.calleeOf(Code[Name].Bracket), {"for", "catch"});
+    return Code[Code.next(Close)].Is != Token::Number &&
+           !(IsInCall && isVariable(Code, Name));
   }
 
   /// texture<> exists only under nvcc. Elsewhere, it is some library's class.
-  bool isCuda(FileId File) {
-    auto ByName = [&](FileId F) {
-      return Files[F].Kind <= FileKind::CudaHeader;
-    };
+  bool isCudaCode(FileId File) {
+    auto ByName = [&](FileId F) { return isCuda(Files[F].Kind); };
     const auto [Known, IsNew] = IsCuda.try_emplace(File, ByName(File));
     if (IsNew && !Known->second)
       Known->second =
@@ -236,8 +208,6 @@ private:
     const Lexed &Code = All[At.File];
     const TokenId Open = Code.next(At.Token),
                   Close = Code.is(Open, "<") ? Code.closingAngle(Open) : 0;
-    if (!hasTypeArguments(Code, At.Token) && !endsTemplateMacro(At))
-      return false;
     // A header that is checked alone, and declares `texture<float4, 2> name;`,
     // is CUDA too.
     const SmallVector<TokenRange, 4> Arguments = Code.items(Open, Close, true);
@@ -245,7 +215,7 @@ private:
                           Code.isAny(Arguments[1].First, {"1", "2", "3"}) &&
                           Files[At.File].Kind == FileKind::Header &&
                           Code.scopeOf(At.Token).holdsGlobals();
-    if (!Converted && !isCuda(At.File) &&
+    if (!Converted && !isCudaCode(At.File) &&
         !(HasShape && Files.includers(At.File).empty()))
       return false;
     TokenRange Whole{Code.qualifiedStart(At.Token), std::max(Close, At.Token)};
@@ -257,45 +227,52 @@ private:
     return true;
   }
 
-  void addSite(Place At, const Api &Name) {
+  bool isUse(Place At, const Api &Name) {
     const Lexed &Code = All[At.File];
     switch (Name.Kind) {
     case ApiKind::Template:
-      return addType(At, false) ? add(At, Name) : void();
+      return addType(At, false);
     case ApiKind::Struct:
-      return isStructUse(Code, At.Token) ? add(At, Name) : void();
-    case ApiKind::Call:
-      return add(At, Name);
+      return isStructUse(Code, At.Token);
     case ApiKind::DriverCall:
       // Loaders that declare the whole driver API mention these names without
       // using them.
-      if (Code.is(Code.next(At.Token), "(") ||
-          (Code.is(Code.prev(At.Token), "&") && !Code.macroAround(At.Token)))
-        add(At, Name);
-      return;
-    case ApiKind::TextureFetch:
-    case ApiKind::SurfaceAccess:
-      return Found.Fetches.push_back(At);
-    case ApiKind::Header:
-    case ApiKind::ForeignLookup:
-      return;
+      return Code.is(Code.next(At.Token), "(") ||
+             (Code.is(Code.prev(At.Token), "&") && !Code.macroAround(At.Token));
+    default:
+      return Name.Kind == ApiKind::Call || Name.Kind == ApiKind::Header;
     }
   }
 
-  void add(Place At, const Api &Name) {
-    Found.Sites.push_back({At, &Name, Found.Guards->isOnlyForOldCuda(At)});
+  void addSite(Place At, const Api &Name, bool MayBeOwn) {
+    if (Name.isFetch())
+      Found.Fetches.push_back(At);
+    if (!isUse(At, Name))
+      return;
+    Found.Sites.push_back(
+        {At, &Name, Found.Guards->isOnlyForOldCuda(At), MayBeOwn});
+    Found.HasDriverCalls |= Name.Kind == ApiKind::DriverCall;
   }
 
-  Sources &All;
+  const Sources &All;
   Tree &Files;
   Survey Found;
-  std::vector<std::pair<Place, const Api *>> Candidates;
-  llvm::StringMap<std::vector<Place>> OwnDefinitions;
+  OwnNames Own;
+  std::vector<Candidate> Candidates;
   llvm::DenseMap<FileId, bool> IsCuda;
 };
 
 } // namespace
 
-Survey surveyTree(Sources &Code) { return Surveyor(Code).run(); }
+Survey surveyTree(Sources &All) {
+  std::vector<FileId> Relevant = relevantFiles(All);
+  Survey Found = Surveyor(All).run(Relevant);
+  const std::vector<FileId> Halves = filesWithOtherHalves(All, Found, Relevant);
+  if (Halves.empty())
+    return Found;
+  llvm::append_range(Relevant, Halves);
+  llvm::sort(Relevant);
+  return Surveyor(All).run(Relevant);
+}
 
 } // namespace texmigrate

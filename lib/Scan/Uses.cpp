@@ -24,7 +24,7 @@ Use classifyUse(const Lexed &Code, TokenId Name) {
     Whole.Last = Code.closing(Code.next(Whole.Last));
   if (Code.is(Code.next(Whole.Last), ".") &&
       isFieldName(Code.text(Code.next(Code.next(Whole.Last)))))
-    return {Use::Field};
+    return {Use::Field, 0, Code.next(Code.next(Whole.Last))};
   const TokenId Callee = Code.calleeOf(Code[Name].Bracket);
   const Api *Called = findApi(Code.text(Callee));
   if (!Called || (!Called->isFetch() && Called->Kind != ApiKind::Call) ||
@@ -38,7 +38,7 @@ Use classifyUse(const Lexed &Code, TokenId Name) {
   return {Called->isFetch() ? Use::Fetch : Use::Call, Callee};
 }
 
-std::vector<FileId> filesSeeing(Sources &All, const Survey &Found,
+std::vector<FileId> filesSeeing(const Sources &All, const Survey &Found,
                                 const Texture &Of) {
   std::vector<FileId> Result;
   for (const unsigned Index : Of.Declarations)
@@ -47,18 +47,15 @@ std::vector<FileId> filesSeeing(Sources &All, const Survey &Found,
   return Result;
 }
 
-std::vector<Place> mentionsOf(Sources &All, const Survey &Found,
+std::vector<Place> mentionsOf(const Sources &All, const Survey &Found,
                               const Texture &Of, ArrayRef<FileId> Within) {
-  const Storage Lives = Found.first(Of).Lives;
-  const bool IsMember =
-      Lives == Storage::Member || Lives == Storage::StaticMember;
+  const bool IsMember = Found.first(Of).isMember();
   All.index(Within);
   std::vector<Place> Result = All.occurrences(Within, Of.Name);
   llvm::erase_if(Result, [&](Place At) {
     const Lexed &Code = All[At.File];
     return (!IsMember && Code.isAny(Code.prev(At.Token), {".", "->"})) ||
-           Code.isMacroParameter(At.Token) ||
-           (Code[At.Token].Directive && !Code.macroAround(At.Token)) ||
+           !Code.isCode(At.Token) || Found.Others->isForeign(At) ||
            llvm::any_of(Of.Declarations, [&](unsigned Index) {
              return Found.Declarations[Index].place() == At;
            });
@@ -88,7 +85,15 @@ bool isInDeviceCode(const Lexed &Code, TokenId T) {
          !Code.headHas(*Function, {"__host__"});
 }
 
-Usage usageOf(Sources &All, const Survey &Found, const Texture &Of) {
+bool isInUse(const Sources &All, const Survey &Found) {
+  return llvm::any_of(Found.Sites, [&](const Site &Next) {
+    const Lexed &Code = All[Next.At.File];
+    return !Code.is(Code.prev(Next.At.Token), "struct") ||
+           !Code.is(Code.next(Next.At.Token), "*");
+  });
+}
+
+Usage usageOf(const Sources &All, const Survey &Found, const Texture &Of) {
   if (Found.first(Of).InMacro)
     return {true, true};
   Usage Result;

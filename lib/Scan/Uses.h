@@ -15,6 +15,7 @@ struct Use {
     Escape, ///< Anything else, a mere namesake included.
   } Is;
   TokenId Callee = 0; ///< Of a fetch or call.
+  TokenId Member = 0; ///< The field's name.
 };
 
 Use classifyUse(const Lexed &Code, TokenId Name);
@@ -23,11 +24,11 @@ Use classifyUse(const Lexed &Code, TokenId Name);
 TokenRange operandOf(const Lexed &Code, TokenId Callee, const Api &Name);
 
 /// The sorted files that can see one of the texture's declarations.
-std::vector<FileId> filesSeeing(Sources &All, const Survey &Found,
+std::vector<FileId> filesSeeing(const Sources &All, const Survey &Found,
                                 const Texture &Of);
 
 /// The tokens in `Within` that may name the texture, without its declarations.
-std::vector<Place> mentionsOf(Sources &All, const Survey &Found,
+std::vector<Place> mentionsOf(const Sources &All, const Survey &Found,
                               const Texture &Of, ArrayRef<FileId> Within);
 
 /// The whole statement, if `Name` is that of a static member which is being
@@ -36,11 +37,15 @@ TokenRange memberDefinitionAt(const Lexed &Code, TokenId Name);
 
 bool isInDeviceCode(const Lexed &Code, TokenId T);
 
+/// False if the only sites are `struct textureReference *`, which declares its
+/// own incomplete type and compiles with any CUDA.
+bool isInUse(const Sources &All, const Survey &Found);
+
 struct Usage {
   bool Bound = false, Read = false; ///< Or may be, by code that it escapes to.
 };
 
-Usage usageOf(Sources &All, const Survey &Found, const Texture &Of);
+Usage usageOf(const Sources &All, const Survey &Found, const Texture &Of);
 
 } // namespace texmigrate
 

@@ -50,16 +50,6 @@ static std::optional<bool> holds(const Lexed &Code, const Directive &Test,
   return std::nullopt;
 }
 
-/// Calls `Visit` with each test on the way to `Branch`, and the result that it
-/// must have.
-static void forEachTest(const Lexed &Code, unsigned Branch,
-                        function_ref<void(const Directive &, bool)> Visit) {
-  for (; Branch; Branch = Code.Branches[Branch].Parent)
-    for (unsigned Arm = Branch; Arm && !Code.Branches[Arm].IsIncludeGuard;
-         Arm = Code.Branches[Arm].EarlierArm)
-      Visit(Code.Directives[Code.Branches[Arm].Directive], Arm == Branch);
-}
-
 static bool setsMacro(StringRef Keyword) {
   return Keyword == "define" || Keyword == "undef";
 }

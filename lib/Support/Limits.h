@@ -3,7 +3,6 @@
 #ifndef TEXMIGRATE_SUPPORT_LIMITS_H
 #define TEXMIGRATE_SUPPORT_LIMITS_H
 
-#include <chrono>
 #include <cstddef>
 
 namespace texmigrate::limits {
@@ -14,7 +13,13 @@ constexpr size_t MessageBytes = size_t(128) << 20;
 constexpr unsigned Nesting = 1000;
 constexpr unsigned IncludeDepth = 200; ///< Built into Clang.
 constexpr unsigned MacroExpansions = 2'000'000;
-constexpr std::chrono::seconds ParseTime{10};
+constexpr unsigned Instantiations = 200'000;
+
+// CUDA's own, as of 11.8.
+constexpr size_t KernelParameterBytes = 4096;
+constexpr size_t ConstantBankBytes = 65536;
+/// What one of the shim's globals takes of that bank.
+constexpr size_t GlobalTextureBytes = 96;
 
 } // namespace texmigrate::limits
 

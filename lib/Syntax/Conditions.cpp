@@ -1,4 +1,5 @@
 #include "Syntax/Conditions.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -101,10 +102,8 @@ private:
 
 } // namespace
 
-/// Calls `Visit` with each test on the way to `Index`, and the result that it
-/// must have.
-static void forEachTest(const Lexed &Code, unsigned Index,
-                        function_ref<void(const Directive &, bool)> Visit) {
+void forEachTest(const Lexed &Code, unsigned Index,
+                 function_ref<void(const Directive &, bool)> Visit) {
   for (; Index; Index = Code.Branches[Index].Parent)
     for (unsigned Arm = Index; Arm && !Code.Branches[Arm].IsIncludeGuard;
          Arm = Code.Branches[Arm].EarlierArm)
@@ -175,6 +174,16 @@ Conjunction conditionsOf(const Lexed &Code, unsigned Branch) {
       addLiterals(Code, {Test.Argument, Test.Tokens.Last}, Holds, Result);
   });
   return Result;
+}
+
+std::string spellCondition(const Conjunction &Tests) {
+  SmallVector<std::string> Parts;
+  for (const auto &[Test, Holds] : Tests)
+    Parts.push_back((Holds ? "" : "!") +
+                    (Test.find_first_of("<>=&|+-*/?") == std::string::npos
+                         ? Test
+                         : "(" + Test + ")"));
+  return llvm::join(Parts, " && ");
 }
 
 static bool impliesWithin(const Conjunction &Known,

@@ -18,6 +18,14 @@ using Conjunction = std::set<Literal>;
 /// What holds wherever `Branch` is compiled. Include guards are left out.
 Conjunction conditionsOf(const Lexed &Code, unsigned Branch);
 
+/// As it would stand after #if.
+std::string spellCondition(const Conjunction &Tests);
+
+/// Calls `Visit` with each test on the way to a branch, and the result that it
+/// must have.
+void forEachTest(const Lexed &Code, unsigned Index,
+                 function_ref<void(const Directive &, bool)> Visit);
+
 /// Whether one of `Alternatives` must hold, given `Known`.
 bool implies(const Conjunction &Known, ArrayRef<Conjunction> Alternatives);
 

@@ -103,6 +103,11 @@ void Editor::addStatementAfter(Place First, TokenId Semicolon,
     insertAfter({First.File, Semicolon}, " " + Statement);
 }
 
+std::vector<FileId> Editor::files() const {
+  const auto Keys = llvm::make_first_range(Edits);
+  return {Keys.begin(), Keys.end()};
+}
+
 Expected<std::vector<FileChange>> Editor::finish() {
   std::vector<FileChange> Result;
   for (auto &[File, Collected] : Edits) {

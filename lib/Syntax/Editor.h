@@ -9,9 +9,9 @@ namespace texmigrate {
 
 class Editor {
 public:
-  explicit Editor(Sources &All) : All(All) {}
+  explicit Editor(const Sources &All) : All(All) {}
 
-  Sources &All;
+  const Sources &All;
 
   void replace(FileId File, unsigned Offset, unsigned End, const Twine &Text);
   void replace(FileId File, TokenRange Tokens, const Twine &Text);
@@ -45,6 +45,10 @@ public:
   std::optional<unsigned> endOfLineAfter(Place At) const;
   /// A line end and the indentation of `At`'s line.
   std::string newLineLike(Place At) const;
+
+  std::vector<FileId> files() const;
+  /// In the order in which they were made.
+  ArrayRef<Edit> of(FileId File) const { return Edits.at(File); }
 
   Expected<std::vector<FileChange>> finish();
 

@@ -27,13 +27,12 @@ std::string Lexed::spell(TokenRange R) const {
 }
 
 const Directive *Lexed::macroAround(TokenId T) const {
-  const Directive &Around = Directives[Tokens[T].Directive];
+  const Directive &Around = directiveOf(T);
   return Around.Body && T >= Around.Body ? &Around : nullptr;
 }
 
 bool Lexed::isMacroParameter(TokenId T) const {
-  return llvm::is_contained(Directives[Tokens[T].Directive].Parameters,
-                            text(T));
+  return llvm::is_contained(directiveOf(T).Parameters, text(T));
 }
 
 TokenId Lexed::closing(TokenId Open) const {
@@ -133,11 +132,15 @@ bool Lexed::isMemberOrQualified(TokenId Name) const {
   return isAny(prev(Name), {".", "->"}) || qualifierOf(Name);
 }
 
+TokenId nameBefore(const Lexed &Code, TokenId T) {
+  TokenId Name = Code.prev(T);
+  if (angleStep(Code.text(Name)) < 0)
+    Name = Code.prev(Code.openingAngle(Name));
+  return Code.isName(Name) ? Name : 0;
+}
+
 TokenId Lexed::calleeOf(TokenId Open) const {
-  TokenId Name = prev(Open);
-  if (angleStep(text(Name)) < 0)
-    Name = prev(openingAngle(Name));
-  return is(Open, "(") && isName(Name) ? Name : 0;
+  return is(Open, "(") ? nameBefore(*this, Open) : 0;
 }
 
 bool Lexed::followsType(TokenId Name) const {
@@ -160,11 +163,15 @@ bool Lexed::followsType(TokenId Name) const {
   return true;
 }
 
-bool Lexed::isModified(TokenId Name) const {
-  const StringRef After = text(next(Name));
-  return (is(prev(Name), "&") && !isName(prev(prev(Name)))) ||
-         isAny(prev(Name), {"++", "--"}) || isOneOf(After, {"++", "--"}) ||
+bool Lexed::isAssigned(TokenRange R) const {
+  const StringRef After = text(next(R.Last));
+  return isAny(prev(R.First), {"++", "--"}) || isOneOf(After, {"++", "--"}) ||
          (After.ends_with("=") && !isOneOf(After, {"==", "!=", "<=", ">="}));
+}
+
+bool Lexed::isWholeArgument(TokenRange R) const {
+  return isAny(prev(R.First), {"(", ","}) && isAny(next(R.Last), {",", ")"}) &&
+         calleeOf(Tokens[R.First].Bracket);
 }
 
 TokenId Lexed::statementStart(TokenId T) const {
@@ -262,6 +269,17 @@ std::optional<CallSyntax> callAfter(const Lexed &Code, TokenId Name) {
   if (!Code.is(T, "(") || !(Call.Close = Code.closing(T)))
     return std::nullopt;
   return Call;
+}
+
+TokenId functionCalledAt(const Lexed &Code, TokenId Open) {
+  if (angleStep(Code.text(Code.prev(Open))) < 0)
+    for (TokenId T = Code.prev(Open); T && !Code.isAny(T, {";", "{", "}"});
+         T = Code.prev(T))
+      if (const TokenId Kernel =
+              Code.isAny(T, {"<<<", "<<"}) ? nameBefore(Code, T) : 0;
+          Kernel && callAfter(Code, Kernel).value_or(CallSyntax()).Open == Open)
+        return Kernel;
+  return Code.calleeOf(Open);
 }
 
 const Scope *definitionAt(const Lexed &Code, TokenId Name) {

@@ -10,6 +10,7 @@
 #define TEXMIGRATE_SYNTAX_LEXED_H
 
 #include "Support/LLVM.h"
+#include <map>
 
 namespace texmigrate {
 
@@ -31,6 +32,7 @@ struct Token {
     String,
     Punctuation
   } Is = None;
+  bool IsSpliced = false; ///< A name with a continued line inside it.
   unsigned Offset = 0, Length = 0;
   TokenId Next = 0, Prev = 0;
   TokenId Bracket = 0; ///< The `(` or `[` around it in its scope; for `)` or
@@ -91,7 +93,9 @@ public:
 
   const Token &operator[](TokenId T) const { return Tokens[T]; }
   StringRef text(TokenId T) const {
-    return Source.substr(Tokens[T].Offset, Tokens[T].Length);
+    return Tokens[T].IsSpliced
+               ? StringRef(Spliced.at(T))
+               : Source.substr(Tokens[T].Offset, Tokens[T].Length);
   }
   StringRef text(TokenRange R) const {
     return Source.slice(Tokens[R.First].Offset, end(R.Last));
@@ -112,6 +116,19 @@ public:
   /// The tokens on one line, without comments or directives between them.
   std::string spell(TokenRange R) const;
 
+  /// An empty one in plain code.
+  const Directive &directiveOf(TokenId T) const {
+    return Directives[Tokens[T].Directive];
+  }
+  /// Whether `T` is the name in a #define.
+  bool definesMacro(TokenId T) const {
+    return directiveOf(T).Argument == T && directiveOf(T).Keyword == "define";
+  }
+  /// Whether a compiler can meet `T` as code: in no directive, or in a macro's
+  /// body and not as its parameter.
+  bool isCode(TokenId T) const {
+    return !Tokens[T].Directive || (macroAround(T) && !isMacroParameter(T));
+  }
   /// The #define whose body holds `T`, if any.
   const Directive *macroAround(TokenId T) const;
   bool isMacroParameter(TokenId T) const;
@@ -135,9 +152,14 @@ public:
   /// Whether what precedes `Name` is a type, so that `Name` is being declared.
   bool followsType(TokenId Name) const;
 
-  /// Whether the variable is assigned or stepped here, or has its address
-  /// taken.
-  bool isModified(TokenId Name) const;
+  /// As in `using space::Name;`.
+  bool isInUsingDeclaration(TokenId Name) const {
+    return is(prev(qualifiedStart(Name)), "using") && is(next(Name), ";");
+  }
+  /// Whether the tokens are the target of an assignment, `++` or `--`.
+  bool isAssigned(TokenRange R) const;
+  /// Whether the tokens are all of one argument of a call.
+  bool isWholeArgument(TokenRange R) const;
 
   /// Inside brackets, that of the innermost.
   TokenId statementStart(TokenId T) const;
@@ -160,7 +182,12 @@ private:
   friend class StructureBuilder;
   void tokenize();
   void buildStructure();
+
+  std::map<TokenId, std::string> Spliced;
 };
+
+/// `Text` without its line continuations, if one of them splits a word.
+std::optional<std::string> joinSplitWords(StringRef Text);
 
 /// What follows a function's name where it is declared, called or launched.
 struct CallSyntax {
@@ -170,6 +197,12 @@ struct CallSyntax {
 };
 
 std::optional<CallSyntax> callAfter(const Lexed &Code, TokenId Name);
+
+/// The name before a token, behind any template arguments; 0 if there is none.
+TokenId nameBefore(const Lexed &Code, TokenId T);
+
+/// The name of the function or kernel whose arguments a `(` opens, or 0.
+TokenId functionCalledAt(const Lexed &Code, TokenId Open);
 
 /// The function whose definition has its name at `Name`, if there is one.
 const Scope *definitionAt(const Lexed &Code, TokenId Name);

@@ -2,6 +2,7 @@
 
 #include "clang/Lex/Lexer.h"
 #include "Syntax/Lexed.h"
+#include "clang/Basic/CharInfo.h"
 #include "clang/Basic/LangOptions.h"
 #include "llvm/Support/JSON.h"
 
@@ -33,6 +34,32 @@ static std::string withoutFalseSplices(StringRef Source) {
     Copy[At] = ' ';
   }
   return Copy;
+}
+
+std::optional<std::string> joinSplitWords(StringRef Text) {
+  auto LengthOfSplice = [&](size_t At) -> size_t {
+    return Text.substr(At).starts_with("\\\r\n") ? 3
+           : Text.substr(At).starts_with("\\\n") ? 2
+                                                 : 0;
+  };
+  bool SplitsWord = false;
+  for (size_t At = Text.find('\\', 1); At != StringRef::npos && !SplitsWord;
+       At = Text.find('\\', At + 1)) {
+    const size_t After = At + LengthOfSplice(At);
+    SplitsWord = clang::isAsciiIdentifierContinue(Text[At - 1]) &&
+                 After < Text.size() &&
+                 clang::isAsciiIdentifierContinue(Text[After]);
+  }
+  if (!SplitsWord)
+    return std::nullopt;
+  std::string Joined;
+  for (size_t At = 0; At < Text.size();) {
+    if (const size_t Length = LengthOfSplice(At))
+      At += Length;
+    else
+      Joined += Text[At++];
+  }
+  return Joined;
 }
 
 static Token::Kind kindOf(const clang::Token &Raw) {
@@ -72,7 +99,12 @@ void Lexed::tokenize() {
         Directives.push_back({"", {Id, Id}});
     }
     Token &Added =
-        Tokens.emplace_back(Token{kindOf(Raw), Offset, End - Offset});
+        Tokens.emplace_back(Token{kindOf(Raw), false, Offset, End - Offset});
+    if (Raw.needsCleaning() && Added.Is == Token::Identifier)
+      if (std::optional<std::string> Joined = joinSplitWords(text(Id))) {
+        Spliced[Id] = std::move(*Joined);
+        Added.IsSpliced = true;
+      }
     if (!InDirective)
       continue;
     Added.Directive = Directives.size() - 1;

@@ -53,9 +53,8 @@ Pastes::Pastes(const Sources &All, ArrayRef<FileId> Within) {
   }
   for (size_t Done = 0; Done < Arguments.size(); ++Done)
     for (const Place At : All.macrosNamed(Within, Arguments[Done]))
-      for (TokenId T =
-               All[At.File].Directives[All[At.File][At.Token].Directive].Body;
-           T; T = All[At.File].next(T))
+      for (TokenId T = All[At.File].directiveOf(At.Token).Body; T;
+           T = All[At.File].next(T))
         AddPiece(All[At.File], T);
 }
 

@@ -2,6 +2,7 @@
 #include "Support/Limits.h"
 #include "Support/Parallel.h"
 #include "Support/Paths.h"
+#include "Syntax/UnitView.h"
 #include "clang/Basic/CharInfo.h"
 #include "llvm/Support/xxhash.h"
 
@@ -19,6 +20,9 @@ void forEachWord(StringRef Text, function_ref<void(StringRef)> Visit) {
     });
   }
 }
+
+Sources::Sources(Tree &Files) : Files(Files) {}
+Sources::~Sources() = default;
 
 Sources::Entry &Sources::entry(FileId File) const {
   if (File >= Entries.size())
@@ -68,7 +72,8 @@ bool Sources::hasAll(FileId File, const Hashes &Wanted) const {
       Words.resize(llvm::NextPowerOf2(Text.size() / 2 + 512));
       Known.HasPastes = Text.contains("##");
       Known.HasLaunches = Text.contains("<<<") || Text.contains("<< <");
-      forEachWord(Text, [&](StringRef Word) {
+      const std::optional<std::string> Joined = joinSplitWords(Text);
+      forEachWord(Joined ? *Joined : Text, [&](StringRef Word) {
         const uint64_t Hash = llvm::xxh3_64bits(Word);
         Words.set(Bit(Hash, 0)).set(Bit(Hash, 1)).set(Bit(Hash, 2));
         Known.HasMangledNames |= Word.starts_with("_Z");
@@ -144,15 +149,38 @@ std::vector<Place> Sources::occurrences(ArrayRef<FileId> Within,
   return Result;
 }
 
+const llvm::DenseSet<StringRef> &Sources::macrosIn(FileId File) const {
+  std::optional<llvm::DenseSet<StringRef>> &Known = entry(File).Macros;
+  if (!Known)
+    forEachDirectiveLine(
+        Files.text(File),
+        [&Names = Known.emplace()](size_t, StringRef Keyword, StringRef Rest) {
+          if (Keyword == "define")
+            Names.insert(Rest.take_until([](char C) {
+              return C == '(' || C == '/' || C == '\\' ||
+                     clang::isWhitespace(C);
+            }));
+        });
+  return *Known;
+}
+
 std::vector<Place> Sources::macrosNamed(ArrayRef<FileId> Within,
                                         StringRef Name) const {
-  std::vector<Place> Result = occurrences(Within, Name);
-  llvm::erase_if(Result, [&](Place At) {
-    const Lexed &Code = (*this)[At.File];
-    const Directive &Around = Code.Directives[Code[At.Token].Directive];
-    return Around.Keyword != "define" || Around.Argument != At.Token;
-  });
+  const Hashes Wanted = hashWords(Name);
+  std::vector<Place> Result;
+  for (const FileId File : Within)
+    if (hasAll(File, Wanted) && macrosIn(File).contains(Name))
+      for (const TokenId T : occurrences(File, Name))
+        if ((*this)[File].definesMacro(T))
+          Result.push_back({File, T});
   return Result;
+}
+
+const UnitView &Sources::unit(FileId Main) const {
+  std::unique_ptr<UnitView> &Known = Units[Main];
+  if (!Known)
+    Known = std::make_unique<UnitView>(*this, Main);
+  return *Known;
 }
 
 const Pastes &Sources::pastes(const std::vector<FileId> &Within) const {
@@ -203,6 +231,7 @@ Diagnostic Sources::diagnose(Place At, StringRef Code, Severity Level,
 
 void Sources::replace(FileId File, std::string Text) {
   PastesWithin.clear();
+  Units.clear();
   entry(File) = {};
   Files.replace(File, std::move(Text));
 }

@@ -10,6 +10,7 @@
 #include "Syntax/Pastes.h"
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/DenseSet.h"
 
 namespace texmigrate {
 
@@ -21,9 +22,12 @@ struct Place {
   auto operator<=>(const Place &) const = default;
 };
 
+class UnitView;
+
 class Sources {
 public:
-  explicit Sources(Tree &Files) : Files(Files) {}
+  explicit Sources(Tree &Files);
+  ~Sources();
 
   Tree &Files;
 
@@ -50,10 +54,14 @@ public:
   ArrayRef<TokenId> occurrences(FileId File, StringRef Name) const;
   std::vector<Place> occurrences(ArrayRef<FileId> Within, StringRef Name) const;
 
+  /// The names after #define, found without lexing, so also those in comments.
+  const llvm::DenseSet<StringRef> &macrosIn(FileId File) const;
   /// Where `Name` is the name in a #define.
   std::vector<Place> macrosNamed(ArrayRef<FileId> Within, StringRef Name) const;
 
   const Pastes &pastes(const std::vector<FileId> &Within) const;
+
+  const UnitView &unit(FileId Main) const;
 
   ArrayRef<FileId> companions(FileId File) const;
 
@@ -66,6 +74,8 @@ public:
     return texmigrate::isDead((*this)[At.File],
                               (*this)[At.File][At.Token].Branch);
   }
+
+  const LineTable &lines(FileId File) const;
 
   Diagnostic diagnose(FileId File, size_t Offset, size_t Length, StringRef Code,
                       Severity Level, const Twine &Message) const;
@@ -88,6 +98,7 @@ private:
     llvm::BitVector Words; ///< By hash.
     bool HasPastes = false, HasLaunches = false, HasMangledNames = false;
     std::optional<llvm::DenseMap<StringRef, SmallVector<TokenId, 2>>> Names;
+    std::optional<llvm::DenseSet<StringRef>> Macros;
     std::optional<LineTable> Lines;
     std::optional<std::vector<FileId>> Companions;
   };
@@ -96,7 +107,6 @@ private:
   static Hashes hashWords(StringRef Text);
   bool hasAll(FileId File, const Hashes &Wanted) const;
   Entry &entry(FileId File) const;
-  const LineTable &lines(FileId File) const;
 
   ArrayRef<FileId> allText() const;
 
@@ -104,6 +114,7 @@ private:
   mutable std::optional<std::vector<FileId>> AllText;
   mutable std::vector<FileId> WithMangledNames;
   mutable std::map<std::vector<FileId>, Pastes> PastesWithin;
+  mutable std::map<FileId, std::unique_ptr<UnitView>> Units;
 };
 
 /// Calls `Visit` with each run of identifier characters in `Text`.

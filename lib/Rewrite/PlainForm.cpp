@@ -1,19 +1,18 @@
 // Writes a binding out as plain CUDA: descriptors, an object, and its
 // destruction.
 
-#include "Rewrite/Rewrite.h"
+#include "Rewrite/Emitter.h"
 
 namespace texmigrate {
 namespace {
 
 class PlainRewriter {
 public:
-  PlainRewriter(Rewrite &Job, const Texture &Of, const TexturePlan &Chosen,
-                const PlainBinding &Plain)
-      : Job(Job), Declared(Job.Found.first(Of)), Plain(Plain),
-        Code(Job.All[Plain.File]), IsGlobal(Chosen.Takes == Form::Global),
-        Name(Of.Name), Object(IsGlobal ? Name + "Object" : Name),
-        Sampler(Name + "Sampler"), Resource(Name + "Resource"),
+  PlainRewriter(Emitter &Out, const Cluster &Of, const PlainForm &Form)
+      : Out(Out), Declared(Of.first()), Plain(Form.Binding),
+        Code(Out.All[Plain.File]), IsGlobal(Form.IsGlobal), Name(Of.Name),
+        Object(IsGlobal ? Name + "Object" : Name), Sampler(Name + "Sampler"),
+        Resource(Name + "Resource"),
         Kind(Plain.IsSurface ? "Surface" : "Texture") {}
 
   void run() {
@@ -30,25 +29,25 @@ private:
   }
 
   void replaceCall(TokenId Callee, const Twine &Text) {
-    Job.Edits.replace(
+    Out.Edits.replace(
         Plain.File,
         {Callee, callAfter(Code, Callee).value_or(CallSyntax()).Close}, Text);
   }
 
   void rewriteDeclaration() {
-    const Lexed &Home = Job.All[Declared.File];
+    const Lexed &Home = Out.All[Declared.File];
     if (IsGlobal)
-      Job.Edits.replace(Declared.File, {Declared.Head, Declared.Last},
-                        "static " + deviceSpecifiers(Job.Settings) + "cuda" +
-                            Kind + "Object_t " + Name);
+      Out.Edits.replace(Declared.File, {Declared.Head, Declared.Last},
+                        "static " + deviceSpecifiers(Out.Settings.Memory) +
+                            "cuda" + Kind + "Object_t " + Name);
     else
-      Job.Edits.remove(Declared.File,
+      Out.Edits.remove(Declared.File,
                        {Declared.Head, Home.next(Declared.Last)});
   }
 
   /// A zeroed cudaTextureDesc wraps, where a reference clamped on every axis.
   void rewriteSampler() {
-    const Lexed &Home = Job.All[Declared.File];
+    const Lexed &Home = Out.All[Declared.File];
     std::vector<std::string> Given;
     if (Declared.Arguments)
       for (const TokenRange Argument :
@@ -82,27 +81,27 @@ private:
     }
     const Place First =
         statementOf(Plain.Fields.empty() ? Plain.Bind : Plain.Fields.front());
-    Job.Edits.addStatementBefore(First,
+    Out.Edits.addStatementBefore(First,
                                  "cudaTextureDesc " + Sampler + " = {};");
     for (const auto &[Field, Value] : Defaults)
-      Job.Edits.addStatementBefore(First,
+      Out.Edits.addStatementBefore(First,
                                    Sampler + "." + Field + " = " + Value + ";");
     for (const TokenId T : Plain.Fields) {
-      Job.Edits.replace(Plain.File, {Code.qualifiedStart(T), T}, Sampler);
+      Out.Edits.replace(Plain.File, {Code.qualifiedStart(T), T}, Sampler);
       if (const TokenId Field = Code.next(Code.next(T));
           Code.is(Field, "normalized"))
-        Job.Edits.replace({Plain.File, Field}, "normalizedCoords");
+        Out.Edits.replace({Plain.File, Field}, "normalizedCoords");
     }
   }
 
   void rewriteBind() {
     const Place First = statementOf(Plain.Bind);
-    Job.Edits.addStatementBefore(First,
+    Out.Edits.addStatementBefore(First,
                                  "cudaResourceDesc " + Resource + " = {};");
     for (const auto &[Field, Value] : Plain.Resource)
-      Job.Edits.addStatementBefore(First, Resource + "." + Field + " = " +
+      Out.Edits.addStatementBefore(First, Resource + "." + Field + " = " +
                                               Value + ";");
-    Job.Edits.addStatementBefore(First, "cuda" + Kind + "Object_t " + Object +
+    Out.Edits.addStatementBefore(First, "cuda" + Kind + "Object_t " + Object +
                                             " = 0;");
     replaceCall(Plain.Bind,
                 "cudaCreate" + Kind + "Object(&" + Object + ", &" + Resource +
@@ -112,11 +111,11 @@ private:
     TokenId Semicolon = Plain.Bind;
     while (Semicolon && !Code.is(Semicolon, ";"))
       Semicolon = Code.next(Semicolon);
-    Job.Edits.addStatementAfter(First, Semicolon,
+    Out.Edits.addStatementAfter(First, Semicolon,
                                 "cudaMemcpyToSymbol(" + Name + ", &" + Object +
                                     ", sizeof " + Object + ");");
     if (Plain.UsesStreams)
-      Job.Edits.addStatementAfter(First, Semicolon,
+      Out.Edits.addStatementAfter(First, Semicolon,
                                   "cudaStreamSynchronize(0); /* The copy must "
                                   "land before other streams start. */");
   }
@@ -125,20 +124,20 @@ private:
     const std::string Wait = "cudaDeviceSynchronize();",
                       Destroy = "cudaDestroy" + Kind + "Object(" + Object + ")";
     if (Plain.Unbind) {
-      Job.Edits.addStatementBefore(statementOf(Plain.Unbind), Wait);
+      Out.Edits.addStatementBefore(statementOf(Plain.Unbind), Wait);
       return replaceCall(Plain.Unbind, Destroy);
     }
     for (const std::string &Statement : {Wait, Destroy + ";"}) {
       if (Code.is(Plain.DestroyBefore, "}"))
-        Job.Edits.addStatementAfter(statementOf(Plain.Bind),
+        Out.Edits.addStatementAfter(statementOf(Plain.Bind),
                                     Code.prev(Plain.DestroyBefore), Statement);
       else
-        Job.Edits.addStatementBefore({Plain.File, Plain.DestroyBefore},
+        Out.Edits.addStatementBefore({Plain.File, Plain.DestroyBefore},
                                      Statement);
     }
   }
 
-  Rewrite &Job;
+  Emitter &Out;
   const Declaration &Declared;
   const PlainBinding &Plain;
   const Lexed &Code;
@@ -148,11 +147,13 @@ private:
 
 } // namespace
 
-void rewritePlainBinding(Rewrite &Job, unsigned Texture) {
-  const TexturePlan &Chosen = Job.Decided.Textures[Texture];
-  if (Chosen.Plain)
-    PlainRewriter(Job, Job.Found.Textures[Texture], Chosen, *Chosen.Plain)
-        .run();
+void emit(Emitter &Out, const Cluster &Of, const PlainForm &Form) {
+  PlainRewriter(Out, Of, Form).run();
+  if (Form.IsGlobal)
+    emitFetchTypes(Out, Form.Threads);
+  else
+    emitThreading(Out, Of, Form.Threads,
+                  [&](const Threading::List &) { return Of.Name; });
 }
 
 } // namespace texmigrate

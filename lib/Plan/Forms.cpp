@@ -1,0 +1,122 @@
+#include "Plan/Forms.h"
+#include "Plan/Libraries.h"
+#include "Scan/MergedFunctions.h"
+
+namespace texmigrate {
+
+/// What rules the parameter form out before anything is parsed.
+static void checkShape(const PlanInputs &Given, const Cluster &Of,
+                       Verdict &Result) {
+  const auto &[All, Found, Grouped, Parsed, Settings, Waived] = Given;
+  for (const Declaration *Next : Of.Declarations) {
+    if (Next->Lives == Storage::StaticMember)
+      Result.reject(Why::StaticMember);
+    if (Next->InMacro)
+      Result.reject(Why::DeclaredByMacro);
+    if (Next->IsArray)
+      Result.reject(Why::Array);
+    if (!Found.Others->sharedUnder(Next->place()).empty())
+      Result.reject(Why::SharedWithOtherPlatform, Next->place());
+  }
+  if (Of.first().Lives == Storage::ThreadLocal)
+    return;
+  for (const unsigned Member : Of.Textures) {
+    const TextureUses &Uses = Grouped.Uses[Member];
+    if (Uses.InModule && (Uses.NamedByDriverHost || Found.HasDriverCalls))
+      Result.reject(Why::FoundByDriverHost);
+    if (!Uses.Used.Bound && Uses.Used.Read && !Uses.HasRuntimeHost)
+      Result.reject(Why::BoundElsewhere);
+  }
+  if (Settings.strategyFor(Of.Name) == Strategy::Global &&
+      Settings.Uses == Runtime::Shim)
+    Result.reject(Why::GlobalAskedFor);
+  for (const unsigned Member : Of.Textures) {
+    if (Grouped.Uses[Member].MayBePasted)
+      Result.reject(Why::NameMayBePasted, {}, Of.Name);
+    if (!Result.isRejected())
+      for (const MergedFunction &Function :
+           findMergedFunctions(All, Found, Found.Textures[Member]))
+        if (!Function.StaticBefore)
+          Result.reject(Why::MergedByLinker, Function.Name,
+                        All.text(Function.Name));
+  }
+}
+
+/// No kernel can read it, so there is nothing to thread.
+static bool isNeverRead(const PlanInputs &Given, const Cluster &Of) {
+  const Sources &All = Given.All;
+  auto IsSetUp = [&](Place At) {
+    const Use::Kind Is = classifyUse(All[At.File], At.Token).Is;
+    return Is == Use::Call ||
+           (Is == Use::Field && !isInDeviceCode(All[At.File], At.Token)) ||
+           memberDefinitionAt(All[At.File], At.Token);
+  };
+  return llvm::all_of(Of.Mentions, IsSetUp) &&
+         !Given.Found.mayBeExtern(Of.AsOne) &&
+         llvm::none_of(Of.Units, [&](FileId Main) {
+           return llvm::any_of(Given.Parsed[Main].missingHeaders(),
+                               [&](const Include *Missing) {
+                                 return mayUseTextures(All, *Missing);
+                               });
+         });
+}
+
+static Decision<Outcome> chooseWithoutShim(const PlanInputs &Given,
+                                           const Cluster &Of,
+                                           const Threading &Threads,
+                                           Verdict &Result) {
+  PlainBinding Binding = Result.isAccepted()
+                             ? planPlainBinding(Given, Of, Threads, Result)
+                             : PlainBinding();
+  if (!Result.isAccepted())
+    return {Left{Result.reason().value_or(
+                     Reason{Why::NameNotUnderstood, {}, Of.Name}),
+                 Left::WithoutShim},
+            Result.wishes()};
+  return {PlainForm{Threads, std::move(Binding),
+                    Given.Settings.strategyFor(Of.Name) == Strategy::Global}};
+}
+
+Decision<Outcome> chooseForm(const PlanInputs &Given, const Cluster &Of,
+                             const Reason *Setback, bool MayWish) {
+  const bool HasShim = Given.Settings.Uses == Runtime::Shim;
+  if (Of.first().Lives == Storage::Member)
+    return {HasShim ? Outcome(MemberForm())
+                    : Left{{Why::NotOneGlobal}, Left::WithoutShim}};
+
+  Verdict AsParameter(Given);
+  ParameterForm Parameter;
+  if (Setback)
+    AsParameter.reject(Setback->Is, Setback->At, Setback->Subject);
+  // An idle member stays a host variable, so that it needs no newer standard.
+  const bool IsIdle = HasShim && !Setback && isNeverRead(Given, Of);
+  if (!IsIdle || Of.first().Lives != Storage::StaticMember ||
+      Of.first().InMacro)
+    checkShape(Given, Of, AsParameter);
+  if (!AsParameter.isRejected())
+    Parameter.Shares = shareParameter(Given, Of, AsParameter);
+  if (!AsParameter.isRejected() && !IsIdle)
+    Parameter.Threads = threadTexture(Given, Of, Parameter.Shares, AsParameter);
+  if (!HasShim)
+    return chooseWithoutShim(Given, Of, Parameter.Threads, AsParameter);
+  if (AsParameter.isAccepted())
+    return {std::move(Parameter)};
+
+  const Reason Because = AsParameter.reason().value_or(
+      Reason{Why::NameNotUnderstood, {}, Of.Name});
+  std::vector<Wish> Wishes = AsParameter.wishes();
+  if (Of.first().Lives == Storage::ThreadLocal)
+    return {Left{Because, Left::ThreadLocal}, std::move(Wishes)};
+  if (Given.Settings.strategyFor(Of.Name) == Strategy::Parameter)
+    return {Left{Because, Left::Parameter}, std::move(Wishes)};
+  if (!Wishes.empty() && MayWish)
+    return {Left{Because}, std::move(Wishes)};
+
+  Verdict AsGlobal(Given);
+  GlobalForm Global = planGlobal(Given, Of, Because, AsGlobal);
+  const std::optional<Reason> Against = AsGlobal.reason();
+  return {Against ? Outcome(Left{*Against}) : std::move(Global),
+          AsGlobal.wishes()};
+}
+
+} // namespace texmigrate

@@ -1,0 +1,36 @@
+// The global form: the handle lives in a device variable that each bind sets.
+//
+// It changes no signature, but has conditions of its own: linkage, room in the
+// constant bank, writes to its fields, and what a rebind would wait for.
+
+#ifndef TEXMIGRATE_PLAN_GLOBALFORM_H
+#define TEXMIGRATE_PLAN_GLOBALFORM_H
+
+#include "Plan/FieldWrites.h"
+#include "Plan/Sharing.h"
+
+namespace texmigrate {
+
+struct GlobalForm {
+  Reason Because; ///< Why it is not a parameter.
+  Sharing Shares = Sharing::Own;
+  GlobalMemory Memory = GlobalMemory::Constant;
+  std::set<Update> Updates;
+  /// Definitions whose unit has its copy from an `extern` declaration already.
+  std::set<const Declaration *> Dropped;
+};
+
+GlobalForm planGlobal(const PlanInputs &Given, const Cluster &Of,
+                      Reason Because, Verdict &Result);
+
+/// The units whose constant banks would hold the texture, one of each kind.
+std::vector<FileId> unitsWithConstants(const Sources &All, const Cluster &Of);
+
+/// The updates that globals from an earlier run are missing. Rejects a write
+/// that cannot get one.
+std::set<Update> planUpdatesOfConverted(const PlanInputs &Given,
+                                        const Texture &Of, Verdict &Result);
+
+} // namespace texmigrate
+
+#endif

@@ -1,0 +1,241 @@
+#include "Plan/Rebinds.h"
+#include "Syntax/Macros.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace texmigrate {
+
+RebindSearch::RebindSearch(const PlanInputs &Given, const Cluster &Of,
+                           const Unit &In)
+    : All(Given.All), Of(Of), In(In) {
+  for (const unsigned Member : Of.Textures)
+    if (const TextureUses &Uses = Given.Grouped.Uses[Member]; Uses.Escapes)
+      for (const unsigned Index : Given.Grouped.Groups[Uses.Group].Sites)
+        if (Given.Grouped.IsShared[Index])
+          Wrappers.insert(Given.Found.Sites[Index].At);
+}
+
+void RebindSearch::follow(Lead Next) {
+  if (Followed.insert(Next).second)
+    Pending.push_back(Next);
+}
+
+/// A pointer or a closure could do anything.
+bool RebindSearch::callsVariable(FileId Main, Place Name) const {
+  const Lexed &Code = All[Name.File];
+  if (!Code.is(Code.next(Name.Token), "(") || Code.followsType(Name.Token) ||
+      Code.qualifierOf(Name.Token) || Code.is(Code.prev(Name.Token), "new"))
+    return false;
+  // Between a constructor's parameters and its body, this initializes a member.
+  if (!Code[Name.Token].Bracket && !Code[Name.Token].Directive &&
+      !Code.enclosing(Name.Token, Scope::Function))
+    return false;
+  const Scope *Function = Code.enclosing(Name.Token, Scope::Function);
+  bool IsVariable = false;
+  for (const Place At :
+       All.occurrences(All.Files.closure(Main), Code.text(Name.Token))) {
+    const Lexed &Home = All[At.File];
+    const bool IsLocal = Function && At.File == Name.File &&
+                         Function->Head < At.Token && At.Token < Name.Token;
+    const bool IsPointer = Home.is(Home.prev(At.Token), "*") &&
+                           Home.is(Home.next(At.Token), ")") &&
+                           Home.is(Home.next(Home.next(At.Token)), "(");
+    const bool IsDeclared =
+        IsPointer ||
+        ((Home.followsType(At.Token) ||
+          Home.isAny(Home.prev(At.Token), {">", "&"})) &&
+         Home.isAny(Home.next(At.Token), {";", "=", ",", ")", "{"}));
+    if (IsDeclared && IsLocal && !Code.isMemberOrQualified(Name.Token))
+      return true;
+    if (definitionAt(Home, At.Token) || Home.definesMacro(At.Token))
+      return false;
+    // `v.size()` is more likely a library's method than a call of some variable
+    // `size`.
+    IsVariable |=
+        IsDeclared && !Home[At.Token].Bracket == !IsPointer &&
+        !Home.enclosing(At.Token, Scope::Function) &&
+        (IsPointer ||
+         !Home.isAny(Home.prev(At.Token), {"int", "unsigned", "size_t", "float",
+                                           "double", "bool", "long", "*"}));
+  }
+  return IsVariable;
+}
+
+bool RebindSearch::touches(FileId Main, FileId File, TokenRange Tokens,
+                           Known Explained) {
+  const Lexed &Code = All[File];
+  for (TokenId T = Tokens.First; T && T <= Tokens.Last; ++T) {
+    Reached = {File, T};
+    if (Explained != Known::AllCalls && Code.is(Code.next(T), "(") &&
+        Code.isAny(T, {")", "]", "}"})) {
+      // After a cast, the parentheses only group.
+      const TokenId Open = Code[T].Bracket;
+      if (Code.is(T, "]") || Code.is(Code.next(Open), "*"))
+        return true;
+      if (Code.is(T, "}") || Code.calleeOf(Open))
+        follow({Lead::Operator, "(", Main});
+    }
+    if (Explained != Known::AllCalls && Code[T].Is == Token::Punctuation &&
+        !Code.is(T, "("))
+      follow({Lead::Operator, Code.text(T), Main});
+    if (!Code.isName(T) || !Code.isCode(T))
+      continue;
+    const StringRef Name = Code.text(T);
+    const bool IsMember = Code.isAny(Code.prev(T), {".", "->"});
+    if (Name == Of.Name && llvm::binary_search(Of.Mentions, Place{File, T}) &&
+        classifyUse(Code, T).Is != Use::Fetch &&
+        !Code.is(Code.prev(Code[T].Bracket), ">>>"))
+      return true;
+    if (Wrappers.contains({File, T}) ||
+        (Of.Escapes && IsMember && isFieldName(Name)))
+      return true;
+    if (Explained != Known::AllCalls && callsVariable(Main, {File, T}))
+      return true;
+    // In code that Clang has not explained, a function may be handed on, and a
+    // class constructed, by its bare name.
+    const bool MayBeCalled = Explained == Known::Nothing ||
+                             Code.isAny(Code.next(T), {"(", "<", "{"});
+    follow({MayBeCalled ? Lead::Any : Lead::Macro, Name, Main});
+  }
+  return false;
+}
+
+/// Then it cannot bind, even if it runs on the host too.
+bool RebindSearch::runsOnDevice(FileId Main, Place Function) const {
+  return headMayHave(All, All.Files.closure(Main), Function,
+                     {"__device__", "__global__"});
+}
+
+/// Which operator a symbol means is not known, so all of the host's are
+/// searched.
+bool RebindSearch::operatorsTouch(const Lead &Next) {
+  return llvm::any_of(
+      All.occurrences(All.Files.closure(Next.Main), "operator"), [&](Place At) {
+        const Lexed &Code = All[At.File];
+        const Scope *Body = definitionAt(Code, At.Token);
+        return Body &&
+               (Next.Name.empty() ? Code.isName(Code.next(At.Token))
+                                  : Code.is(Code.next(At.Token), Next.Name)) &&
+               !runsOnDevice(Next.Main, At) &&
+               touches(Next.Main, At.File, {Body->Open, Body->Close},
+                       Known::AllCalls);
+      });
+}
+
+bool RebindSearch::definitionsTouch(const Lead &Next) {
+  const ArrayRef<FileId> Files = All.Files.closure(Next.Main);
+  for (const Place At : All.macrosNamed(Files, Next.Name))
+    if (const Directive &Macro = All[At.File].directiveOf(At.Token);
+        touches(Next.Main, At.File, {Macro.Body, Macro.Tokens.Last},
+                Known::Nothing))
+      return true;
+  if (Next.Is == Lead::Macro)
+    return false;
+
+  auto IsCandidate = [&](Place At) {
+    const Lexed &Code = All[At.File];
+    const bool IsConstructor = Code.is(Code.qualifierOf(At.Token), Next.Name) ||
+                               Code.is(Code.scopeOf(At.Token).Name, Next.Name);
+    return Code.is(Code.next(At.Token), "(") &&
+           !Code.enclosing(At.Token, Scope::Function) &&
+           !Code[At.Token].Directive &&
+           (IsConstructor ||
+            (Next.Is == Lead::Any && Code.followsType(At.Token)));
+  };
+  auto BodyTouches = [&](FileId Main, Place At) {
+    const Scope *Body =
+        IsCandidate(At) ? definitionAt(All[At.File], At.Token) : nullptr;
+    if (!Body || runsOnDevice(Main, At))
+      return false;
+    follow({Lead::Operator, "", Main});
+    return touches(Main, At.File, {At.Token + 1, Body->Close}, Known::Nothing);
+  };
+  bool MayBeElsewhere = false;
+  for (const Place At : All.occurrences(Files, Next.Name)) {
+    const Lexed &Code = All[At.File];
+    if (BodyTouches(Next.Main, At))
+      return true;
+    MayBeElsewhere |=
+        IsCandidate(At) && (!definitionAt(Code, At.Token) ||
+                            Code.is(Code.statementStart(At.Token), "virtual"));
+  }
+  if (!MayBeElsewhere)
+    return false;
+  return llvm::any_of(All.filesMentioning(Next.Name), [&](FileId File) {
+    return isCFamily(All.Files[File].Kind) &&
+           !llvm::binary_search(Files, File) &&
+           llvm::any_of(All.occurrences(File, Next.Name), [&](TokenId T) {
+             return BodyTouches(All.Files.unitsOf(File).front(), {File, T});
+           });
+  });
+}
+
+/// An argument of unknown type may be converted by a constructor of a
+/// parameter's class.
+void RebindSearch::followConversions(StringRef Kernel) {
+  for (const Unit::Function Next : In.functionsNamed(Kernel)) {
+    const Place Name = In.place(Next->NameAt);
+    const Lexed &Code = All[Name.File];
+    const CallSyntax List = callAfter(Code, Name.Token).value_or(CallSyntax());
+    for (TokenId T = List.Open; T < List.Close; ++T)
+      if (Code.isName(T) && !Code.isAny(Code.next(T), {"*", "::"}))
+        follow({Lead::Constructor, Code.text(T), In.View.Main});
+  }
+}
+
+bool RebindSearch::mayRebind(Place Kernel, const CallSyntax &Launch,
+                             ArrayRef<Place> Sites) {
+  const FileId Main = In.View.Main;
+  const SmallVector<const LaunchFact *, 1> Facts =
+      In.factsAt(&UnitFacts::Launches, Kernel);
+  std::set<Spot> Resolved;
+  bool IsResolved = true;
+  for (const LaunchFact *Fact : Facts) {
+    if (Fact->How == Resolution::Indirect)
+      return true;
+    IsResolved &= Fact->How == Resolution::Exact;
+    Resolved.insert(Fact->Site);
+    for (StringRef Callee : Fact->Callees) {
+      const bool IsOperator = Callee.take_while([](char C) {
+        return llvm::isAlnum(C) || C == '_';
+      }) == "operator";
+      follow(IsOperator
+                 ? Lead{Lead::Operator,
+                        Callee.split("operator").second.rtrim(")]"), Main}
+                 : Lead{Lead::Any, Callee, Main});
+    }
+  }
+  IsResolved &= llvm::all_of(
+      Sites, [&](Place Site) { return Resolved.contains(In.spot(Site)); });
+  if (!IsResolved) {
+    follow({Lead::Operator, "", Main});
+    followConversions(All.text(Kernel));
+  }
+  const Known Explained = IsResolved ? Known::AllCalls : Known::NoCalls;
+  if (touches(Main, Kernel.File, {Launch.Open + 1, Launch.Close - 1},
+              Explained))
+    return true;
+  for (const Place Site : Sites)
+    if (const std::optional<CallSyntax> Arguments =
+            Site == Kernel ? std::nullopt
+                           : callAfter(All[Site.File], Site.Token);
+        Arguments &&
+        touches(Main, Site.File, {Arguments->Open + 1, Arguments->Close - 1},
+                Explained))
+      return true;
+  while (!Pending.empty()) {
+    const Lead Next = Pending.back();
+    Pending.pop_back();
+    if (Next.Is == Lead::Operator ? operatorsTouch(Next)
+                                  : definitionsTouch(Next))
+      return true;
+  }
+  return false;
+}
+
+Place RebindSearch::findRebind(Place Kernel, const CallSyntax &Launch,
+                               ArrayRef<Place> Sites) {
+  Reached = Kernel;
+  return mayRebind(Kernel, Launch, Sites) ? Reached : Place();
+}
+
+} // namespace texmigrate

@@ -1,0 +1,56 @@
+// Whether evaluating a launch's arguments may rebind a texture. Their order is
+// unspecified, so the handle could then be the old one.
+//
+// Clang says what the arguments call. From there the search follows raw tokens,
+// so that it sees every branch, every macro and other units.
+
+#ifndef TEXMIGRATE_PLAN_REBINDS_H
+#define TEXMIGRATE_PLAN_REBINDS_H
+
+#include "Plan/Clusters.h"
+
+namespace texmigrate {
+
+class RebindSearch {
+public:
+  RebindSearch(const PlanInputs &Given, const Cluster &Of, const Unit &In);
+
+  /// The token by which they may, if any. `Sites` are the uses of the macro
+  /// that holds the launch, or else `Kernel` itself.
+  Place findRebind(Place Kernel, const CallSyntax &Launch,
+                   ArrayRef<Place> Sites);
+
+private:
+  struct Lead {
+    enum Kind { Any, Macro, Constructor, Operator } Is;
+    /// For an operator its first token, such as `+` or `(`; empty for
+    /// conversions.
+    std::string_view Name;
+    FileId Main; ///< The unit in which the name is used.
+
+    auto operator<=>(const Lead &) const = default;
+  };
+  /// How much of a stretch of tokens Clang has explained.
+  enum class Known { AllCalls, NoCalls, Nothing };
+
+  bool mayRebind(Place Kernel, const CallSyntax &Launch, ArrayRef<Place> Sites);
+  void follow(Lead Next);
+  void followConversions(StringRef Kernel);
+  bool touches(FileId Main, FileId File, TokenRange Tokens, Known Explained);
+  bool callsVariable(FileId Main, Place Name) const;
+  bool runsOnDevice(FileId Main, Place Function) const;
+  bool operatorsTouch(const Lead &Next);
+  bool definitionsTouch(const Lead &Next);
+
+  const Sources &All;
+  const Cluster &Of;
+  const Unit &In;
+  std::set<Place> Wrappers; ///< The calls to which the texture may be handed.
+  Place Reached;            ///< Where the search stands.
+  std::set<Lead> Followed;
+  std::vector<Lead> Pending;
+};
+
+} // namespace texmigrate
+
+#endif

@@ -1,0 +1,79 @@
+// What the emitters share. There is one for each form, in a file of the form's
+// name.
+//
+// A declaration or an argument list can hold several textures, so an emitter
+// only says what it wants there. Declarations.cpp and Lists.cpp then make the
+// edits.
+
+#ifndef TEXMIGRATE_REWRITE_EMITTER_H
+#define TEXMIGRATE_REWRITE_EMITTER_H
+
+#include "Rewrite/Rewrite.h"
+
+namespace texmigrate {
+
+/// How one declarator of a texture changes, beyond its type's name.
+struct Respelling {
+  const Declaration *Declared;
+  enum StorageChange { Keep, MakeStatic, ByLinkage } Storage = Keep;
+  StringRef Specifiers = {}; ///< Such as `__device__ `.
+  std::string Registration =
+      {}; ///< A statement to follow it, which takes over its initializer.
+  bool IsOwned = false;
+};
+
+/// What a parameter or argument list gains.
+struct ListChange {
+  bool AtFront = false, IsDeclaration = false, IsLaunch = false;
+  struct Item {
+    const Declaration *Rank; ///< Declarations are sorted.
+    std::string Text;
+  };
+  std::vector<Item> Items;
+};
+
+struct Emitter : Rewritten {
+  const Sources &All;
+  const Survey &Found;
+  const Config &Settings;
+  std::vector<Respelling> Declarations = {};
+  std::map<Place, ListChange> Lists = {}; ///< By the opening parenthesis.
+
+  void needShim(Place At) { Needs[ShimPart::Runtime].insert(At); }
+  /// One of the shim's functions, in parentheses if a macro of the project has
+  /// its name.
+  std::string shimFunction(FileId File, StringRef Qualified) const;
+};
+
+void emit(Emitter &Out, const Cluster &Of, const ParameterForm &Form);
+void emit(Emitter &Out, const Cluster &Of, const GlobalForm &Form);
+void emit(Emitter &Out, const Cluster &Of, const MemberForm &Form);
+void emit(Emitter &Out, const Cluster &Of, const PlainForm &Form);
+inline void emit(Emitter &, const Cluster &, const Left &) {}
+
+void emitStaticMember(Emitter &Out, const Cluster &Of,
+                      const Declaration &Declared);
+void emitUpdate(Emitter &Out, const Update &After);
+void emitSite(Emitter &Out, const Site &Next);
+
+/// Makes fetches name the type that a plain handle no longer tells.
+void emitFetchTypes(Emitter &Out, const Threading &Threads);
+/// Passes the handle down. `AtLaunch` spells it for a launch.
+void emitThreading(Emitter &Out, const Cluster &Of, const Threading &Threads,
+                   function_ref<std::string(const Threading::List &)> AtLaunch);
+
+void rewriteDeclarations(Emitter &Out);
+void rewriteLists(Emitter &Out);
+/// Gives other platforms their own copy of each edited line that they compile
+/// too.
+void keepForOtherPlatforms(Emitter &Out);
+
+/// The type as it reads after the conversion.
+std::string convertedType(const Lexed &Code, const TypeUse &Type);
+
+/// `__device__ __constant__ ` or `__device__ `.
+StringRef deviceSpecifiers(GlobalMemory Memory);
+
+} // namespace texmigrate
+
+#endif

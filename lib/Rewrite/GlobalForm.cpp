@@ -1,0 +1,48 @@
+// The texture becomes a device variable, which a registration ties to the shim.
+
+#include "Rewrite/Emitter.h"
+
+namespace texmigrate {
+
+StringRef deviceSpecifiers(GlobalMemory Memory) {
+  return Memory == GlobalMemory::Constant ? "__device__ __constant__ "
+                                          : "__device__ ";
+}
+
+void emit(Emitter &Out, const Cluster &Of, const GlobalForm &Form) {
+  for (const Declaration *Next : Of.Declarations) {
+    const Lexed &Code = Out.All[Next->File];
+    const StringRef Specifiers = deviceSpecifiers(Form.Memory);
+    if (Next->Lives == Storage::StaticMember) {
+      emitStaticMember(Out, Of, *Next);
+    } else if (Form.Dropped.contains(Next)) {
+      Out.Edits.remove(Next->File, {Next->Head, Code.next(Next->Last)});
+    } else if (Form.Shares == Sharing::Copies) {
+      Out.Declarations.push_back({Next, Respelling::MakeStatic, Specifiers,
+                                  "TEXSHIM_SHARE(" + Next->Identifier + ")"});
+    } else {
+      const std::string Arguments =
+          Next->Arguments ? ", " + Code.spell(Next->Arguments) : "";
+      Out.Declarations.push_back(
+          {Next,
+           Form.Shares == Sharing::AsLinked && Next->IsExtern
+               ? Respelling::ByLinkage
+               : Respelling::Keep,
+           Specifiers,
+           "TEXSHIM_REGISTER(" + Code.spell(Next->Name) + Arguments + ")"});
+    }
+  }
+}
+
+void emitUpdate(Emitter &Out, const Update &After) {
+  const FileId File = After.Statement.File;
+  const std::string Call =
+      Out.shimFunction(File, "texshim::update") + "(" + After.Object + ")";
+  if (After.JoinsByComma)
+    Out.Edits.insertAfter({File, After.Last}, ", " + Call);
+  else
+    Out.Edits.addStatementAfter(After.Statement, After.Last, Call + ";");
+  Out.needShim(After.Statement);
+}
+
+} // namespace texmigrate

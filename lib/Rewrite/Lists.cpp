@@ -1,0 +1,140 @@
+// Threads handles through parameter and argument lists.
+//
+// Handles stand in the order in which their textures are declared, also among
+// those of an earlier run. So converting textures one by one, in any order,
+// gives the same text as converting them at once.
+
+#include "Rewrite/Emitter.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace texmigrate {
+namespace {
+
+class ListRewriter {
+public:
+  ListRewriter(
+      Emitter &Out, Place List, const ListChange &Change,
+      const llvm::StringMap<std::vector<const Declaration *>> &Converted)
+      : Out(Out), File(List.File), Code(Out.All[File]), Change(Change),
+        Converted(Converted), Open(List.Token), Close(Code.closing(Open)) {}
+
+  void run() {
+    const TokenId First = Code.next(Open), Last = Code.prev(Close);
+    if (First == Close ||
+        (Change.IsDeclaration && First == Last && Code.is(First, "void"))) {
+      const std::string Text =
+          llvm::join(llvm::map_range(Change.Items,
+                                     [](const ListChange::Item &I) {
+                                       return StringRef(I.Text);
+                                     }),
+                     ", ");
+      return First == Close ? Out.Edits.insertAfter({File, Open}, Text)
+                            : Out.Edits.replace({File, First}, Text);
+    }
+    Items = Code.items(Open, Close, true);
+    for (const ListChange::Item &Added : Change.Items) {
+      size_t Position = Change.AtFront ? 0 : Items.size();
+      while (Change.AtFront && Position < Items.size() &&
+             rankOf(Items[Position]) && rankOf(Items[Position]) < Added.Rank)
+        ++Position;
+      while (!Change.AtFront && Position && rankOf(Items[Position - 1]) &&
+             rankOf(Items[Position - 1]) > Added.Rank)
+        --Position;
+      if (Position < Items.size())
+        Out.Edits.insertBefore({File, Items[Position].First},
+                               Added.Text + "," + separator());
+      else
+        Appended.push_back(Added.Text);
+    }
+    if (!Appended.empty())
+      append(Last);
+  }
+
+private:
+  /// The converted texture whose handle an existing item is, if any.
+  const Declaration *rankOf(TokenRange Item) const {
+    TokenId Name = Item.Last;
+    if (Code.is(Name, ")") &&
+        Code.is(Code.calleeOf(Code[Name].Bracket), "object"))
+      Name = Code.prev(Code.prev(Code.calleeOf(Code[Name].Bracket)));
+    else if (!Change.IsDeclaration &&
+             (Change.IsLaunch || Item.First != Item.Last))
+      return nullptr;
+    StringRef Text = Code.text(Name);
+    if (Change.IsDeclaration) {
+      if (!Code.isAny(Item.First, {"cudaTextureObject_t", "cudaSurfaceObject_t",
+                                   "texshim", "decltype"}) &&
+          Item.Last != Item.First + 1)
+        return nullptr;
+      // An overload that has no use for the handle names it in a comment.
+      if (StringRef After = Code.Source.substr(Code.end(Item.Last));
+          After.consume_front(" /*"))
+        Text = After.split('*').first;
+    }
+    const auto Known = Converted.find(Text);
+    for (const Declaration *Declared : Known == Converted.end()
+                                           ? ArrayRef<const Declaration *>()
+                                           : ArrayRef(Known->second))
+      if (llvm::binary_search(Out.All.companions(File), Declared->File))
+        return Declared;
+    return nullptr;
+  }
+
+  /// A list with one item on each line goes on that way.
+  std::string separator() const {
+    const bool OnePerLine =
+        Items.size() > 1 && !Code.macroAround(Open) &&
+        llvm::all_of(llvm::drop_begin(Items), [&](TokenRange I) {
+          return I && Out.Edits.startsLine({File, I.First});
+        });
+    return OnePerLine ? Out.Edits.newLineLike({File, Items.back().First}) : " ";
+  }
+
+  void append(TokenId Last) {
+    const std::string Separator = separator(),
+                      Text = llvm::join(Appended, "," + Separator);
+    if (Last + 1 != Close)
+      return Out.Edits.insertBefore({File, Close}, ", " + Text);
+    // The last item keeps the comment on its line.
+    if (const std::optional<unsigned> End =
+            Out.Edits.endOfLineAfter({File, Last});
+        End && Separator != " ") {
+      Out.Edits.insertAfter({File, Last}, ",");
+      return Out.Edits.replace(File, *End, *End, Separator + Text);
+    }
+    const StringRef Between =
+        Code.Source.slice(Code.end(Last), Code[Close].Offset).rtrim();
+    const unsigned End =
+        Code.end(Last) + (Between.ends_with("*/") && !Between.contains("//")
+                              ? Between.size()
+                              : 0);
+    Out.Edits.replace(File, End, End, "," + Separator + Text);
+  }
+
+  Emitter &Out;
+  const FileId File;
+  const Lexed &Code;
+  const ListChange &Change;
+  const llvm::StringMap<std::vector<const Declaration *>> &Converted;
+  const TokenId Open, Close;
+  SmallVector<TokenRange, 4> Items;
+  std::vector<std::string> Appended;
+};
+
+} // namespace
+
+void rewriteLists(Emitter &Out) {
+  llvm::StringMap<std::vector<const Declaration *>> Converted;
+  for (const Declaration &Next : Out.Found.Declarations)
+    if (Out.Found.isConverted(Next))
+      Converted[Next.Identifier].push_back(&Next);
+  for (auto &[Open, Change] : Out.Lists) {
+    llvm::stable_sort(Change.Items,
+                      [](const ListChange::Item &A, const ListChange::Item &B) {
+                        return A.Rank < B.Rank;
+                      });
+    ListRewriter(Out, Open, Change, Converted).run();
+  }
+}
+
+} // namespace texmigrate

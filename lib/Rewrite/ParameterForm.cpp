@@ -1,0 +1,77 @@
+// The texture stays on the host, and each launch passes its binding of that
+// moment.
+
+#include "Rewrite/Emitter.h"
+
+namespace texmigrate {
+
+void emitFetchTypes(Emitter &Out, const Threading &Threads) {
+  for (const auto &[Fetch, Type] : Threads.FetchTypes)
+    Out.Edits.insertAfter(
+        Fetch, "<" + Type + (StringRef(Type).ends_with(">") ? " >" : ">"));
+}
+
+void emitThreading(
+    Emitter &Out, const Cluster &Of, const Threading &Threads,
+    function_ref<std::string(const Threading::List &)> AtLaunch) {
+  emitFetchTypes(Out, Threads);
+  // A parameter is in no namespace.
+  for (const Place At : Threads.DeviceUses)
+    if (const TokenId Start = Out.All[At.File].qualifiedStart(At.Token);
+        Start != At.Token)
+      Out.Edits.replace(At.File, Out.All.offset({At.File, Start}),
+                        Out.All.offset(At), "");
+  auto ItemFor = [&](const Threading::List &Next) {
+    if (Next.Is == Threading::List::NamedParameter)
+      return Threads.ParameterType + " " + Threads.Name;
+    if (Next.Is == Threading::List::UnusedParameter)
+      return Threads.ParameterType + " /*" + Threads.Name + "*/";
+    return Next.Is == Threading::List::Launch ? AtLaunch(Next) : Threads.Name;
+  };
+  for (const auto &[Open, Next] : Threads.Lists) {
+    ListChange &Change = Out.Lists[Open];
+    Change.AtFront |= Next.AtFront;
+    Change.IsDeclaration = Next.isDeclaration();
+    Change.IsLaunch = Next.Is == Threading::List::Launch;
+    Change.Items.push_back({&Of.first(), ItemFor(Next)});
+    if (Next.isDeclaration() &&
+        StringRef(Threads.ParameterType).starts_with("texshim"))
+      Out.needShim(Open);
+  }
+}
+
+/// Without -rdc, references of one name in several units linked. Host objects
+/// would not.
+static Respelling::StorageChange storageOf(const Sources &All,
+                                           const Cluster &Of,
+                                           const Declaration &Declared,
+                                           Sharing Shares) {
+  if (Declared.isMember() || Declared.IsStatic ||
+      All[Declared.File].inUnnamedNamespace(Declared.Head) ||
+      Shares == Sharing::Extern)
+    return Respelling::Keep;
+  if (Shares == Sharing::Own)
+    return Respelling::MakeStatic;
+  const bool IsOnlyDefinition =
+      !Declared.StorageWords && All.Files.unitsOf(Declared.File).size() == 1 &&
+      llvm::count_if(Of.Declarations,
+                     [](const Declaration *D) { return D->mayDefine(); }) == 1;
+  return IsOnlyDefinition ? Respelling::Keep : Respelling::ByLinkage;
+}
+
+void emit(Emitter &Out, const Cluster &Of, const ParameterForm &Form) {
+  for (const Declaration *Next : Of.Declarations)
+    Out.Declarations.push_back({Next,
+                                storageOf(Out.All, Of, *Next, Form.Shares), "",
+                                "", Next->Lives == Storage::ThreadLocal});
+  emitThreading(Out, Of, Form.Threads, [](const Threading::List &Launch) {
+    return Launch.Variable + ".object(" + Launch.Stream + ")";
+  });
+  // A texture that is itself a launch's argument is copied anyway; only a
+  // stream has to be named.
+  for (const auto &[At, Stream] : Form.Threads.LaunchArguments)
+    if (!Stream.empty())
+      Out.Edits.insertAfter(At, ".object(" + Stream + ")");
+}
+
+} // namespace texmigrate

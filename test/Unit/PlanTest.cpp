@@ -1,0 +1,127 @@
+// What the planner accepts, and how the result is spelled.
+
+#include "Convert.h"
+
+namespace texmigrate {
+namespace {
+
+testing::AssertionResult has(const Converted &Done, StringRef Part) {
+  if (StringRef(Done.Text).contains(Part))
+    return testing::AssertionSuccess();
+  return testing::AssertionFailure()
+         << Done.Text << (Done.Cause ? textOf(*Done.Cause).Name.str() : "");
+}
+
+Converted global(const std::string &Text) { return convert(Text, asGlobal); }
+
+// clang-format off
+
+TEST(Plan, KnowsWhatArgumentsMayDo) {
+  EXPECT_EQ(why("$T namespace run { struct A; } __global__ void k(run::A *) { $F; } struct S { void run(float *p) { $B; k<<<1, 1>>>(0); } };"), std::nullopt);
+  EXPECT_EQ(why("$T $K float *same(float *p) { return p; } void run(float *p) { $B; k<<<1, 1>>>(same(p)); }"), std::nullopt);
+  EXPECT_EQ(why("$T $K void run(float *p, Library v) { $B; k<<<1, 1>>>(v.data()); }"), std::nullopt);
+  EXPECT_EQ(why("$T $K float *a(float *p) { $B; return p; }\n#define lower a(p)\nvoid run(float *p) { k<<<1, 1>>>(lower); }"), Why::ArgumentMayRebind);
+  EXPECT_EQ(why("$T $K $R void go(float *(*f)()) { k<<<1, 1>>>(f()); }"), Why::ArgumentMayRebind);
+  EXPECT_EQ(why("$T $K $R struct S { virtual float *f(); }; void go(S *s) { k<<<1, 1>>>(s->f()); }"), Why::ArgumentMayRebind);
+  EXPECT_EQ(why("$T $K float *a(float *p = 0) { $B; return p; } float *b(float *q = a()); void go() { k<<<1, 1>>>(b()); }"), Why::ArgumentMayRebind);
+}
+
+TEST(Plan, EvaluatesAStreamTwiceOnlyIfThatIsHarmless) {
+  const std::string Macro = "$T $K#define GO(s) k<<<1, 1, 0, s>>>(p)\nvoid run(float *p, cudaStream_t *all, int i) { $B; ";
+  EXPECT_TRUE(has(convert(Macro + "GO(all[i]); }"), "t.object(s)"));
+  EXPECT_TRUE(has(convert(Macro + "GO(all[i]); GO(all[i++]); }"), "t.object()"));
+  EXPECT_TRUE(has(convert("$T $K cudaStream_t s; cudaStream_t get() { return s; } void run(float *p) { $B; k<<<1, 1, 0, get()>>>(p); }"), "t.object(get())"));
+  EXPECT_TRUE(has(convert("$T $K cudaStream_t next(); void run(float *p) { $B; k<<<1, 1, 0, next()>>>(p); }"), "t.object()"));
+}
+
+TEST(Plan, ChangesALibrarysNameOnlyForExactCalls) {
+  EXPECT_EQ(why("$T __device__ float norm(int) { return $F; } __global__ void k(float *p) { *p = norm(1); } $R"), std::nullopt);
+  EXPECT_EQ(why("#include <gone.h>\n$T __device__ float f(int) { return $F; } __global__ void k(float *p) { *p = f(1u); } $R"), Why::LibraryMayOverload);
+  EXPECT_EQ(why("#include <mpi.h>\n$T __device__ float f(int) { return $F; } __global__ void k(float *p) { *p = f(1u); } $R"), std::nullopt);
+}
+
+TEST(Plan, PassesTheHandleToACallOperator) {
+  const std::string Functor = "$T struct Read { __device__ float operator()(int) const { return $F; } };";
+  EXPECT_TRUE(has(convert(Functor + "__global__ void k(float *p) { *p = Read()(1); } $R"), "Read()(1, t)"));
+  EXPECT_TRUE(has(convert(Functor + "__global__ void k(float *p) { Read r; *p = r(1); } $R"), "r(1, t)"));
+  EXPECT_TRUE(has(convert(Functor + "__global__ void k(Read r) { r(1); } void run(float *p) { $B; k<<<1, 1>>>(Read()); }"), "(Read(), t.object())"));
+  EXPECT_EQ(why(Functor + "__global__ void k(float *p) { Read r; auto s = r; *p = s(1); } $R"), Why::FunctorPassedOn);
+}
+
+TEST(Plan, ReadsDeclarationsThroughMacrosAndAttributes) {
+  EXPECT_TRUE(has(convert("[[maybe_unused]] $T $K $R"), "]] static texshim::Texture<float> t;"));
+  EXPECT_TRUE(has(convert("#define LOCAL static\nLOCAL $T $K $R"), "TEXSHIM_LINKAGE(LOCAL) texshim::Texture<float> t;"));
+  EXPECT_TRUE(has(global("#define U __attribute__((unused))\ntexture<float> U t U; $K $R"), "U t U; TEXSHIM_REGISTER(t);"));
+  EXPECT_TRUE(has(convert("#define OPEN namespace n {\nOPEN\n$T $K } void run(float *p) { cudaBindTexture(0, n::t, p); n::k<<<1, 1>>>(p); }"), "::n::t.object()"));
+}
+
+TEST(Plan, KeepsExternRightWithAndWithoutRdc) {
+  const std::string Definition = "//--- other.cu\n$T", Binder = "void attach(float *p) { $B; }";
+  EXPECT_TRUE(has(convert("extern $T $K $R" + Definition), "\nextern texshim::Texture<float> t;"));
+  EXPECT_TRUE(has(global("extern $T $K $R" + Definition), "TEXSHIM_SHARE(t)"));
+  EXPECT_TRUE(has(convert("extern $T $K $R" + Definition + Binder), "TEXSHIM_LINKAGE(extern) texshim"));
+  EXPECT_TRUE(has(global("extern $T $K $R" + Definition + Binder), "TEXSHIM_LINKAGE(extern) __device__"));
+  EXPECT_TRUE(has(global("extern $T $K $R" + Definition + Binder + "//--- .texmigrate.yaml\nversion: 1\nflags: [-rdc=true]"), "\nextern __device__"));
+}
+
+TEST(Plan, KeepsAGlobalOutOfAFullConstantBank) {
+  EXPECT_TRUE(has(global("__constant__ char a[65000]; $T $K $R"), "__device__ __constant__ texshim"));
+  EXPECT_TRUE(has(global("__constant__ char a[65000], b[500]; $T $K $R"), "__device__ texshim"));
+  EXPECT_TRUE(has(global("__constant__ char a[UNKNOWN]; $T $K $R"), "__device__ texshim"));
+}
+
+TEST(Plan, UpdatesAGlobalAfterAWriteThatNoBindFollows) {
+  EXPECT_FALSE(has(global("$T $K void run(float *p) { t.normalized = 1; if (p) { t.sRGB = 1; } $B; k<<<1, 1>>>(p); }"), "update"));
+  EXPECT_FALSE(has(global("$T $K $R int get() { return twice(t.normalized + 1); }"), "update"));
+  EXPECT_TRUE(has(global("$T $K $R void set() { t.normalized = 1; t.sRGB = 1; }"), "1; t.sRGB = 1; texshim::update(t); }"));
+  EXPECT_TRUE(has(global("$T $K $R void set(float *p) { t.normalized = 1; if (p) $B; }"), "1; texshim::update(t);"));
+  EXPECT_TRUE(has(global("$T $K $R void set(int a) { if (a) t.normalized = 1; else a = 2; }"), "1, texshim::update(t); else"));
+  EXPECT_TRUE(has(global("$T $K $R void set(int &); void f() { set(t.normalized); }"), "; texshim::update(t);"));
+  EXPECT_TRUE(has(global("$T $K $R void f() { for (auto &m : t.addressMode) m = {}; }"), "{}; texshim::update(t);"));
+  EXPECT_TRUE(has(global("$T $K $R void set(textureReference *r) { r->normalized = 1; } void f() { set(&t); }"), "texshim::update(r);"));
+  EXPECT_TRUE(has(global("$T $K $R void set(textureReference *r, textureReference s) { *r = s; } void f() { set(&t, t); }"), "texshim::update(r);"));
+  EXPECT_FALSE(has(global("$T $K $R void set(textureReference *, cudaTextureDesc &d) { d.sRGB = 1; } void f() { set(&t); }"), "update"));
+}
+
+TEST(Plan, UpdatesAGlobalOfAnEarlierRun) {
+  const std::string Earlier = "#include <texshim/texshim.h>\n__device__ texshim::Texture<float> t; TEXSHIM_REGISTER(t); $K void set() { t.normalized = 1; ";
+  EXPECT_TRUE(has(convert(Earlier + "}"), "1; texshim::update(t); }"));
+  EXPECT_EQ(convert(Earlier + "texshim::update(t); }").Text, "");
+}
+
+TEST(Plan, TellsTheProjectsNamesFromCudas) {
+  EXPECT_TRUE(has(convert("$T $K void cudaBindTexture(texture<float> &r) { cudaBindTexture(0, r, 0); } void run() { cudaBindTexture(t); }"),
+                  "{ texshim::bindTexture(0, r, 0); } void run() { cudaBindTexture(t); }"));
+  EXPECT_TRUE(has(convert("#define cudaBindTexture(...) (void)cudaBindTexture(__VA_ARGS__)\n$T $K $R"), "(void)texshim::bindTexture(__VA_ARGS__)"));
+  EXPECT_TRUE(has(convert("extern \"C\" cudaError_t cudaUnbindTexture(const textureReference *); $T void f() { cudaUnbindTexture(&t); }"), "texshim::unbindTexture(&t)"));
+  EXPECT_TRUE(has(convert("#define bindTexture(t) 0\n$T $K $R"), "(texshim::bindTexture)(0, t, p)"));
+}
+
+TEST(Plan, LeavesSuppressedCode) {
+  EXPECT_EQ(convert("// texmigrate: off\n$T $K $R").Text, "");
+}
+
+/// With one of its rules switched off, the planner writes wrong code. The check has to notice.
+std::optional<Why> whyWithout(Why Rule, const std::string &Text) {
+  EXPECT_EQ(why(Text), Rule);
+  return convert(Text, [=](ConvertOptions &Options) { Options.Waived = {Rule}; }).Cause;
+}
+
+TEST(Check, CatchesWhatARuleWouldHave) {
+  // A device function names a variable that has stayed on the host.
+  EXPECT_EQ(whyWithout(Why::Virtual, "$T struct S { __device__ virtual float f() { return $F; } }; $K $R"), Why::ParametersFailCheck);
+  // A launch names a texture that is not declared yet.
+  EXPECT_EQ(whyWithout(Why::NotDeclaredAtLaunch, "__global__ void k(float *);\nvoid early() { k<<<1, 1>>>(0); }\n$T $K $R"), Why::ParametersFailCheck);
+  // A pointer has the kernel's old type.
+  EXPECT_EQ(whyWithout(Why::NotCalledDirectly, "$T $K $R void (*start)(float *) = k;"), Why::ParametersFailCheck);
+  // A name would mean the new parameter, and compile.
+  EXPECT_EQ(whyWithout(Why::NameHasTwoMeanings, "$T __device__ float f() { return $F; }\nstruct S { int t; __device__ float g() {\nreturn f() + t; } };\n"
+                                                "__global__ void k(float *p) { *p = S().g(); } $R"), Why::ParametersFailCheck);
+  // With no form left, the texture is.
+  EXPECT_EQ(whyWithout(Why::DeclaredByDecltype, "$T decltype(t) u;\n__global__ void k(float *p) { *p = $F + tex1Dfetch(u, 0); } $R"), Why::FailsCheck);
+}
+
+// clang-format on
+
+} // namespace
+} // namespace texmigrate

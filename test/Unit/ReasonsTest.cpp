@@ -1,0 +1,145 @@
+// A smallest program for each reason in Support/Reasons.def.
+
+#include "Convert.h"
+
+namespace texmigrate {
+namespace {
+
+struct Case {
+  Why Expected;
+  const char *Code;
+  void (*Adjust)(ConvertOptions &) = nullptr;
+};
+
+#define CALLS_F "__global__ void k(float *p) { *p = f(0); } $R"
+#define ARRAY_RUN(Before, After)                                               \
+  "texture<float, 2> t; __global__ void k(float *p) { *p = tex2D(t, 0, 0); "   \
+  "}\n"                                                                        \
+  "void run(float *p, cudaArray_t a) { " Before                                \
+  " cudaBindTextureToArray(t, a); k<<<1, 1>>>(p); " After " }"
+
+// clang-format off
+const Case Cases[] = {
+  {Why::GlobalAskedFor, "$T $K $R", asGlobal},
+  {Why::StaticMember, "struct S { static texture<float> t; }; __global__ void k(float *p) { *p = tex1Dfetch(S::t, 0); }"},
+  {Why::DeclaredByMacro, "#define D(n) texture<float> n;\nD(t) $K $R"},
+  {Why::Array, "texture<float> t[2]; __global__ void k(float *p) { *p = tex1Dfetch(t[0], 0); }"},
+  {Why::SeveralNamespaces, "namespace a { $T $K $R } namespace b { $T $K $R }"},
+  {Why::SharedWithOtherPlatform, "#ifdef AMD\n#include <hip/hip_runtime.h>\n#endif\n$T $K"},
+  {Why::FoundByDriverHost, "$T $K //--- host.cpp\nvoid f() { cuModuleGetTexRef(&r, m, \"t\"); }"},
+  {Why::BoundElsewhere, "$T $K"},
+
+  {Why::IncludesTooDeep, "#include \"main.cu\"\n$T $K $R"},
+  {Why::MissingHeaderMayUseIt, "$T $K $R#include \"later.h\""},
+  {Why::MissingHeaderMayDefineMacro, "#include \"gone.h\"\n$T __global__ void k(float *p) { *p = $F + read; } $R"},
+  {Why::NameNotUnderstood, "$T struct S { __device__ float f() { return $F; } };\ntemplate <class U> __global__ void k(U u) { u.f(); } void run(float *p) { $B; }"},
+  {Why::NameMayBePasted, "#define J(a, b) a##b\n$T __global__ void k2(float *p) { *p = $F; } void run(float *p) { $B; J(k, 2)<<<1, 1>>>(p); }"},
+  {Why::MacroHasName, "$T#define t t\n$K $R"},
+
+  {Why::NameHasTwoMeanings, "$T __device__ float f(int) { return $F; } __global__ void k(float *p) { int t = f(0); } $R"},
+  {Why::AddressOnDevice, "$T __global__ void k(float *p) { *p = tex1Dfetch(*&t, 0); } $R"},
+  {Why::QualifiedInMacro, "$T#define READ tex1Dfetch(::t, 0)\n__global__ void k(float *p) { *p = READ; } $R"},
+  {Why::ReturnedByReference, "$T __device__ texture<float> &f(int) { return t; } __global__ void k(float *p) { f(0); } $R"},
+  {Why::TemplateArgument, "$T $K $R template <texture<float> &> void g(); void h() { g<t>(); }"},
+  {Why::NoLaunchOfItsOwn, "$T $K $R float onHost() { return $F; }"},
+  {Why::TypeNotKnown, "__device__ float f(int, int = 0);\ntypedef float real; texture<real> t; __device__ float f(int, int) { return $F; }" CALLS_F},
+
+  {Why::Lambda, "$T __global__ void k(float *p) { *p = [] { return $F; }(); } $R"},
+  {Why::Constructor, "$T struct S { float x; __device__ S() { x = $F; } }; $K $R"},
+  {Why::Operator, "$T struct S { __device__ float operator[](int) { return $F; } }; $K $R"},
+  {Why::FunctorPassedOn, "$T struct S { __device__ float operator()() { return $F; } }; $K $R void g() { apply(S()); }"},
+  {Why::Virtual, "$T struct S { __device__ virtual float f() { return $F; } }; $K $R"},
+  {Why::ExternC, "$T extern \"C\" $K $R"},
+  {Why::Exported, "#ifdef _WIN32\n#define SHOWN __declspec(dllexport)\n#else\n#define SHOWN\n#endif\n$T SHOWN $K $R"},
+  {Why::AlsoOnHost, "$T __host__ __device__ float f(int) { return $F; }" CALLS_F},
+  {Why::FunctionMadeByMacro, "$T#define MAKE(n) __global__ void n(float *p) { *p = $F; }\nMAKE(k) $R"},
+  {Why::ListSplitByBranch, "$T __global__ void k(\n#ifdef A\nint *p\n#else\nfloat *p\n#endif\n) { *p = $F; } $R"},
+  {Why::ListMadeByMacro, "$T $K#define GO(...) k<<<1, 1>>>(__VA_ARGS__)\nvoid run(float *p) { $B; GO(p); }"},
+  {Why::NotCalledDirectly, "$T $K $R void *address = (void *)k;"},
+  {Why::CalledWithoutName, "$T struct S { __device__ float f() { return $F; } }; $K $R"},
+  {Why::LibraryMayOverload, "$T __device__ float erfcx(int) { return $F; } __global__ void k(float *p) { *p = erfcx(0.5); } $R"},
+  {Why::SeveralTemplates, "$T namespace a { template <class U> __device__ float f(U) { return $F; } }\n"
+                          "template <class U> __device__ float f(U) { return 0; } template __device__ float f<int>(int); $K $R"},
+  {Why::NamedInString, "$T $K $R //--- load.py\nimport pycuda\nmodule.get_function('k')"},
+  {Why::UsedOutsidePaths, "$T $K $R#include \"go.gen\"\n//--- go.gen\nvoid go() { k<<<1, 1>>>(0); }\n//--- .gitignore\n*.gen"},
+  {Why::UsedWithoutTexture, "$T $K $R //--- other.cpp\nvoid k(float *);"},
+  {Why::CallerHasOwnCopy, "#include \"t.h\"\n$K //--- t.h\nstatic $T __global__ void k(float *);\n//--- other.cu\n#include \"t.h\"\n$R"},
+  {Why::MergedByLinker, "#include \"t.h\"\n$K void go(float *p) { attach(p); k<<<1, 1>>>(p); } //--- t.h\n$T inline void attach(float *p) { $B; }\n"
+                        "//--- other.cu\n#include \"t.h\"\nvoid f() { attach(0); }"},
+
+  {Why::LaunchedFromDevice, "$T $K $R __global__ void outer() { k<<<1, 1>>>(0); }"},
+  {Why::NotDeclaredAtLaunch, "__global__ void k(float *); void early() { k<<<1, 1>>>(0); } $T $K $R"},
+  {Why::ArgumentMayRebind, "$T $K float *attach(float *p) { $B; return p; } void run(float *p) { k<<<1, 1>>>(attach(p)); }"},
+  {Why::OpenMpListsVariables, "$T $K void run(float *p) { $B;\n#pragma omp parallel default(none) shared(p)\nk<<<1, 1>>>(p); }"},
+  {Why::ParametersFailCheck, "$T struct Big { char bytes[4090]; }; __global__ void k(Big) { $F; } void run(float *p) { $B; k<<<1, 1>>>(Big()); }"},
+
+  {Why::NotOneGlobal, "struct S { $T };", withoutShim},
+  {Why::SharesDeclaration, "texture<float> t, u; $K $R", withoutShim},
+  {Why::NeedsTypedHandle, "$T __device__ float f(int, int = 0) { return $F; }" CALLS_F, withoutShim},
+  {Why::NeverBound, "$T $K void run(float *p) { k<<<1, 1>>>(p); }", withoutShim},
+  {Why::HandledAsAnyTexture, "$T $K void run(float *p, size_t *o) { cudaGetTextureAlignmentOffset(o, t); }", withoutShim},
+  {Why::NotOneBlock, "$T $K void run(float *p) { if (p) $B; k<<<1, 1>>>(p); }", withoutShim},
+  {Why::FieldOutOfPlace, ARRAY_RUN("", "t.normalized = 1;"), withoutShim},
+  {Why::FormatNotPlain, "$T $K void run(cudaArray_t a) { cudaBindTextureToArray(t, a, format(a)); }", withoutShim},
+  {Why::BorderOnUnusedAxis, "$T $K void run(float *p) { t.addressMode[1] = cudaAddressModeBorder; $B; }", withoutShim},
+  {Why::LaunchOutsideBlock, "$T $K void attach(float *p) { $B; } void run(float *p) { k<<<1, 1>>>(p); }", withoutShim},
+  {Why::ControlLeavesBlock, ARRAY_RUN("", "if (p) return; cudaUnbindTexture(t);"), withoutShim},
+  {Why::DeviceChanges, ARRAY_RUN("", "cudaSetDevice(1); cudaUnbindTexture(t);"), withoutShim},
+  {Why::NameTaken, ARRAY_RUN("int tSampler;", ""), withoutShim},
+  {Why::BindHasEffects, "$T $K void run(cudaArray_t *a) { cudaBindTextureToArray(t, *a++); }", withoutShim},
+  {Why::BindReturnsOffset, "$T $K void run(float *p, size_t *o) { cudaBindTexture(o, t, p); }", withoutShim},
+  {Why::AllocationNotSeen, "$T $K void run(float *q) { float *p; cudaMalloc(&p, 16); exchange(p, q); $B; }", withoutShim},
+
+  {Why::FileNotEditable, "#include \"t.h\"\n$K $R //--- t.h\n$T //--- .gitignore\nt.h"},
+  {Why::TakerNotSeen, "#include \"gone.h\"\n$T $K void run() { attach(&t); }"},
+  {Why::DefinitionNotSeen, "extern $T $K void run(float *p) { k<<<1, 1>>>(p); }"},
+  {Why::HalfConverted, "extern $T $K $R //--- other.cu\nstatic texshim::Texture<float> t;"},
+  {Why::PartlySuppressed, "$T $K void run(float *p) { $B; } // texmigrate: ignore"},
+  {Why::NeedsCxx, "//--- host.c\nvoid f(const struct textureReference *r) { cudaUnbindTexture(r); }"},
+  {Why::StandardTooOld, "$T $K $R //--- Makefile\nNVCCFLAGS = -std=c++03"},
+  {Why::DeclarationNotUnderstood, "UNKNOWN $T $K $R"},
+  {Why::DeclaredInFunction, "void f() { static $T }"},
+  {Why::DeclaredByDecltype, "$T decltype(t) u;"},
+  {Why::DerivedFrom, "struct S : texture<float> {};"},
+  {Why::TypeIsMacroArgument, "#define D(T) T u;\nD(texture<float>)"},
+  {Why::OddInitializer, "texture<float> t = make();"},
+  {Why::StaticMemberNotAlone, "struct S { static texture<float> t[2]; };"},
+  {Why::AliasHasOtherMeaning, "#ifdef A\ntypedef texture<float> T;\n#else\ntypedef float *T;\n#endif\nT t;"},
+  {Why::ExternInTypeMacro, "#define SHARED extern texture<float>\nSHARED t; $K $R //--- other.cu\n$T void g(float *p) { $B; }"},
+  {Why::ApiAddressTaken, "$T $K $R auto release = &cudaUnbindTexture;"},
+  {Why::ApiCallNotUnderstood, "$T $K $R void cudaUnbindTexture(Unknown *) {} template <class U> void f(U u) { cudaUnbindTexture(u); }"},
+  {Why::FieldAliased, "$T $K $R int *flag() { return &t.normalized; }", asGlobal},
+  {Why::WaitsBehindOtherWork, "$T extern \"C\" $K $R void record(cudaStream_t s) { cudaStreamBeginCapture(s, 0); }"},
+  {Why::WaitsBehindOtherWork, "$T extern \"C\" $K $R __global__ void w(volatile int *go) { while (!*go) {} } void s() { cudaStreamCreate(0); }"},
+  {Why::NamesakeLeft, "$T#include \"k.h\"\n//--- k.h\n$K //--- other.cu\ntexture<float> t = make();\n#include \"k.h\""},
+  {Why::FailsCheck, "#define CUDA(call) cuda##call\n$T $K void run(float *p) { CUDA(BindTexture)(0, t, p); }"},
+  {Why::BoundByScript, "$T $K //--- run.java\nmodule.get_texref(\"t\");"},
+  {Why::HostNotHere, "$T extern \"C\" $K"},
+  {Why::KernelsNotHere, "//--- host.cpp\nvoid f() { cuModuleGetTexRef(&r, m, \"t\"); }"},
+  {Why::NamedInPtx, "$T __global__ void k() { asm(\"txq.width.b32 %0, [t];\"); }"},
+};
+// clang-format on
+
+TEST(Reasons, AreGivenForTheirPrograms) {
+  EXPECT_EQ(why("$T $K $R"), std::nullopt);
+  for (const Case &Next : Cases) {
+    const Converted Done = convert(Next.Code, Next.Adjust);
+    EXPECT_TRUE(Done.Cause == Next.Expected ||
+                llvm::is_contained(Done.Refusals, Next.Expected))
+        << Next.Code << "\ngave " << testing::PrintToString(Done.Cause);
+  }
+}
+
+TEST(Reasons, EachHasAProgram) {
+  // Command/limits.test has the programs that take seconds. None is known to
+  // crash Clang.
+  std::set<Why> Covered = {Why::TooManyExpansions, Why::TooManyInstantiations,
+                           Why::NestedTooDeeply, Why::ParserCrashed};
+  for (const Case &Next : Cases)
+    Covered.insert(Next.Expected);
+  for (const auto &[Index, Words] : llvm::enumerate(allReasons()))
+    EXPECT_TRUE(Covered.contains(Why(Index))) << Words.Name.str();
+}
+
+} // namespace
+} // namespace texmigrate
