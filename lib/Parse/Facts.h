@@ -93,7 +93,8 @@ enum class Access {
 
 /// A use of a member that has the name of a sampler field.
 struct FieldFact {
-  Spot At;
+  Spot At, Site;
+  Spot Variable;      ///< What stands before the dot, if that is just a name.
   bool IsOfReference; ///< And not of a cudaTextureDesc, say.
   bool ObjectIsPure;  ///< What stands before the dot can be evaluated twice.
   Access How;

@@ -138,9 +138,10 @@ public:
   bool VisitMemberExpr(MemberExpr *E) override {
     if (const auto *Field = dyn_cast<FieldDecl>(E->getMemberDecl());
         Field && Run.Request.Fields.contains(nameOf(*Field)))
-      Facts.Fields.push_back({Run.spotOf(E->getMemberLoc()),
-                              hasMark(*Field->getParent(), "reference"),
-                              isPure(*E->getBase()), accessOf(Path)});
+      Facts.Fields.push_back(
+          {Run.spotOf(E->getMemberLoc()), Run.siteOf(E->getMemberLoc()),
+           variableIn(*E->getBase()), hasMark(*Field->getParent(), "reference"),
+           isPure(*E->getBase()), accessOf(Path)});
     return mention(E->getMemberLoc(), E->getMemberDecl(), E);
   }
 
@@ -228,6 +229,15 @@ private:
     Facts.Functions.push_back(describeFunction(F, Run));
     Facts.Functions.back().Order = ++Order;
     return int(Facts.Functions.size()) - 1;
+  }
+
+  Spot variableIn(const Expr &Object) const {
+    const Expr *Inner = Object.IgnoreParenImpCasts();
+    for (const UnaryOperator *Step;
+         (Step = dyn_cast<UnaryOperator>(Inner)) &&
+         (Step->getOpcode() == UO_Deref || Step->getOpcode() == UO_AddrOf);)
+      Inner = Step->getSubExpr()->IgnoreParenImpCasts();
+    return isa<DeclRefExpr>(Inner) ? Run.spotOf(Inner->getExprLoc()) : Spot();
   }
 
   bool isInBinder() const {

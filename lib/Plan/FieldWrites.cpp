@@ -3,39 +3,6 @@
 
 namespace texmigrate {
 
-/// The expression that ends at `Last`: names, members, subscripts and calls.
-static TokenRange operandEndingAt(const Lexed &Code, TokenId Last) {
-  for (TokenId T = Last; T; T = Code.prev(Code.prev(T))) {
-    while (Code.isAny(T, {")", "]"})) {
-      const TokenId Open = Code[T].Bracket, Callee = Code.calleeOf(Open);
-      const bool IsPostfix =
-          Code.is(T, "]") ||
-          (Callee &&
-           !Code.isAny(Callee, {"if", "for", "while", "else", "return"}));
-      if (!IsPostfix)
-        return {Open, Last};
-      T = Callee ? Callee : Code.prev(Open);
-    }
-    T = Code.qualifiedStart(T);
-    if (!Code.isAny(Code.prev(T), {".", "->", "##"}))
-      return {T, Last};
-  }
-  return {};
-}
-
-/// Without what only turns a reference into a pointer, or back.
-static std::string objectIn(const Lexed &Code, TokenRange R) {
-  while (R.First < R.Last) {
-    if (Code.isAny(R.First, {"&", "*"}))
-      R.First = Code.next(R.First);
-    else if (Code.is(R.First, "(") && Code.closing(R.First) == R.Last)
-      R = {Code.next(R.First), Code.prev(R.Last)};
-    else
-      break;
-  }
-  return Code.spell(R);
-}
-
 /// What the tokens around an lvalue say about it.
 static Access accessByShape(const Lexed &Code, TokenRange R) {
   const TokenId Before = Code.prev(R.First);
@@ -60,17 +27,6 @@ static Access accessByShape(const Lexed &Code, TokenRange R) {
              : Access::Read;
 }
 
-/// The `;` or `}` that ends the statement; 0 if a macro ends first.
-static TokenId endOfStatement(const Lexed &Code, TokenId T) {
-  for (; T && !Code.is(T, ";"); T = Code.next(T)) {
-    if (Code.is(T, "{") && Code.scopeOf(Code.next(T)).Is == Scope::Block)
-      return Code.closing(T);
-    if (Code.isAny(T, {"(", "[", "{"}))
-      T = Code.closing(T);
-  }
-  return T;
-}
-
 namespace {
 
 class UpdatePlanner {
@@ -90,8 +46,19 @@ public:
                                              : Field};
     Access How = accessByShape(Code, Whole);
     if (!Object || isInDeviceCode(Code, Field) || All.isDead(At) ||
-        (How == Access::Write && isCovered(Whole, Object)))
+        (How == Access::Write &&
+         isPublishedInTime(All, File, Whole, objectIn(Code, Object))))
       return;
+    // What is done to a field at the edge of a macro shows only where that is
+    // used.
+    TokenRange Padded = Whole;
+    while (Code.is(Code.prev(Padded.First), "(") &&
+           Code.is(Code.next(Padded.Last), ")") &&
+           !Code.calleeOf(Code.prev(Padded.First)))
+      Padded = {Code.prev(Padded.First), Code.next(Padded.Last)};
+    if (Code.macroAround(Field) && How == Access::Read &&
+        !Code.prev(Padded.First) && !Code.next(Padded.Last))
+      return addThroughMacro(At);
     // Another texture sees to its own writes. A name that a macro makes is no
     // mention, but is spelled as in its declaration.
     if (const auto Named =
@@ -102,13 +69,7 @@ public:
                               return D.Identifier == Name;
                             });
         Named != Found.Declarations.end() && Code.is(Code.prev(Field), ".")) {
-      const SmallVector<Unit::Meaning, 1> Meanings =
-          In.meaningsOf({File, Object.Last});
-      if (!Meanings.empty() &&
-          llvm::all_of(
-              Meanings,
-              [](Unit::Meaning M) { return M->Is == NameFact::Texture; }) &&
-          !Named->InMacro)
+      if (isTexture({File, Object.Last}) && !Named->InMacro)
         return;
       IsCertain = Named->InMacro && Code.macroAround(Field);
     }
@@ -129,13 +90,28 @@ public:
                                   ? accessByShape(Code, Whole)
                                   : Fact->How);
     }
-    if (How == Access::Aliased)
+    const bool CanRepeat =
+        isRepeatable(Object) ||
+        (!Facts.empty() && llvm::all_of(Facts, [](const FieldFact *F) {
+          return F->ObjectIsPure;
+        }));
+    if (How == Access::Aliased &&
+        !(CanRepeat && followLocalAlias(Whole, objectIn(Code, Object))))
       Result.reject(Why::FieldAliased, At);
-    else if (How != Access::Read)
-      add(Whole, Object,
-          !Facts.empty() && llvm::all_of(Facts, [](const FieldFact *F) {
-            return F->ObjectIsPure;
-          }));
+    else if (How == Access::Write || How == Access::Lent)
+      add(File, Whole, objectIn(Code, Object), CanRepeat);
+  }
+
+  /// For a field's name that follows no dot.
+  void addIfMacroArgument(TokenId Field) {
+    const TokenId Open = Code[Field].Bracket;
+    if (Code.isAny(Code.prev(Field), {"(", ","}) &&
+        mayStandFor(All, In.View.Files, Code.text(Code.calleeOf(Open)),
+                    {".", "->"}) &&
+        In.meaningsOf({File, Field}).empty() &&
+        (!In.factsAt(&UnitFacts::Fields, {File, Field}).empty() ||
+         !Result.hasSeen(In, {File, Field})))
+      addThroughMacro({File, Field});
   }
 
   /// `texture = other`, or `memset(&texture, ...)`.
@@ -152,7 +128,7 @@ public:
          llvm::none_of(In.meaningsOf({File, Name}), [](Unit::Meaning M) {
            return M->Is == NameFact::Other;
          })))
-      add(Object, Object, true);
+      add(File, Object, objectIn(Code, Object));
   }
 
   void addOverwrites() {
@@ -161,7 +137,8 @@ public:
         if (const TokenRange Object{In.place(Fact.First).Token,
                                     In.place(Fact.Last).Token};
             Fact.First.File == File && Fact.Last.File == File)
-          add(Object, Object, Fact.IsPure);
+          add(File, Object, objectIn(Code, Object),
+              Fact.IsPure || isRepeatable(Object));
   }
 
 private:
@@ -177,94 +154,76 @@ private:
         });
   }
 
-  /// A launch, a jump, or a call that may lead to a launch.
-  bool mayReachKernel(TokenId T) const {
-    if (Code.isAny(T,
-                   {"<<<", "return", "goto", "break", "continue", "throw"}) ||
-        (Code.is(T, "<<") && Code.is(Code.next(T), "<")))
-      return true;
-    if (!Code.isName(T) ||
-        mayStandFor(All, All.companions(File), Code.text(T), {"<<<"}))
-      return Code.isName(T);
-    const std::optional<CallSyntax> Call = callAfter(Code, T);
-    auto IsToolkit = [&](TokenId Name) {
-      const StringRef Text = Code.text(Name);
-      return (Text.starts_with("cuda") && !Text.contains("Launch")) ||
-             Text == "texshim" || Code.is(Code.qualifierOf(Name), "texshim");
-    };
-    // A call around one of the toolkit's checks its result.
-    return Call && !IsToolkit(T) && !IsToolkit(Code.next(Call->Open)) &&
-           !Code.text(T).starts_with("make_") &&
-           !Code.text(T).ends_with("_cast") &&
-           !Code.isAny(T, {"if", "for", "switch", "sizeof", "assert", "printf",
-                           "memset"});
-  }
-
-  /// Whether `T` runs whenever `Write` has, if nothing jumps in between.
-  bool alwaysFollows(TokenId Write, TokenId T) const {
-    const TokenId Start = Code.wholeStatementStart(T);
-    for (TokenId Before = Start; Before && Before < T;
-         Before = Code.next(Before))
-      if (Code.isAny(Before,
-                     {"else", "for", "while", "case", "?", "&&", "||"}) ||
-          (Code.is(Before, "if") && !Code[T].Bracket) ||
-          (Code.is(Before, "if") && Code.closing(Code.next(Before)) < T))
-        return false;
-    const Scope &Block = Code.scopeOf(T);
-    return Block.Open < Write &&
-           Code.isWithinBranch(Code[Write].Branch, Code[T].Branch);
-  }
-
-  /// Whether a bind, an update or another write of the object comes before any
-  /// kernel can run. That other write is then covered or updated in its turn.
-  bool isCovered(TokenRange Write, TokenRange Object) const {
-    const std::string Name = objectIn(Code, Object);
-    const Scope *Function = Code.enclosing(Write.First, Scope::Lambda);
-    Function =
-        Function ? Function : Code.enclosing(Write.First, Scope::Function);
-    for (TokenId T = Code.next(Write.Last);
-         T && (!Function || T < Function->Close); T = Code.next(T)) {
-      const Api *Legacy = findApi(Code.text(T));
-      const bool IsShim =
-          Code.is(Code.qualifierOf(T), "texshim") &&
-          (Code.is(T, "update") || Code.text(T).starts_with("bind"));
-      const std::optional<CallSyntax> Call =
-          IsShim || (Legacy && Code.text(T).starts_with("cudaBind"))
-              ? callAfter(Code, T)
-              : std::nullopt;
-      if (Call && alwaysFollows(Write.First, T) &&
-          llvm::any_of(Code.items(Call->Open, Call->Close, true),
-                       [&](TokenRange Argument) {
-                         return objectIn(Code, Argument) == Name;
-                       }))
-        return true;
-      if (llvm::is_contained(samplerFields(), Code.text(T)) &&
-          Code.isAny(Code.prev(T), {".", "->"})) {
-        const TokenRange Other = operandEndingAt(Code, Code.prev(Code.prev(T)));
-        const TokenId End =
-            Code.is(Code.next(T), "[") ? Code.closing(Code.next(T)) : T;
-        if (Code.isAssigned({Other.First, End}) &&
-            objectIn(Code, Other) == Name && alwaysFollows(Write.First, T))
-          return true;
+  /// `SET(texture, filterMode, value)` or `FILTER = value`: only Clang sees the
+  /// write, at each use of the macro.
+  void addThroughMacro(Place Field) {
+    const SmallVector<const FieldFact *, 1> Facts =
+        In.factsAt(&UnitFacts::Fields, Field);
+    for (const Place Site : In.View.expansionsOf(Field))
+      if (llvm::none_of(Facts, [&](const FieldFact *F) {
+            return Site == Field || F->Site == In.spot(Site);
+          }))
+        Result.doubt(In, Why::FieldAliased, Site);
+    for (const FieldFact *Fact : Facts) {
+      if (!Fact->IsOfReference || Fact->How == Access::Read)
+        continue;
+      const Place Site = In.place(Fact->Site),
+                  Variable = In.place(Fact->Variable);
+      const Lexed &There = All[Site.File],
+                  &Home = All[Variable ? Variable.File : File];
+      // A variable of the macro's own is gone after it.
+      const bool Outlives = Variable && (!Home.macroAround(Variable.Token) ||
+                                         isTexture(Variable));
+      if (!Outlives || Fact->How >= Access::Aliased) {
+        Result.reject(Why::FieldAliased, Site);
+        continue;
       }
-      // In `images[i].filterMode = ...`, the same words may later mean another
-      // texture.
-      const bool LeavesLoop = Code.is(T, "}") && Code.isLoop(Code.scopeOf(T)) &&
-                              Code.scopeOf(T).Open < Write.First;
-      const bool ChangesObject = Code.isName(T) && Code.isAssigned({T, T}) &&
-                                 !Code.isMemberOrQualified(T) &&
-                                 StringRef(Name).contains(Code.text(T));
-      if (mayReachKernel(T) || ChangesObject ||
-          (LeavesLoop && (Object.First != Object.Last ||
-                          launchesIn(Code.scopeOf(T).Open, T))))
-        return false;
+      const TokenId Last = There.is(There.next(Site.Token), "(")
+                               ? There.closing(There.next(Site.Token))
+                               : Site.Token;
+      add(Site.File, {Site.Token, Last},
+          Home.spell({Home.qualifiedStart(Variable.Token), Variable.Token}));
     }
-    return false;
   }
 
-  bool launchesIn(TokenId First, TokenId Last) const {
-    return llvm::any_of(llvm::seq(First, Last), [&](TokenId T) {
-      return Code.isCode(T) && mayReachKernel(T);
+  /// `auto &mode = texture.filterMode;`, after which each use of `mode` may be
+  /// a write.
+  bool followLocalAlias(TokenRange Field, const std::string &Object) {
+    const TokenId Equals = Code.is(Code.prev(Field.First), "&")
+                               ? Code.prev(Code.prev(Field.First))
+                               : Code.prev(Field.First);
+    const TokenId Alias = Code.prev(Equals);
+    if (!Code.is(Equals, "=") || !Code.is(Code.next(Field.Last), ";") ||
+        !Code.isAny(Code.prev(Alias), {"&", "&&", "*", "auto"}) ||
+        !Code.isName(Code.statementStart(Alias)) ||
+        Code.is(Code.statementStart(Alias), "static") ||
+        !Code.enclosing(Alias, Scope::Function))
+      return false;
+    const bool IsPointer = !Code.isAny(Code.prev(Alias), {"&", "&&"}) ||
+                           Code.is(Field.Last, "addressMode");
+    for (const TokenId T : All.occurrences(File, Code.text(Alias))) {
+      if (T <= Alias || T > Code.scopeOf(Alias).Close ||
+          Code.isMemberOrQualified(T))
+        continue;
+      const TokenRange Target{
+          Code.is(Code.prev(T), "*") && IsPointer ? Code.prev(T) : T,
+          Code.is(Code.next(T), "[") ? Code.closing(Code.next(T)) : T};
+      const Access How = accessByShape(Code, Target);
+      if (How == Access::Aliased ||
+          (IsPointer && Target.First == Target.Last && How != Access::Lent) ||
+          Code.enclosing(T, Scope::Lambda) !=
+              Code.enclosing(Alias, Scope::Lambda))
+        return false;
+      if (How != Access::Read)
+        add(File, Target, Object);
+    }
+    return true;
+  }
+
+  bool isTexture(Place Name) const {
+    const SmallVector<Unit::Meaning, 1> Meanings = In.meaningsOf(Name);
+    return !Meanings.empty() && llvm::all_of(Meanings, [](Unit::Meaning M) {
+      return M->Is == NameFact::Texture;
     });
   }
 
@@ -277,46 +236,16 @@ private:
         });
   }
 
-  void add(TokenRange Write, TokenRange Object, bool IsPure) {
-    if (isCovered(Write, Object))
+  void add(FileId Where, TokenRange Write, const std::string &Object,
+           bool CanRepeatObject = true) {
+    if (isPublishedInTime(All, Where, Write, Object))
       return;
-    const Place At{File, Write.Last};
-    TokenId Start = Code.wholeStatementStart(Write.First);
-    bool IsBody = false;
-    // Step into the body of `if (...) statement`, unless the write is in the
-    // parentheses.
-    for (TokenId Head = Start;
-         Code.isAny(Head, {"if", "for", "while", "else", "do"});
-         Head = Start, IsBody = true) {
-      const TokenId End =
-          Code.is(Code.next(Head), "(") && !Code.isAny(Head, {"else", "do"})
-              ? Code.closing(Code.next(Head))
-              : Head;
-      if (End > Write.First)
-        break;
-      Start = Code.next(End);
-    }
-    const TokenId End = endOfStatement(Code, Start),
-                  Last = End ? End : Code.directiveOf(Start).Tokens.Last;
-    const bool IsCompound = Code.isAny(Start, {"if", "for", "while", "switch"});
-    const bool JoinsByComma =
-        IsBody || !End || Code.scopeOf(Start).Is == Scope::Macro;
-    const bool MayLaunchFirst =
-        IsCompound
-            ? launchesIn(Write.Last, Last) || Code.is(Code.next(Last), "else")
-            : llvm::any_of(llvm::seq(Start, Last), [&](TokenId T) {
-                return Code.isAny(T, {"<<<", "return"});
-              });
-    if (!(IsPure || isRepeatable(Object)) || MayLaunchFirst ||
-        (IsCompound && JoinsByComma) || !All.Files[File].Editable ||
-        Code[Start].Branch != Code[Last].Branch ||
-        !(Code.enclosing(Start, Scope::Function) || Code.macroAround(Start) ||
-          Code.enclosing(Start, Scope::Lambda)))
-      return Result.reject(Why::FieldAliased, At);
-    Updates.insert({{File, Start},
-                    JoinsByComma && End ? Code.prev(End) : Last,
-                    JoinsByComma,
-                    objectIn(Code, Object)});
+    if (std::optional<Update> Placed =
+            CanRepeatObject ? placeUpdate(All, Where, Write, Object)
+                            : std::nullopt)
+      Updates.insert(std::move(*Placed));
+    else
+      Result.reject(Why::FieldAliased, {Where, Write.Last});
   }
 
   const Sources &All;
@@ -351,12 +280,16 @@ std::set<Update> planUpdates(const PlanInputs &Given, ArrayRef<Place> Mentions,
     UpdatePlanner Planner(Given, File, Result, Updates);
     Planner.addOverwrites();
     for (const StringRef Field : samplerFields())
-      for (const TokenId T : Given.All.occurrences(File, Field))
-        if (const Lexed &Code = Given.All[File];
-            Code.isAny(Code.prev(T), {".", "->"}) &&
-            !Code.is(Code.next(T), "(") && !Direct.contains({File, T}) &&
-            !Given.Found.Others->isForeign({File, T}))
+      for (const TokenId T : Given.All.occurrences(File, Field)) {
+        const Lexed &Code = Given.All[File];
+        if (Code.is(Code.next(T), "(") || Direct.contains({File, T}) ||
+            Given.Found.Others->isForeign({File, T}))
+          continue;
+        if (Code.isAny(Code.prev(T), {".", "->"}))
           Planner.addField(T, /*IsCertain=*/false);
+        else
+          Planner.addIfMacroArgument(T);
+      }
   }
   return Updates;
 }

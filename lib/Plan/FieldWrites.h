@@ -7,18 +7,10 @@
 #ifndef TEXMIGRATE_PLAN_FIELDWRITES_H
 #define TEXMIGRATE_PLAN_FIELDWRITES_H
 
+#include "Plan/Updates.h"
 #include "Plan/Verdict.h"
 
 namespace texmigrate {
-
-struct Update {
-  Place Statement; ///< Its first token.
-  TokenId Last;    ///< Its last, without the semicolon if it joins by a comma.
-  bool JoinsByComma; ///< Where a second statement would need braces.
-  std::string Object;
-
-  auto operator<=>(const Update &) const = default;
-};
 
 /// For the writes that name the texture, and for those through any pointer or
 /// reference in `IndirectFiles`. Rejects a write that no update can follow.

@@ -64,12 +64,16 @@ private:
   bool isOwn(const Site &Next) {
     const Unit &In = Given.Parsed.oneFor(Next.At.File);
     bool IsOwn = false, IsCudas = false;
-    for (const Unit::Meaning Meaning : In.meaningsOf(Next.At)) {
-      if (Meaning->Is == NameFact::Macro ||
-          Meaning->How != Resolution::Unresolved ||
-          canTakeArguments(In, Next.At, *Meaning.Fact))
+    const SmallVector<Unit::Meaning, 1> Meanings = In.meaningsOf(Next.At);
+    auto IsResolved = [](Unit::Meaning M) {
+      return M->Is == NameFact::Macro || M->How != Resolution::Unresolved;
+    };
+    // In a template, its instantiations decide.
+    const bool HasResolved = llvm::any_of(Meanings, IsResolved);
+    for (const Unit::Meaning Meaning : Meanings)
+      if (HasResolved ? IsResolved(Meaning)
+                      : canTakeArguments(In, Next.At, *Meaning.Fact))
         (Meaning->Is == NameFact::Library ? IsCudas : IsOwn) = true;
-    }
     if (IsOwn == IsCudas)
       Result.doubt(In, Why::ApiCallNotUnderstood, Next.At, All.text(Next.At));
     return IsOwn;

@@ -80,6 +80,9 @@ TEST(Plan, UpdatesAGlobalAfterAWriteThatNoBindFollows) {
   EXPECT_TRUE(has(global("$T $K $R void f() { for (auto &m : t.addressMode) m = {}; }"), "{}; texshim::update(t);"));
   EXPECT_TRUE(has(global("$T $K $R void set(textureReference *r) { r->normalized = 1; } void f() { set(&t); }"), "texshim::update(r);"));
   EXPECT_TRUE(has(global("$T $K $R void set(textureReference *r, textureReference s) { *r = s; } void f() { set(&t, t); }"), "texshim::update(r);"));
+  EXPECT_TRUE(has(global("$T $K $R void f() { int &flag = t.normalized; flag = 1; }"), "flag = 1; texshim::update(t);"));
+  EXPECT_TRUE(has(global("$T $K $R#define FLAG t.normalized\nvoid f() { FLAG = 1; }"), "FLAG = 1; texshim::update(t);"));
+  EXPECT_TRUE(has(global("$T $K $R#define SET(r, f) (r).f = 1\nvoid f() { SET(t, normalized); }"), "normalized); texshim::update(t);"));
   EXPECT_FALSE(has(global("$T $K $R void set(textureReference *, cudaTextureDesc &d) { d.sRGB = 1; } void f() { set(&t); }"), "update"));
 }
 

@@ -107,7 +107,7 @@ const Case Cases[] = {
   {Why::AliasHasOtherMeaning, "#ifdef A\ntypedef texture<float> T;\n#else\ntypedef float *T;\n#endif\nT t;"},
   {Why::ExternInTypeMacro, "#define SHARED extern texture<float>\nSHARED t; $K $R //--- other.cu\n$T void g(float *p) { $B; }"},
   {Why::ApiAddressTaken, "$T $K $R auto release = &cudaUnbindTexture;"},
-  {Why::ApiCallNotUnderstood, "$T $K $R void cudaUnbindTexture(Unknown *) {} template <class U> void f(U u) { cudaUnbindTexture(u); }"},
+  {Why::ApiCallNotUnderstood, "$T $K $R void cudaUnbindTexture(int *) {} template <class U> void f(U u) { cudaUnbindTexture(u); }"},
   {Why::FieldAliased, "$T $K $R int *flag() { return &t.normalized; }", asGlobal},
   {Why::WaitsBehindOtherWork, "$T extern \"C\" $K $R void record(cudaStream_t s) { cudaStreamBeginCapture(s, 0); }"},
   {Why::WaitsBehindOtherWork, "$T extern \"C\" $K $R __global__ void w(volatile int *go) { while (!*go) {} } void s() { cudaStreamCreate(0); }"},

@@ -1,0 +1,178 @@
+#include "Plan/Updates.h"
+#include "Scan/LegacyApi.h"
+#include "Syntax/Macros.h"
+
+namespace texmigrate {
+
+TokenRange operandEndingAt(const Lexed &Code, TokenId Last) {
+  for (TokenId T = Last; T; T = Code.prev(Code.prev(T))) {
+    while (Code.isAny(T, {")", "]"})) {
+      const TokenId Open = Code[T].Bracket, Callee = Code.calleeOf(Open);
+      const bool IsPostfix =
+          Code.is(T, "]") ||
+          (Callee &&
+           !Code.isAny(Callee, {"if", "for", "while", "else", "return"}));
+      if (!IsPostfix)
+        return {Open, Last};
+      T = Callee ? Callee : Code.prev(Open);
+    }
+    T = Code.qualifiedStart(T);
+    if (!Code.isAny(Code.prev(T), {".", "->", "##"}))
+      return {T, Last};
+  }
+  return {};
+}
+
+std::string objectIn(const Lexed &Code, TokenRange R) {
+  while (R.First < R.Last) {
+    if (Code.isAny(R.First, {"&", "*"}))
+      R.First = Code.next(R.First);
+    else if (Code.is(R.First, "(") && Code.closing(R.First) == R.Last)
+      R = {Code.next(R.First), Code.prev(R.Last)};
+    else
+      break;
+  }
+  return Code.spell(R);
+}
+
+/// The `;` or `}` that ends the statement; 0 if a macro ends first.
+static TokenId endOfStatement(const Lexed &Code, TokenId T) {
+  for (; T && !Code.is(T, ";"); T = Code.next(T)) {
+    if (Code.is(T, "{") && Code.scopeOf(Code.next(T)).Is == Scope::Block)
+      return Code.closing(T);
+    if (Code.isAny(T, {"(", "[", "{"}))
+      T = Code.closing(T);
+  }
+  return T;
+}
+
+/// A launch, a jump, or a call that may lead to a launch.
+static bool mayReachKernel(const Sources &All, FileId File, TokenId T) {
+  const Lexed &Code = All[File];
+  if (Code.isAny(T, {"<<<", "return", "goto", "break", "continue", "throw"}) ||
+      (Code.is(T, "<<") && Code.is(Code.next(T), "<")))
+    return true;
+  if (!Code.isName(T) ||
+      mayStandFor(All, All.companions(File), Code.text(T), {"<<<"}))
+    return Code.isName(T);
+  const std::optional<CallSyntax> Call = callAfter(Code, T);
+  auto IsToolkit = [&](TokenId Name) {
+    const StringRef Text = Code.text(Name);
+    return (Text.starts_with("cuda") && !Text.contains("Launch")) ||
+           Text == "texshim" || Code.is(Code.qualifierOf(Name), "texshim");
+  };
+  // A call around one of the toolkit's checks its result.
+  return Call && !IsToolkit(T) && !IsToolkit(Code.next(Call->Open)) &&
+         !Code.text(T).starts_with("make_") &&
+         !Code.text(T).ends_with("_cast") &&
+         !Code.isAny(T, {"if", "for", "switch", "sizeof", "assert", "printf",
+                         "memset"});
+}
+
+/// Whether `T` runs whenever `Write` has, if nothing jumps in between.
+static bool alwaysFollows(const Lexed &Code, TokenId Write, TokenId T) {
+  const TokenId Start = Code.wholeStatementStart(T);
+  for (TokenId Before = Start; Before && Before < T; Before = Code.next(Before))
+    if (Code.isAny(Before, {"else", "for", "while", "case", "?", "&&", "||"}) ||
+        (Code.is(Before, "if") && !Code[T].Bracket) ||
+        (Code.is(Before, "if") && Code.closing(Code.next(Before)) < T))
+      return false;
+  const Scope &Block = Code.scopeOf(T);
+  return Block.Open < Write &&
+         Code.isWithinBranch(Code[Write].Branch, Code[T].Branch);
+}
+
+static bool launchesIn(const Sources &All, FileId File, TokenId First,
+                       TokenId Last) {
+  return llvm::any_of(llvm::seq(First, Last), [&](TokenId T) {
+    return All[File].isCode(T) && mayReachKernel(All, File, T);
+  });
+}
+
+bool isPublishedInTime(const Sources &All, FileId File, TokenRange Write,
+                       StringRef Object) {
+  const Lexed &Code = All[File];
+  const Scope *Function = Code.enclosing(Write.First, Scope::Lambda);
+  Function = Function ? Function : Code.enclosing(Write.First, Scope::Function);
+  for (TokenId T = Code.next(Write.Last);
+       T && (!Function || T < Function->Close); T = Code.next(T)) {
+    const Api *Legacy = findApi(Code.text(T));
+    const bool IsShim =
+        Code.is(Code.qualifierOf(T), "texshim") &&
+        (Code.is(T, "update") || Code.text(T).starts_with("bind"));
+    const std::optional<CallSyntax> Call =
+        IsShim || (Legacy && Code.text(T).starts_with("cudaBind"))
+            ? callAfter(Code, T)
+            : std::nullopt;
+    if (Call && alwaysFollows(Code, Write.First, T) &&
+        llvm::any_of(Code.items(Call->Open, Call->Close, true),
+                     [&](TokenRange Argument) {
+                       return objectIn(Code, Argument) == Object;
+                     }))
+      return true;
+    if (llvm::is_contained(samplerFields(), Code.text(T)) &&
+        Code.isAny(Code.prev(T), {".", "->"})) {
+      const TokenRange Other = operandEndingAt(Code, Code.prev(Code.prev(T)));
+      const TokenId End =
+          Code.is(Code.next(T), "[") ? Code.closing(Code.next(T)) : T;
+      if (Code.isAssigned({Other.First, End}) &&
+          objectIn(Code, Other) == Object &&
+          alwaysFollows(Code, Write.First, T))
+        return true;
+    }
+    // In `images[i].filterMode = ...`, the same words may later mean another
+    // texture.
+    const bool LeavesLoop = Code.is(T, "}") && Code.isLoop(Code.scopeOf(T)) &&
+                            Code.scopeOf(T).Open < Write.First;
+    const bool ChangesObject = Code.isName(T) && Code.isAssigned({T, T}) &&
+                               !Code.isMemberOrQualified(T) &&
+                               Object.contains(Code.text(T));
+    if (mayReachKernel(All, File, T) || ChangesObject ||
+        (LeavesLoop && (Object.find_first_of("[(") != StringRef::npos ||
+                        launchesIn(All, File, Code.scopeOf(T).Open, T))))
+      return false;
+  }
+  return false;
+}
+
+std::optional<Update> placeUpdate(const Sources &All, FileId File,
+                                  TokenRange Write, StringRef Object) {
+  const Lexed &Code = All[File];
+  TokenId Start = Code.wholeStatementStart(Write.First);
+  bool IsBody = false;
+  // Step into the body of `if (...) statement`, unless the write is in the
+  // parentheses.
+  for (TokenId Head = Start;
+       Code.isAny(Head, {"if", "for", "while", "else", "do"});
+       Head = Start, IsBody = true) {
+    const TokenId End =
+        Code.is(Code.next(Head), "(") && !Code.isAny(Head, {"else", "do"})
+            ? Code.closing(Code.next(Head))
+            : Head;
+    if (End > Write.First)
+      break;
+    Start = Code.next(End);
+  }
+  const TokenId End = endOfStatement(Code, Start),
+                Last = End ? End : Code.directiveOf(Start).Tokens.Last;
+  const bool IsCompound = Code.isAny(Start, {"if", "for", "while", "switch"});
+  const bool JoinsByComma =
+      IsBody || !End || Code.scopeOf(Start).Is == Scope::Macro;
+  const bool MayLaunchFirst =
+      IsCompound ? launchesIn(All, File, Write.Last, Last) ||
+                       Code.is(Code.next(Last), "else")
+                 : llvm::any_of(llvm::seq(Start, Last), [&](TokenId T) {
+                     return Code.isAny(T, {"<<<", "return"});
+                   });
+  if (MayLaunchFirst || (IsCompound && JoinsByComma) ||
+      !All.Files[File].Editable || Code[Start].Branch != Code[Last].Branch ||
+      !(Code.enclosing(Start, Scope::Function) || Code.macroAround(Start) ||
+        Code.enclosing(Start, Scope::Lambda)))
+    return std::nullopt;
+  return Update{{File, Start},
+                JoinsByComma && End ? Code.prev(End) : Last,
+                JoinsByComma,
+                Object.str()};
+}
+
+} // namespace texmigrate
