@@ -142,6 +142,10 @@ void findWarpFunctions(SourceSearch &Search) {
               ", with the mask of the threads that take part first");
       if (Name.starts_with("__shfl") || !followsBarrier(Search.All, At))
         continue;
+      Found.Caveat =
+          "code with a vote that had no mask predates Volta; check "
+          "that it exchanges shared memory within a warp only across "
+          "__syncwarp()";
       const bool IsSpaced = Code.Source.substr(Code.end(Open)).starts_with(" ");
       Found.Fix = {
           replacing(Code, At.Token, New),

@@ -55,12 +55,12 @@ static void printFixes(raw_ostream &OS, const Conversion &Done) {
   std::map<StringRef, std::string> ByFile;
   llvm::SetVector<StringRef> Caveats;
   for (const BlockerReport &Next : Done.Blockers) {
+    if (!Next.Found.Caveat.empty())
+      Caveats.insert(Next.Found.Caveat);
     if (!Next.IsInBuildFile || !Next.Found.isFixable())
       continue;
     std::string &Line = ByFile[Next.File];
     Line += (Line.empty() ? "" : "; ") + Next.Found.title();
-    if (!Next.Found.Caveat.empty())
-      Caveats.insert(Next.Found.Caveat);
   }
   if (!ByFile.empty())
     OS << "Fixed in build files:\n";
