@@ -95,6 +95,18 @@ protected:
   CUtexref Found = nullptr;
 };
 
+TEST_F(Module, FindsAVariableByItsAddress) {
+  const auto Address = reinterpret_cast<CUdeviceptr>(&Image);
+  CUtexref Again = nullptr;
+  CUsurfref Surface = nullptr;
+  EXPECT_EQ(texshimGlobalGetTexRef(&Again, Address, sizeof Image),
+            CUDA_SUCCESS);
+  EXPECT_EQ(Again, Found);
+  EXPECT_EQ(texshimGlobalGetTexRef(&Again, Address, 4), CUDA_ERROR_NOT_FOUND);
+  EXPECT_EQ(texshimGlobalGetSurfRef(&Surface, Address, sizeof Image),
+            CUDA_ERROR_NOT_FOUND);
+}
+
 TEST_F(Module, FindsOnlyVariablesOfTheRightKind) {
   CUtexref Texture = nullptr;
   CUsurfref Surface = nullptr;

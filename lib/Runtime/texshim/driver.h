@@ -185,6 +185,9 @@ TEXSHIM_WORDS(TEXSHIM_SAVE)
 
 TEXSHIM_API CUresult texshimModuleGetTexRef(CUtexref *, CUmodule, const char *);
 TEXSHIM_API CUresult texshimModuleGetSurfRef(CUsurfref *, CUmodule, const char *);
+/* For a host that cannot reach its CUmodule: these take what cuModuleGetGlobal gave. */
+TEXSHIM_API CUresult texshimGlobalGetTexRef(CUtexref *, CUdeviceptr, size_t);
+TEXSHIM_API CUresult texshimGlobalGetSurfRef(CUsurfref *, CUdeviceptr, size_t);
 TEXSHIM_API CUresult texshimParamSetTexRef(CUfunction, int, CUtexref);
 TEXSHIM_API CUresult texshimTexRefCreate(CUtexref *);
 TEXSHIM_API CUresult texshimTexRefDestroy(CUtexref);
@@ -387,12 +390,16 @@ struct Modules {
     return CUresult(error);
   }
 
+  template <class Type> static CUresult find(Type *result, CUdeviceptr address, size_t size, bool isSurface) {
+    return address && size == sizeof(ModuleVariable) ? create(result, address, isSurface) : CUDA_ERROR_NOT_FOUND;
+  }
+
   template <class Type> static CUresult find(Type *result, CUmodule module, const char *name, bool isSurface) {
     if (!result) return CUDA_ERROR_INVALID_VALUE;
     CUdeviceptr address;
     size_t size;
     if (const CUresult error = ::cuModuleGetGlobal(&address, &size, module, name)) return error;
-    return size == sizeof(ModuleVariable) ? create(result, address, isSurface) : CUDA_ERROR_NOT_FOUND;
+    return find(result, address, size, isSurface);
   }
 
   /// Runs `action` on the locked texture. If it fails, the settings stay as they were.
@@ -476,6 +483,12 @@ TEXSHIM_API CUresult texshimModuleGetTexRef(CUtexref *result, CUmodule module, c
 }
 TEXSHIM_API CUresult texshimModuleGetSurfRef(CUsurfref *result, CUmodule module, const char *name) {
   TEXSHIM_DO(find)(result, module, name, true);
+}
+TEXSHIM_API CUresult texshimGlobalGetTexRef(CUtexref *result, CUdeviceptr address, size_t size) {
+  TEXSHIM_DO(find)(result, address, size, false);
+}
+TEXSHIM_API CUresult texshimGlobalGetSurfRef(CUsurfref *result, CUdeviceptr address, size_t size) {
+  TEXSHIM_DO(find)(result, address, size, true);
 }
 TEXSHIM_API CUresult texshimParamSetTexRef(CUfunction, int, CUtexref reference) {
   return reference ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE;
