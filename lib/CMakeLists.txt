@@ -1,5 +1,5 @@
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-  Runtime/texshim/* Parse/*.cuh ${PROJECT_SOURCE_DIR}/docs/diagnostics/*.md)
+  Runtime/*.h Runtime/*.cpp Runtime/*.py Runtime/*.in Parse/*.cuh ${PROJECT_SOURCE_DIR}/docs/diagnostics/*.md)
 list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embedded_paths)
 add_custom_command(OUTPUT Embedded.cpp
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${embedded}"
@@ -48,7 +48,8 @@ add_layer(Plan Scan Parse)
 add_layer(Rewrite Plan)
 add_layer(Validate Plan)
 add_layer(Fixups Scan)
-add_layer(Engine Rewrite Validate Fixups)
+add_layer(Strings Scan)
+add_layer(Engine Rewrite Validate Fixups Strings)
 add_layer(Output Engine)
 add_layer(Verify Engine)
 add_layer(Server Output)

@@ -1,5 +1,6 @@
 #include "Engine/Engine.h"
 #include "Engine/ShimPlaces.h"
+#include "Engine/Strings.h"
 #include "Scan/Findings.h"
 #include "Scan/Suppressions.h"
 #include "Support/Paths.h"
@@ -81,17 +82,29 @@ static bool outdatesAutotools(const Tree &Files, const FileChange &Change) {
 }
 
 Expected<Conversion> Workspace::convert(const ConvertOptions &Options) {
+  if (!Options.Selects && Options.Settings.Uses == Runtime::Shim)
+    return convertWithStrings(*this, Options);
+  return convertFiles(Options,
+                      [](TextureConversion &Converted, ShimPlaces &Shim) {
+                        Converted.addIncludes([&](FileId File, ShimPart Part) {
+                          return Shim.spell(File, Part);
+                        });
+                      });
+}
+
+Expected<Conversion> Workspace::convertFiles(
+    const ConvertOptions &Options,
+    function_ref<void(TextureConversion &, ShimPlaces &)> AddIncludes) {
   TextureConversion Converted = textures().convert(Options);
   Conversion Result;
-  Result.Textures = std::move(Converted.Textures);
-  Result.Diagnostics = std::move(Converted.Diagnostics);
-  Result.Advice = std::move(Converted.Advice);
+  Result.Textures = Converted.Textures;
   Result.Dump = std::move(Converted.Dump);
   Result.FixesBlockers = Options.Blockers == BlockerHandling::Fix;
 
   ShimPlaces Shim(*All, Options.Settings, Converted.Needs);
-  Converted.addIncludes(
-      [&](FileId File, ShimPart Part) { return Shim.spell(File, Part); });
+  AddIncludes(Converted, Shim);
+  Result.Diagnostics = std::move(Converted.Diagnostics);
+  Result.Advice = std::move(Converted.Advice);
   if (Options.Blockers != BlockerHandling::Ignore) {
     for (Blocker &Next : findBlockers(*All))
       handleBlocker(Converted.Edits, std::move(Next), Result);

@@ -36,6 +36,8 @@ struct ConvertOptions : PlanOptions {
   BlockerHandling Blockers = BlockerHandling::Ignore;
 };
 
+class ShimPlaces;
+
 /// A project as it was when it was read.
 class Workspace {
 public:
@@ -56,6 +58,12 @@ public:
 
   /// Can be called again with other options; what was parsed is kept.
   Expected<Conversion> convert(const ConvertOptions &Options);
+
+  /// The same without kernels in strings and their hosts. `AddIncludes` is
+  /// called once the plan stands.
+  Expected<Conversion> convertFiles(
+      const ConvertOptions &Options,
+      function_ref<void(TextureConversion &, ShimPlaces &)> AddIncludes);
 
   /// Scans the converted text, and adds whatever is left in it to `Done`. This
   /// is what backs the claim that a conversion is complete. It uses the

@@ -1,4 +1,5 @@
 #include "Engine/ShimCopy.h"
+#include "Strings/NvrtcHeader.h"
 #include "Support/Embedded.h"
 #include "Support/Paths.h"
 #include "llvm/ADT/StringExtras.h"
@@ -14,15 +15,23 @@ constexpr llvm::StringLiteral SourceFolder = "lib/Runtime/texshim/";
 constexpr llvm::StringLiteral StampStart = "/* texshim ",
                               StampMiddle = ", written by texmigrate, CRC-32 ";
 
-static StringRef sourceOf(StringRef Name) {
-  return embeddedText((SourceFolder + Name).str());
+static std::string sourceOf(StringRef Name) {
+  const StringRef Text = embeddedText((SourceFolder + Name).str());
+  if (Name == shimHeader(ShimPart::Nvrtc))
+    return makeNvrtcHeader();
+  // The stamp follows, in a comment of C.
+  return Text.str() + (Name == shimHeader(ShimPart::Python) ? "# " : "");
 }
 
 static void addWithIncludes(const std::string &Name,
                             std::set<std::string> &Names) {
   if (!Names.insert(Name).second)
     return;
-  for (StringRef Line : llvm::split(sourceOf(Name), '\n'))
+  if (Name == shimHeader(ShimPart::Python))
+    for (const ShimPart Part : {ShimPart::DriverForC, ShimPart::PyCudaHelpers})
+      addWithIncludes(shimHeader(Part).str(), Names);
+  const std::string Source = sourceOf(Name);
+  for (StringRef Line : llvm::split(Source, '\n'))
     if (Line.consume_front("#include \""))
       addWithIncludes(
           joinPath(llvm::sys::path::parent_path(Name), Line.split('"').first),
@@ -115,7 +124,8 @@ Expected<ShimChanges> installShim(const Project &Input, StringRef Folder,
         "'" + Folder +
         "' is a symlink; choose another place for the shim with --shim-dir");
   for (const ShimPart Part :
-       {ShimPart::Runtime, ShimPart::Driver, ShimPart::DriverForC})
+       {ShimPart::Runtime, ShimPart::Driver, ShimPart::DriverForC,
+        ShimPart::Nvrtc, ShimPart::Python, ShimPart::PyCudaHelpers})
     if (llvm::sys::fs::exists(joinPath(Folder, shimHeader(Part))))
       addWithIncludes(shimHeader(Part).str(), Present);
   Present.insert(Wanted.begin(), Wanted.end());
@@ -124,7 +134,7 @@ Expected<ShimChanges> installShim(const Project &Input, StringRef Folder,
   ShimChanges Result, Upgrade;
   for (const std::string &Name : Present) {
     const std::string Path = joinPath(Folder, Name);
-    const StringRef Source = sourceOf(Name);
+    const std::string Source = sourceOf(Name);
     const bool IsLinked = isLinked(Path);
     if (!IsLinked && !llvm::sys::fs::exists(Path) &&
         !Input.Unsaved.contains(Path)) {

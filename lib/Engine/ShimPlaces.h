@@ -18,6 +18,11 @@ public:
   ShimPlaces(const Sources &All, const Config &Settings,
              const ShimNeeds &Needs);
 
+  /// Gives `File` the copy in `Folder`, unless it has one already.
+  void prefer(FileId File, std::string Folder) {
+    Chosen.try_emplace(File, std::move(Folder));
+  }
+
   /// With its quotes or brackets. It also notes that `File` needs the part.
   std::string spell(FileId File, ShimPart Part);
 

@@ -24,6 +24,8 @@ static void checkShape(const PlanInputs &Given, const Cluster &Of,
     const TextureUses &Uses = Grouped.Uses[Member];
     if (Uses.InModule && (Uses.NamedByDriverHost || Found.HasDriverCalls))
       Result.reject(Why::FoundByDriverHost);
+    if (Found.mayBeBoundByScript(Of.Name, Uses.InModule))
+      Result.reject(Why::FoundByScript);
     if (!Uses.Used.Bound && Uses.Used.Read && !Uses.HasRuntimeHost)
       Result.reject(Why::BoundElsewhere);
   }

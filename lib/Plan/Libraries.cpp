@@ -32,9 +32,9 @@ bool isLibraryName(StringRef Name) {
           "half half2 INFINITY NAN SIZE_MAX",
           ' '));
   static constexpr StringRef Prefixes[] = {
-      "__",      "atomic", "make_", "cuda",  "curand", "cuC",    "h2",
-      "CUDART_", "FLT_",   "DBL_",  "M_",    "CHAR_",  "UCHAR_", "SHRT_",
-      "USHRT_",  "INT_",   "UINT_", "LONG_", "ULONG_"};
+      "__",     "atomic",  "make_",   "cuda", "curand", "cuC",   "h2",
+      "fp_tex", "fp_surf", "CUDART_", "FLT_", "DBL_",   "M_",    "CHAR_",
+      "UCHAR_", "SHRT_",   "USHRT_",  "INT_", "UINT_",  "LONG_", "ULONG_"};
   return Names.contains(Name) ||
          Names.contains(Name.drop_back(Name.ends_with("f"))) || findApi(Name) ||
          llvm::any_of(Prefixes, [&](StringRef Prefix) {

@@ -262,6 +262,7 @@ private:
         Result.reject(Why::BoundByScript, At, Lookup.Where);
     }
     if (MayLeave && Uses.Used.Read && !IsLaunched && !Found.HasDriverCalls &&
+        !Found.mayBeBoundByScript(Next.Name, Uses.InModule) &&
         hasKernelForDriver(All, Within) && !hasConvertedDriverHost(All))
       Result.reject(Why::HostNotHere, At);
   }
@@ -272,14 +273,12 @@ private:
     const auto Driver = llvm::find_if(Of.Sites, [&](unsigned I) {
       return Found.Sites[I].is(ApiKind::DriverCall);
     });
-    if (Driver == Of.Sites.end() || !Of.Textures.empty())
+    if (Driver == Of.Sites.end())
       return;
-    // PTX that declares its own references still loads with CUDA 13.
-    const bool LoadsOwnPtx = llvm::any_of(
-        All.companions(Found.Sites[*Driver].At.File),
-        [&](FileId File) { return All.Files.text(File).contains(".texref"); });
-    if (LoadsOwnPtx || (Given.Settings.DefaultStrategy != Strategy::Global &&
-                        Found.ConvertedTextures.empty()))
+    if (Found.LoadsReferences)
+      Result.reject(Why::HostLoadsReferences, Found.Sites[*Driver].At);
+    if (Of.Textures.empty() && Found.ConvertedTextures.empty() &&
+        Given.Settings.DefaultStrategy != Strategy::Global)
       Result.reject(Why::KernelsNotHere, Found.Sites[*Driver].At);
   }
 

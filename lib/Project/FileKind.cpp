@@ -5,9 +5,18 @@ namespace texmigrate {
 
 bool isTemplate(StringRef Path) {
   const auto [Stem, Extension] = llvm::sys::path::filename(Path).rsplit('.');
-  return isOneOf(Extension.lower(), {"in", "cmake", "j2", "jinja", "mako",
-                                     "tmpl", "template", "m4"}) &&
+  return (isForTemplateEngine(Path) || Extension.lower() == "cmake") &&
          isCFamily(kindOfFile(Stem));
+}
+
+bool isForTemplateEngine(StringRef Path) {
+  const auto [Stem, Extension] = llvm::sys::path::filename(Path).rsplit('.');
+  return isOneOf(Extension.lower(),
+                 {"in",       "j2",  "jinja", "jinja2", "mako", "tmpl",
+                  "template", "tpl", "m4",    "xsl",    "xslt", "erb",
+                  "mustache", "hbs", "ftl",   "vm",     "em",   "tt",
+                  "gyb",      "cog", "stg"}) &&
+         (!Stem.contains('.') || mayBeSource(Stem));
 }
 
 FileKind kindOfFile(StringRef Path) {
@@ -25,15 +34,17 @@ FileKind kindOfFile(StringRef Path) {
   if (isOneOf(Extension, {"h", "hpp", "hh", "hxx", "h++", "inl", "inc", "ipp",
                           "tpp", "tcc", "txx"}))
     return FileKind::Header;
-  if (isOneOf(Extension, {"py", "pyx", "ipynb", "jl", "m", "lua", "java", "cs",
-                          "rs", "go", "pl", "rb", "js"}))
+  if (isOneOf(Extension,
+              {"py", "pyx",   "ipynb", "jl",  "m",    "lua", "java", "cs", "rs",
+               "go", "pl",    "rb",    "js",  "ts",   "php", "tcl",  "r",  "hs",
+               "ml", "scala", "kt",    "clj", "lisp", "nim", "sh",   "awk"}))
     return FileKind::Script;
   if (isTemplate(Name))
     return kindOfFile(Stem);
   if (isOneOf(Extension, {"cmake", "mk", "vcxproj"}) ||
       isOneOf(Stem, {"CMakeLists", "Makefile", "makefile"}))
     return FileKind::Build;
-  return FileKind::Other;
+  return isForTemplateEngine(Name) ? FileKind::Script : FileKind::Other;
 }
 
 bool mayBeSource(StringRef Path) {
@@ -51,7 +62,7 @@ bool isShimHeader(StringRef Name) {
 }
 
 bool isSystemHeader(StringRef Name) {
-  if (isShimHeader(Name))
+  if (isShimHeader(Name) || Name.starts_with("pycuda-"))
     return true;
   if (const auto [Folder, Rest] = Name.split('/'); !Rest.empty())
     return isOneOf(Folder, {"sys", "bits", "linux", "arpa", "netinet", "tr1",

@@ -13,7 +13,7 @@ enum class FileKind {
   Cxx,
   C,
   Header, ///< Also any other file that is included.
-  Script, ///< Another language. It may hold kernels as text.
+  Script, ///< Another language, or a template. It may hold kernels as text.
   Build,
   Other,
 };
@@ -23,6 +23,9 @@ FileKind kindOfFile(StringRef Path);
 
 /// Whether a generator makes C, C++ or CUDA of this file, as with main.cu.in.
 bool isTemplate(StringRef Path);
+
+/// Whether the name is that of a template, of whatever but prose or data.
+bool isForTemplateEngine(StringRef Path);
 
 /// For a name of no known kind: whether it can be that of source code, rather
 /// than of prose, data or a backup.

@@ -127,6 +127,10 @@ Error Tree::read(SourceFile &File) const {
       return fileError("read", File.Path,
                        llvm::errorToErrorCode(Count.takeError()));
     Size += *Count;
+    // Programs' input data is also named like templates.
+    if (Size > limits::SourceBytes && StringRef(File.Path).ends_with(".in") &&
+        !File.IsTemplate)
+      return Error::success();
     if (Size > limits::SourceBytes)
       return makeError("'" + File.Path + "' is larger than the limit of " +
                        Twine(limits::SourceBytes >> 20) + " MiB; exclude it");

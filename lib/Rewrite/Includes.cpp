@@ -9,9 +9,10 @@
 namespace texmigrate {
 
 StringRef shimHeader(ShimPart Part) {
-  return Part == ShimPart::Runtime  ? "texshim.h"
-         : Part == ShimPart::Driver ? "driver.h"
-                                    : "driver.cpp";
+  static constexpr StringRef Names[] = {"texshim.h",   "driver.h",
+                                        "driver.cpp",  "nvrtc.h",
+                                        "__init__.py", "pycuda.h"};
+  return Names[size_t(Part)];
 }
 
 namespace {

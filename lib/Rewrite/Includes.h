@@ -9,7 +9,14 @@
 
 namespace texmigrate {
 
-enum class ShimPart { Runtime, Driver, DriverForC };
+enum class ShimPart {
+  Runtime,
+  Driver,
+  DriverForC,
+  Nvrtc,
+  Python,
+  PyCudaHelpers
+};
 
 /// The file that users include or compile.
 StringRef shimHeader(ShimPart Part);

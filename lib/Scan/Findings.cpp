@@ -163,7 +163,8 @@ static void addMergedFunctions(const Sources &All, const Survey &Found,
 std::vector<Diagnostic> listFindings(Sources &All, const Survey &Found) {
   std::vector<Diagnostic> Result = Found.Foreign;
   std::set<Place> Declaring;
-  const bool LookedUp = !Found.Lookups.empty() || Found.HasDriverCalls;
+  const bool LookedUp = !Found.Lookups.empty() ||
+                        !Found.BoundByScripts.empty() || Found.HasDriverCalls;
   for (const Texture &Next : Found.Textures) {
     for (const unsigned Index : Next.Declarations) {
       const Declaration &Declared = Found.Declarations[Index];

@@ -126,8 +126,8 @@ static bool isMention(StringRef Text, size_t &At) {
     return false;
   const StringRef After = Text.substr(At).ltrim();
   if (Found->Kind == ApiKind::Template)
-    return After.starts_with("<") || After.starts_with("/*") ||
-           After.starts_with("\\");
+    return After.starts_with("<") || After.starts_with("&lt;") ||
+           After.starts_with("/*") || After.starts_with("\\");
   return true;
 }
 

@@ -112,17 +112,18 @@ private:
 
   void surveyText(ArrayRef<FileId> Relevant) {
     for (const FileId File : llvm::seq(Files.size()))
-      if (Files[File].Selected && Files[File].Interesting &&
-          isForeignText(All, File))
+      if (Files[File].Interesting && isForeignText(All, File))
         surveyForeignFile(All, File, Found);
     // Inline PTX need not hold any word that the first pass looks for.
     std::set<FileId> WithStrings(Relevant.begin(), Relevant.end());
     for (const Texture &Next : Found.Textures)
       for (const FileId From : Files.includers(Found.first(Next).File))
         WithStrings.insert(From);
-    for (const FileId File : WithStrings)
-      if (llvm::binary_search(Relevant, File) || All.mayMention(File, "asm"))
-        surveyStrings(All, File, Found);
+    std::erase_if(WithStrings, [&](FileId File) {
+      return !llvm::binary_search(Relevant, File) &&
+             !All.mayMention(File, "asm");
+    });
+    surveyStrings(All, llvm::to_vector(WithStrings), Found);
   }
 
   /// `#define TEX texture`, with a `TEX<` somewhere.

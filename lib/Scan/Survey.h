@@ -109,6 +109,15 @@ struct Survey {
     std::string Where;
   };
   std::vector<Lookup> Lookups; ///< Textures that such text refers to.
+  /// The same for scripts that import the shim, and so can bind a global.
+  std::set<std::string> BoundByScripts;
+  /// A driver API host may load a module that keeps its references.
+  bool LoadsReferences = false;
+
+  bool mayBeBoundByScript(const std::string &Name, bool InModule) const {
+    return BoundByScripts.contains(Name) ||
+           (InModule && BoundByScripts.contains(""));
+  }
 
   const Declaration &first(const Texture &Of) const {
     return Declarations[Of.Declarations.front()];

@@ -26,6 +26,7 @@ const Case Cases[] = {
   {Why::Array, "texture<float> t[2]; __global__ void k(float *p) { *p = tex1Dfetch(t[0], 0); }"},
   {Why::SeveralNamespaces, "namespace a { $T $K $R } namespace b { $T $K $R }"},
   {Why::SharedWithOtherPlatform, "#ifdef AMD\n#include <hip/hip_runtime.h>\n#endif\n$T $K"},
+  {Why::FoundByScript, "$T $K //--- run.py\nimport texshim\nmodule.get_texref(\"t\")"},
   {Why::FoundByDriverHost, "$T $K //--- host.cpp\nvoid f() { cuModuleGetTexRef(&r, m, \"t\"); }"},
   {Why::BoundElsewhere, "$T $K"},
 
@@ -115,6 +116,7 @@ const Case Cases[] = {
   {Why::FailsCheck, "#define CUDA(call) cuda##call\n$T $K void run(float *p) { CUDA(BindTexture)(0, t, p); }"},
   {Why::BoundByScript, "$T $K //--- run.java\nmodule.get_texref(\"t\");"},
   {Why::HostNotHere, "$T extern \"C\" $K"},
+  {Why::HostLoadsReferences, "$T $K //--- host.cpp\nauto ptx = \".global .texref u;\"; void f() { cuModuleGetTexRef(&r, m, name); }"},
   {Why::KernelsNotHere, "//--- host.cpp\nvoid f() { cuModuleGetTexRef(&r, m, \"t\"); }"},
   {Why::NamedInPtx, "$T __global__ void k() { asm(\"txq.width.b32 %0, [t];\"); }"},
 };

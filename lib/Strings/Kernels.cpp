@@ -1,0 +1,229 @@
+#include "Strings/Kernels.h"
+#include "Scan/Foreign.h"
+#include "Scan/Python.h"
+#include "Scan/Suppressions.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Regex.h"
+
+namespace texmigrate {
+namespace {
+
+/// Adjacent literals, and what the code around them tells.
+struct Candidate {
+  std::vector<Piece> Pieces;
+  Formatting Style;
+  bool IsPreamble = false; ///< PyCUDA puts it in front of a kernel of its own.
+};
+
+} // namespace
+
+static bool isFormattedAt(const PythonCode &Code, size_t After,
+                          Formatting &Style) {
+  const bool Percent = Code.text(After) == "%",
+             Braces = Code.text(After) == "." &&
+                      Code.text(After + 1).starts_with("format");
+  Style.Percent |= Percent;
+  Style.Braces |= Braces;
+  return Percent || Braces;
+}
+
+static Candidate pythonStringAt(const PythonCode &Code, size_t Index) {
+  auto Continues = [&](size_t T) {
+    return Code[T].Is == PythonCode::Token::String && !Code[T].StartsLine &&
+           Code[T - 1].Is == PythonCode::Token::String;
+  };
+  size_t First = Index, After = Index + 1;
+  while (Continues(First))
+    --First;
+  while (Continues(After))
+    ++After;
+  Candidate Result;
+  for (const size_t T : llvm::seq(First, After))
+    Result.Pieces.push_back({Code.text(T), true, Code[T].InBrackets});
+  while (Code.text(First - 1) == "(" && Code.text(After) == ")" &&
+         Code[First - 2].Is != PythonCode::Token::Word) {
+    --First;
+    ++After;
+  }
+  // A string that is assigned to a name is formatted wherever that name is.
+  if (!isFormattedAt(Code, After, Result.Style) && Code.text(First - 1) == "=")
+    for (const size_t T : llvm::seq(Code.size()))
+      if (Code.text(T) == Code.text(First - 2))
+        isFormattedAt(Code, T + 1, Result.Style);
+  Result.IsPreamble =
+      Code.text(First - 1) == "=" && Code.text(First - 2) == "preamble";
+  return Result;
+}
+
+static Candidate cxxStringAt(const Lexed &Code, TokenId First) {
+  auto Adjoins = [&](TokenId T) {
+    return Code[T].Is == Token::String && Code[T - 1].Is == Token::String &&
+           Code.prev(T) == T - 1;
+  };
+  while (Adjoins(First))
+    --First;
+  Candidate Result;
+  TokenId T = First;
+  do
+    Result.Pieces.push_back({Code.text(T), false, !Code[T].Directive});
+  while (++T < Code.Tokens.size() && Adjoins(T));
+  return Result;
+}
+
+static bool isWholeKernel(const std::string &Text, bool IsPreamble) {
+  const StringRef Code = Text;
+  return (IsPreamble || Code.contains("__global__")) &&
+         Code.count('{') == Code.count('}') &&
+         llvm::none_of(std::array{"<<<", "cudaBind", " main("},
+                       [&](StringRef Clue) { return Code.contains(Clue); });
+}
+
+/// Jinja and Mako can repeat or drop any line, the new include too.
+static bool hasTemplateStatements(StringRef Text) {
+  static const llvm::Regex Statement(
+      "\\{%-? *(for|if|macro|block) |(^|\n)[ \t]*% *(for|if) |<%def ");
+  return Statement.match(Text);
+}
+
+std::vector<Place> findNvrtcCalls(const Sources &All) {
+  std::vector<Place> Result;
+  for (const FileId File : All.filesMentioning("nvrtcCreateProgram")) {
+    const SourceFile &Source = All.Files[File];
+    if (!Source.Editable || !isCFamily(Source.Kind) ||
+        Source.Kind == FileKind::C || isShimHeader(Source.Path))
+      continue;
+    const Lexed &Code = All[File];
+    for (const TokenId T : All.occurrences(File, "nvrtcCreateProgram"))
+      if (Code.is(Code.next(T), "(") && Code.isCode(T) &&
+          !Code.isMemberOrQualified(T) && !Code.followsType(T))
+        Result.push_back({File, T});
+  }
+  return Result;
+}
+
+Diagnostic noteLeftKernel(const Sources &All, FileId Host, unsigned Offset,
+                          Error Because) {
+  return All.diagnose(Host, Offset, 0, code::EmbeddedKernel, Severity::Note,
+                      "this string is left as it is, because " +
+                          toString(std::move(Because)));
+}
+
+namespace {
+
+class KernelFinder {
+public:
+  KernelFinder(Sources &All, const Survey &Found, FileId Host)
+      : All(All), Found(Found), Host(Host), Text(All.Files.text(Host)) {
+    if (isPython(All.Files[Host].Path))
+      Python.emplace(Text);
+  }
+
+  /// `Declarations` are the sorted offsets of the host's findings.
+  void run(ArrayRef<unsigned> Declarations, std::vector<StringKernel> &Kernels,
+           std::vector<Diagnostic> &Notes) {
+    while (!Declarations.empty()) {
+      const Candidate Next = stringAround(Declarations.front());
+      const size_t End = Next.Pieces.empty()
+                             ? Declarations.front()
+                             : Next.Pieces.back().Spelling.end() - Text.begin();
+      const ArrayRef<unsigned> Own = Declarations.take_while(
+          [&](unsigned Offset) { return Offset <= End; });
+      Declarations = Declarations.drop_front(Own.size());
+      if (Expected<StringValue> Value = accept(Next, Own))
+        Kernels.push_back(
+            {Host,
+             llvm::formatv("{0}{1}{2:d9}.cu", All.Files[Host].Path, StringMark,
+                           Own.front()),
+             std::move(*Value), Own.vec()});
+      else
+        Notes.push_back(
+            noteLeftKernel(All, Host, Own.front(), Value.takeError()));
+    }
+  }
+
+private:
+  /// It has no pieces if the offset is in no string.
+  Candidate stringAround(unsigned Offset) const {
+    if (Python) {
+      const size_t Index =
+          *llvm::partition_point(llvm::seq(Python->size() + 1), [&](size_t T) {
+            return T < Python->size() && (*Python)[T].end() <= Offset;
+          });
+      return (*Python)[Index].Is == PythonCode::Token::String
+                 ? pythonStringAt(*Python, Index)
+                 : Candidate();
+    }
+    return cxxStringAt(All[Host], All[Host].tokenAt(Offset));
+  }
+
+  bool isForPyCuda() const {
+    if (llvm::any_of(std::array{"cupy", "nvrtc", "pynvrtc"},
+                     [&](StringRef Name) { return Python->hasWord(Name); }))
+      return false;
+    return Python->hasWord("pycuda") || !Found.BoundByScripts.empty() ||
+           llvm::any_of(Found.Lookups, [&](const Survey::Lookup &Next) {
+             return StringRef(Next.Where).contains(".py:");
+           });
+  }
+
+  Error checkHost() const {
+    if (Python)
+      return isForPyCuda() ? Error::success()
+                           : makeError("it is not plainly compiled by PyCUDA");
+    if (findNvrtcCalls(All).empty() &&
+        All.filesMentioning("texshimNvrtcCreateProgram").empty())
+      return makeError("no C++ code here hands it to NVRTC");
+    if (!Found.HasDriverCalls)
+      return makeError("the host that binds it is not here");
+    return Error::success();
+  }
+
+  Expected<StringValue> accept(Candidate Next,
+                               ArrayRef<unsigned> Declarations) {
+    Suppressions Comments(All);
+    if (llvm::any_of(Declarations, [&](unsigned Offset) {
+          return Comments.isSuppressed(Host, Offset);
+        }))
+      return makeError("a comment keeps texmigrate from it");
+    if (Error Failure = checkHost())
+      return Failure;
+    // Only some formats show in the text itself; printf's is one.
+    static const llvm::Regex Hole("%\\([A-Za-z_0-9]+\\)[sdif]|%s");
+    for (const Piece &Part : Next.Pieces)
+      Next.Style.Percent |= Hole.match(Part.Spelling);
+    Expected<StringValue> Value =
+        StringValue::read(Text, std::move(Next.Pieces), Next.Style);
+    if (!Value)
+      return Value;
+    if (!isWholeKernel(Value->text(), Next.IsPreamble))
+      return makeError("it is not the whole source of a kernel's module");
+    if (hasTemplateStatements(Value->text()))
+      return makeError("it has the loops or conditions of a template");
+    return Value;
+  }
+
+  Sources &All;
+  const Survey &Found;
+  const FileId Host;
+  const StringRef Text;
+  std::optional<PythonCode> Python;
+};
+
+} // namespace
+
+std::vector<StringKernel> findKernels(Sources &All, const Survey &Found,
+                                      std::vector<Diagnostic> &Notes) {
+  std::map<FileId, std::vector<unsigned>> ByHost;
+  for (const Diagnostic &Next : Found.Foreign)
+    if (const std::optional<FileId> File = All.Files.find(Next.Path);
+        File && Next.Code == code::EmbeddedKernel &&
+        Next.Level != Severity::Note && All.Files[*File].Editable &&
+        (isPython(Next.Path) || isCFamily(All.Files[*File].Kind)))
+      ByHost[*File].push_back(Next.Offset);
+  std::vector<StringKernel> Result;
+  for (const auto &[Host, Declarations] : ByHost)
+    KernelFinder(All, Found, Host).run(Declarations, Result, Notes);
+  return Result;
+}
+
+} // namespace texmigrate
