@@ -5,6 +5,7 @@
 #include "Strings/Assembly.h"
 #include "Support/OffsetMap.h"
 #include "Support/Paths.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
 namespace texmigrate {

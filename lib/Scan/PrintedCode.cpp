@@ -76,15 +76,26 @@ static bool mayPrecedeType(StringRef Before) {
          isOneOf(Own, {"static", "extern", "const", "typedef"});
 }
 
+/// At the start of a line of the text, or as the body of its macro.
+static bool startsLineOrMacro(StringRef Before) {
+  static const llvm::Regex Pattern(
+      "(\n|\\\\n|# *define +[A-Za-z_0-9]+)[ \t]*$");
+  return Pattern.match(Before.take_back(100));
+}
+
 bool printsDeclaration(StringRef Text, size_t Offset, bool IsCode) {
   static const llvm::Regex Pattern(
-      "^[a-z]+ *<[^;<>&|]+(<[^;<>]*>[^;<>]*)?>[ &]*"
-      "[A-Za-z_$][A-Za-z_0-9$]*[ $]*[;,()=[]");
-  if (!mayPrecedeType(Text.take_front(Offset).take_back(Reach)))
-    return false;
+      "^[a-z]+ *<[^;<>&|]+(<[^;<>]*>[^;<>]*)?>"
+      "([ &]*[A-Za-z_$][A-Za-z_0-9$]*[ $]*[;,()=[])?");
+  const StringRef Before = Text.take_front(Offset).take_back(Reach);
   const std::string Statement = asPrinted(Text.substr(Offset, Reach));
   SmallVector<StringRef> Match;
-  return Pattern.match(Statement, &Match) &&
+  if (!Pattern.match(Statement, &Match))
+    return false;
+  if (IsCode && startsLineOrMacro(Before))
+    return true;
+  const bool HasDeclarator = !Match[2].empty();
+  return HasDeclarator && mayPrecedeType(Before) &&
          (IsCode || (Match[0].contains('$') && Match[0].ends_with(";")));
 }
 

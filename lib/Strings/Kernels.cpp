@@ -160,6 +160,10 @@ private:
     if (llvm::any_of(std::array{"cupy", "nvrtc", "pynvrtc"},
                      [&](StringRef Name) { return Python->hasWord(Name); }))
       return false;
+    // A script that runs nvcc itself would not find the shim.
+    if ((Python->hasWord("subprocess") || Python->hasWord("system")) &&
+        !Python->hasWord("SourceModule"))
+      return false;
     return Python->hasWord("pycuda") || !Found.BoundByScripts.empty() ||
            llvm::any_of(Found.Lookups, [&](const Survey::Lookup &Next) {
              return StringRef(Next.Where).contains(".py:");

@@ -25,7 +25,9 @@ std::vector<Script> findScripts(Sources &All, const Survey &Found) {
                           llvm::any_of(Found.Foreign, [](const Diagnostic &D) {
                             return isPython(D.Path);
                           });
-  if (!HasLookups)
+  // CuPy had a get_texref too.
+  if (!HasLookups || (!All.filesMentioning("cupy").empty() &&
+                      All.filesMentioning("pycuda").empty()))
     return {};
   Suppressions Comments(All);
   std::vector<Script> Result;
@@ -43,7 +45,8 @@ std::vector<Script> findScripts(Sources &All, const Survey &Found) {
       return Comments.isSuppressed(File, L.Offset) ||
              Code.Source.substr(L.Offset).starts_with("cuModule");
     });
-    if (!IsLeft && (Source.Interesting || Next.CompilesFiles))
+    if (!IsLeft && (!Code.hasWord("cupy") || Code.hasWord("pycuda")) &&
+        (Source.Interesting || Next.CompilesFiles))
       Result.push_back(std::move(Next));
   }
   return Result;

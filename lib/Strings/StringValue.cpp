@@ -14,7 +14,10 @@ struct Quoting {
   bool IsRaw, IsMultiline, IsInterpolated;
 
   explicit Quoting(const Piece &Of) {
-    const StringRef Text = Of.Spelling;
+    // C++ allows a suffix.
+    const StringRef Text =
+        Of.IsPython ? Of.Spelling
+                    : Of.Spelling.take_front(Of.Spelling.rfind('"') + 1);
     const StringRef Prefix = Text.take_while(llvm::isAlnum),
                     Quoted = Text.substr(Prefix.size());
     IsRaw = Prefix.contains_insensitive('r');
