@@ -1,4 +1,5 @@
 #include "Output/Diff.h"
+#include "Style/Style.h"
 #include "clang/Tooling/ReplacementsYaml.h"
 
 namespace texmigrate {
@@ -6,10 +7,13 @@ namespace texmigrate {
 std::string exportFixes(ArrayRef<FileChange> Changes) {
   clang::tooling::TranslationUnitReplacements Fixes;
   for (const FileChange &Change : Changes)
-    if (!Change.Removes)
-      for (const Edit &Next : Change.Edits)
+    if (!Change.Removes) {
+      // clang-apply-replacements sorts each block of includes that it touches.
+      const FileChange Exported = withShimIncludeApart(Change);
+      for (const Edit &Next : Exported.Edits)
         Fixes.Replacements.emplace_back(Change.Path, Next.Offset, Next.Length,
                                         Next.Text);
+    }
   std::string Text;
   llvm::raw_string_ostream OS(Text);
   llvm::yaml::Output Out(OS);

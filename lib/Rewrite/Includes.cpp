@@ -88,9 +88,18 @@ private:
                           return isCuda(All.Files[Main].Kind);
                         });
     unsigned Common = Code[*Tokens.begin()].Branch;
-    for (const TokenId T : Tokens)
+    auto Cover = [&](TokenId T) {
       while (!Code.isWithinBranch(Code[T].Branch, Common))
         Common = Code.Branches[Common].Parent;
+    };
+    llvm::for_each(Tokens, Cover);
+    // It also serves the textures of later steps.
+    if (IsCuda)
+      for (const Place At :
+           llvm::make_range(Around.Types.lower_bound({File}),
+                            Around.Types.lower_bound({File + 1})))
+        if (!Code[At.Token].Directive && !All.isDead(At))
+          Cover(At.Token);
     const bool ServesAll = IsCuda || llvm::any_of(Tokens, [&](TokenId T) {
                              return !HasOtherPlatform &&
                                     Code[T].Branch == Common &&
@@ -201,17 +210,6 @@ private:
     std::string Lines = "#include " + Spell(File, Part) + End;
     if (!Guard.empty())
       Lines = "#if " + spellCondition(Guard) + End + Lines + "#endif" + End;
-    // In a block of its own, because tools that apply edits sort the blocks of
-    // includes that they touch.
-    auto IsInclude = [&](size_t At) {
-      StringRef Line = Text.substr(lineStart(Text, At)).ltrim(" \t");
-      return Line.consume_front("#") &&
-             Line.ltrim(" \t").starts_with("include");
-    };
-    if (Offset > lineStart(Text, 0) && IsInclude(Offset - End.size()))
-      Lines.insert(0, End);
-    if (IsInclude(Offset))
-      Lines += End;
     Edits.insertFirst(File, Offset, Lines);
   }
 
@@ -228,6 +226,9 @@ private:
 
 IncludeContext includeContextOf(const Survey &Found, const Units &Parsed) {
   IncludeContext Result{Found.Others.get()};
+  for (const TypeUse &Next : Found.Types)
+    if (!Next.OnlyForOldCuda)
+      Result.Types.insert(Next.At);
   for (const Unit *In : Parsed.parsed())
     for (const Parse &Next : In->Parses) {
       Result.Nested.insert(Next.Facts.NestedIncludes.begin(),

@@ -33,6 +33,8 @@ struct IncludeContext {
   /// The includes that stand inside braces, or leave some open, once macros are
   /// expanded.
   std::set<Spot> Nested, Opening;
+  /// The texture types, be they converted in this run or not.
+  std::set<Place> Types;
 };
 
 IncludeContext includeContextOf(const Survey &Found, const Units &Parsed);

@@ -5,6 +5,7 @@
 // gives the same text as converting them at once.
 
 #include "Rewrite/Emitter.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace texmigrate {
@@ -32,6 +33,8 @@ public:
                             : Out.Edits.replace({File, First}, Text);
     }
     Items = Code.items(Open, Close, true);
+    Separator = separator();
+    respaceHandles();
     for (const ListChange::Item &Added : Change.Items) {
       size_t Position = Change.AtFront ? 0 : Items.size();
       while (Change.AtFront && Position < Items.size() &&
@@ -42,7 +45,7 @@ public:
         --Position;
       if (Position < Items.size())
         Out.Edits.insertBefore({File, Items[Position].First},
-                               Added.Text + "," + separator());
+                               Added.Text + "," + Separator);
       else
         Appended.push_back(Added.Text);
     }
@@ -82,17 +85,33 @@ private:
 
   /// A list with one item on each line goes on that way.
   std::string separator() const {
+    const auto Own = llvm::filter_to_vector(
+        Items, [&](TokenRange Item) { return !rankOf(Item); });
     const bool OnePerLine =
-        Items.size() > 1 && !Code.macroAround(Open) &&
-        llvm::all_of(llvm::drop_begin(Items), [&](TokenRange I) {
+        Own.size() > 1 && !Code.macroAround(Open) &&
+        llvm::all_of(llvm::drop_begin(Own), [&](TokenRange I) {
           return I && Out.Edits.startsLine({File, I.First});
         });
-    return OnePerLine ? Out.Edits.newLineLike({File, Items.back().First}) : " ";
+    return OnePerLine ? Out.Edits.newLineLike({File, Own.back().First}) : " ";
+  }
+
+  /// Takes out the line breaks that an earlier run put between the handles, so
+  /// that all of them are wrapped anew.
+  void respaceHandles() {
+    for (const auto &[Left, Right] :
+         llvm::zip(Items, llvm::drop_begin(Items))) {
+      if (!Left || !Right || !rankOf(Change.AtFront ? Left : Right))
+        continue;
+      const unsigned Start = Code.end(Right.First - 1),
+                     End = Code[Right.First].Offset;
+      if (Code.is(Right.First - 1, ",") && Start < End &&
+          Code.Source.slice(Start, End).trim().empty())
+        Out.Edits.replace(File, Start, End, Separator);
+    }
   }
 
   void append(TokenId Last) {
-    const std::string Separator = separator(),
-                      Text = llvm::join(Appended, "," + Separator);
+    const std::string Text = llvm::join(Appended, "," + Separator);
     if (Last + 1 != Close)
       return Out.Edits.insertBefore({File, Close}, ", " + Text);
     // The last item keeps the comment on its line.
@@ -118,6 +137,7 @@ private:
   const llvm::StringMap<std::vector<const Declaration *>> &Converted;
   const TokenId Open, Close;
   SmallVector<TokenRange, 4> Items;
+  std::string Separator;
   std::vector<std::string> Appended;
 };
 
