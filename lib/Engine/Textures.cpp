@@ -1,5 +1,6 @@
 #include "Engine/Textures.h"
 #include "Engine/Reports.h"
+#include "Engine/Step.h"
 #include "Plan/Requests.h"
 #include "Scan/Suppressions.h"
 
@@ -105,11 +106,28 @@ static std::set<Place> suppressedSites(Sources &All, const Survey &Found) {
   return Result;
 }
 
+static void finishStep(const Survey &Found, const Step &Asked,
+                       TextureConversion &Result) {
+  llvm::append_range(Result.Advice, Asked.Advice);
+  Result.PutsOff = Asked.PutsOff;
+  // If every texture stays, the code around them gains nothing by changing.
+  const bool AllStay =
+      (!Result.Textures.empty() || !Asked.Advice.empty()) &&
+      llvm::all_of(Result.Textures, [](const TextureReport &Next) {
+        return Next.Takes == Form::Refused;
+      });
+  if (AllStay && Found.ConvertedTextures.empty()) {
+    Result.Edits.clear();
+    Result.Needs.clear();
+  }
+}
+
 TextureConversion TextureConverter::convert(const PlanOptions &Options) {
   const PlanInputs Given{
       All, Found, Grouped, Parsed, Options.Settings, Options.Waived};
+  const Step Asked = chooseStep(Given, Options.Only, Options.Selects);
   const Selection Chosen =
-      selectGroups(Given, Options.Selects, suppressedSites(All, Found));
+      selectGroups(Given, Asked.Selects, suppressedSites(All, Found));
   std::vector<Diagnostic> Problems;
   const std::set<Update> Updates =
       Options.Selects ? std::set<Update>()
@@ -151,6 +169,7 @@ TextureConversion TextureConverter::convert(const PlanOptions &Options) {
                                {},
                                std::move(Problems)};
       reportPlan(Given, Chosen, Decided, Result);
+      finishStep(Found, Asked, Result);
       if (Options.Dump)
         Result.Dump = dumpPlan(Given, Chosen, Decided);
       return Result;

@@ -20,6 +20,8 @@ struct PlanOptions {
   /// Rules to switch off, which lets tests see that the check catches what they
   /// would have.
   std::set<Why> Waived = {};
+  /// If not empty, the names of the textures to convert.
+  std::vector<std::string> Only = {};
 };
 
 enum class Form { Parameter, Global, Member, Refused };
@@ -40,6 +42,7 @@ struct TextureConversion : Rewritten {
       {}; ///< The reasons behind those diagnostics that leave code.
   std::vector<std::string> Advice = {};
   std::string Dump = {}; ///< Every decision as text, if that was asked for.
+  std::function<bool(const Diagnostic &)> PutsOff = {}; ///< As in a Step.
 
   void addIncludes(ShimSpelling Spell) {
     addShimIncludes(Edits, Needs, Surroundings, Spell);

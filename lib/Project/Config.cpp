@@ -13,6 +13,13 @@ using texmigrate::Strategy;
 
 LLVM_YAML_IS_STRING_MAP(Strategy)
 
+namespace {
+/// A type of its own, because it has one choice less than a texture's.
+struct DefaultStrategy {
+  Strategy &Is;
+};
+} // namespace
+
 namespace llvm::yaml {
 
 /// Reads an enum whose values are in the order of `Names`.
@@ -28,7 +35,13 @@ static void readChoice(IO &In, Enum &Value,
 
 template <> struct ScalarEnumerationTraits<Strategy> {
   static void enumeration(IO &In, Strategy &Value) {
-    readChoice(In, Value, {"auto", "param", "global"});
+    readChoice(In, Value, {"auto", "param", "global", "skip"});
+  }
+};
+
+template <> struct ScalarEnumerationTraits<DefaultStrategy> {
+  static void enumeration(IO &In, DefaultStrategy &Value) {
+    readChoice(In, Value.Is, {"auto", "param", "global"});
   }
 };
 
@@ -53,7 +66,8 @@ template <> struct MappingTraits<Config> {
                          " is unknown; this texmigrate reads version 1");
     In.mapOptional("flags", Value.Flags);
     In.mapOptional("exclude", Value.Exclude);
-    In.mapOptional("strategy", Value.DefaultStrategy);
+    DefaultStrategy Default{Value.DefaultStrategy};
+    In.mapOptional("strategy", Default);
     In.mapOptional("textures", Value.Textures);
     In.mapOptional("runtime", Value.Uses);
     In.mapOptional("global-memory", Value.Memory);

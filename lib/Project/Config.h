@@ -10,7 +10,8 @@ namespace texmigrate {
 
 constexpr llvm::StringLiteral ConfigFileName = ".texmigrate.yaml";
 
-enum class Strategy { Auto, Parameter, Global };
+/// Only a single texture can be skipped.
+enum class Strategy { Auto, Parameter, Global, Skip };
 enum class Runtime { Shim, None };
 enum class GlobalMemory { Constant, Device };
 

@@ -46,6 +46,12 @@ public:
   /// A line end and the indentation of `At`'s line.
   std::string newLineLike(Place At) const;
 
+  /// Takes back all edits.
+  void clear() {
+    Edits.clear();
+    Gone.clear();
+  }
+
   std::vector<FileId> files() const;
   /// In the order in which they were made.
   ArrayRef<Edit> of(FileId File) const { return Edits.at(File); }

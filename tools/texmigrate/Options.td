@@ -27,6 +27,7 @@ defm BuildDir : Valued<"-", "p", "BUILD_DIR", [ForRewrite, ForVerify], "Read com
 def InPlace : Flag<["-"], "i">, HelpText<"Apply the conversion">, Visibility<[ForRewrite]>;
 defm Out : Valued<"--", "out", "DIR", [ForRewrite], "Write a converted copy">;
 defm ExportFixes : Valued<"--", "export-fixes", "FILE", [ForRewrite], "Write clang-apply-replacements YAML, and the shim">;
+defm Only : Valued<"--", "only", "NAME", [ForRewrite], "Convert just this texture; can be repeated">;
 defm Strategy : Valued<"--", "strategy", "auto|param|global", [ForRewrite], "Kernel parameters where provable, always, or never">;
 defm Runtime : Valued<"--", "runtime", "shim|none", [ForRewrite], "Use texshim, or plain CUDA where that is provably the same">;
 defm GlobalMemory : Valued<"--", "global-memory", "constant|device", [ForRewrite], "Where the global form keeps handles">;

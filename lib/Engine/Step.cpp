@@ -1,0 +1,135 @@
+#include "Engine/Step.h"
+#include "llvm/ADT/IntEqClasses.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace texmigrate {
+namespace {
+
+/// Groups that no step can part.
+struct Batch {
+  std::vector<Place> Places;
+  std::set<StringRef> Names, Skipped;
+  bool IsNamed = false;
+  bool IsDue = false; ///< CUDA 12 compiles some of it, within the paths.
+};
+
+using Lines = std::set<std::pair<std::string, unsigned>>;
+
+} // namespace
+
+static std::vector<Batch> makeBatches(const PlanInputs &Given,
+                                      ArrayRef<std::string> Only) {
+  const Survey &Found = Given.Found;
+  const Grouping &Grouped = Given.Grouped;
+  // Namesakes that share a mention take one form.
+  llvm::IntEqClasses Same(Grouped.Groups.size());
+  std::map<Place, unsigned> Mentioned;
+  for (const TextureUses &Uses : Grouped.Uses)
+    for (const Place At : Uses.Mentions)
+      Same.join(Mentioned.try_emplace(At, Uses.Group).first->second,
+                Uses.Group);
+  Same.compress();
+  std::vector<Batch> Batches(Same.getNumClasses());
+  for (const auto &[Index, Next] : llvm::enumerate(Grouped.Groups))
+    for (const unsigned Member : Next.Sites) {
+      const Site &Use = Found.Sites[Member];
+      Batch &Into = Batches[Same[Index]];
+      Into.Places.push_back(Use.At);
+      Into.IsDue |=
+          !Use.OnlyForOldCuda && Given.All.Files[Use.At.File].Selected;
+    }
+  for (const auto &[Next, Uses] :
+       llvm::zip_equal(Found.Textures, Grouped.Uses)) {
+    Batch &Into = Batches[Same[Uses.Group]];
+    llvm::append_range(Into.Places, Uses.Mentions);
+    for (const Declaration &Declared : Found.declarationsOf(Next))
+      Into.Places.push_back(Declared.place());
+    Into.Names.insert(Next.Name);
+    if (llvm::is_contained(Only, Next.Name))
+      Into.IsNamed = true;
+    else if (Given.Settings.strategyFor(Next.Name) == Strategy::Skip)
+      Into.Skipped.insert(Next.Name);
+  }
+  return Batches;
+}
+
+static void addLines(const Sources &All, const Batch &Of, Lines &Result) {
+  for (const Place At : Of.Places)
+    Result.emplace(All.Files[At.File].Path,
+                   All.lines(At.File).lineOf(All.offset(At)) + 1);
+}
+
+static std::string listOf(const std::set<StringRef> &Names) {
+  constexpr size_t MostNames = 8;
+  const std::vector<StringRef> Sorted(Names.begin(), Names.end());
+  return llvm::join(ArrayRef(Sorted).take_front(MostNames), ", ") +
+         (Sorted.size() > MostNames
+              ? " and " + std::to_string(Sorted.size() - MostNames) + " more"
+              : "");
+}
+
+Step chooseStep(const PlanInputs &Given, ArrayRef<std::string> Only,
+                std::function<bool(Place)> Selects) {
+  if (Only.empty() &&
+      !llvm::is_contained(llvm::make_second_range(Given.Settings.Textures),
+                          Strategy::Skip))
+    return {std::move(Selects)};
+  const std::vector<Batch> Batches = makeBatches(Given, Only);
+  std::set<StringRef> Skipped, Later;
+  for (const Batch &Next : Batches)
+    if (Next.IsDue && !Next.Skipped.empty())
+      Skipped.insert(Next.Skipped.begin(), Next.Skipped.end());
+    else if (Next.IsDue && !Only.empty() && !Next.IsNamed)
+      Later.insert(Next.Names.begin(), Next.Names.end());
+
+  Step Result;
+  std::set<Place> Chosen;
+  Lines Asked, Spared;
+  for (const Batch &Next : Batches) {
+    // The last step also takes the code that belongs to no texture.
+    const bool IsAskedFor =
+        Next.IsNamed ||
+        (Later.empty() && (Next.Skipped.empty() || Next.Skipped != Next.Names));
+    addLines(Given.All, Next, IsAskedFor ? Asked : Spared);
+    if (IsAskedFor && Next.Skipped.empty())
+      Chosen.insert(Next.Places.begin(), Next.Places.end());
+    else if (IsAskedFor)
+      Result.Advice.push_back(
+          "skipping " + listOf(Next.Skipped) +
+          " holds back all that share code with it: " + listOf(Next.Names));
+  }
+  if (!Skipped.empty())
+    Result.Advice.push_back(
+        "skipped by " + ConfigFileName.str() +
+        ", and still in need of CUDA 11: " + listOf(Skipped));
+  if (!Later.empty())
+    Result.Advice.push_back("left for a later run: " + listOf(Later));
+  Result.Selects = [Chosen = std::move(Chosen),
+                    Selects = std::move(Selects)](Place At) {
+    return Chosen.contains(At) && (!Selects || Selects(At));
+  };
+  Result.PutsOff = [Asked = std::move(Asked), Spared = std::move(Spared),
+                    IsPartial = !Later.empty()](const Diagnostic &Finding) {
+    const std::pair Line(Finding.Path, Finding.Line);
+    // While a reference remains, a fetch in a macro cannot be told from one of
+    // its own. A texture that should have gone still shows by its declaration.
+    return Spared.contains(Line) || (IsPartial && !Asked.contains(Line)) ||
+           (!Spared.empty() && Finding.Code == code::Fetch);
+  };
+  return Result;
+}
+
+Error checkTextureNames(const Survey &Found, ArrayRef<std::string> Names) {
+  auto HasName = [](ArrayRef<Texture> Textures, StringRef Name) {
+    return llvm::any_of(Textures,
+                        [&](const Texture &T) { return T.Name == Name; });
+  };
+  for (const std::string &Name : Names)
+    if (!HasName(Found.Textures, Name) &&
+        !HasName(Found.ConvertedTextures, Name))
+      return makeError("no texture is named '" + Name +
+                       "'; `texmigrate check` lists them");
+  return Error::success();
+}
+
+} // namespace texmigrate
