@@ -3,6 +3,7 @@
 #include "Engine/Strings.h"
 #include "Scan/Findings.h"
 #include "Scan/Suppressions.h"
+#include "Style/Style.h"
 #include "Support/Paths.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -82,14 +83,22 @@ static bool outdatesAutotools(const Tree &Files, const FileChange &Change) {
 }
 
 Expected<Conversion> Workspace::convert(const ConvertOptions &Options) {
-  if (!Options.Selects && Options.Settings.Uses == Runtime::Shim)
-    return convertWithStrings(*this, Options);
-  return convertFiles(Options,
-                      [](TextureConversion &Converted, ShimPlaces &Shim) {
-                        Converted.addIncludes([&](FileId File, ShimPart Part) {
-                          return Shim.spell(File, Part);
-                        });
-                      });
+  auto AddIncludes = [](TextureConversion &Converted, ShimPlaces &Shim) {
+    Converted.addIncludes(
+        [&](FileId File, ShimPart Part) { return Shim.spell(File, Part); });
+  };
+  Expected<Conversion> Done =
+      !Options.Selects && Options.Settings.Uses == Runtime::Shim
+          ? convertWithStrings(*this, Options)
+          : convertFiles(Options, AddIncludes);
+  if (!Done)
+    return Done;
+  std::vector<FileChange *> Own;
+  for (FileChange &Change : Done->Changes)
+    if (!Done->isPartOfShim(Change))
+      Own.push_back(&Change);
+  llvm::append_range(Done->Warnings, applyStyle(*All, Own));
+  return Done;
 }
 
 Expected<Conversion> Workspace::convertFiles(
@@ -99,6 +108,7 @@ Expected<Conversion> Workspace::convertFiles(
   Conversion Result;
   Result.Textures = Converted.Textures;
   Result.Dump = std::move(Converted.Dump);
+  Result.PutsOff = Converted.PutsOff;
   Result.FixesBlockers = Options.Blockers == BlockerHandling::Fix;
 
   ShimPlaces Shim(*All, Options.Settings, Converted.Needs);
@@ -152,6 +162,10 @@ Error Workspace::addLeftovers(std::unique_ptr<Workspace> Used,
       if (Next.isFixable())
         Left->push_back(diagnoseBlocker(All, Next));
   moveDiagnostics(*Left, Done.Changes, /*Forward=*/false);
+  if (Done.PutsOff)
+    llvm::erase_if(*Left, [&](const Diagnostic &D) {
+      return D.Code != code::OtherBlocker && Done.PutsOff(D);
+    });
   llvm::append_range(Done.Diagnostics, *Left);
   sortDiagnostics(Done.Diagnostics);
   return Error::success();

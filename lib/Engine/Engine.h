@@ -26,6 +26,7 @@ struct Conversion {
   std::vector<std::string> Advice, Warnings;
   std::vector<std::string> ShimFolders;
   std::string Dump; ///< Every decision as text, if that was asked for.
+  std::function<bool(const Diagnostic &)> PutsOff; ///< As in a Step.
 
   bool isPartOfShim(const FileChange &Change) const;
 };

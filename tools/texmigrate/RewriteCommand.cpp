@@ -1,4 +1,5 @@
 #include "Commands.h"
+#include "Engine/Step.h"
 #include "Output/Diff.h"
 #include "Output/Formats.h"
 #include "Output/Summary.h"
@@ -38,6 +39,9 @@ Expected<bool> runRewrite(const Arguments &Given) {
                          Given.has(OPT_FixBlockers) ? BlockerHandling::Fix
                                                     : BlockerHandling::Count};
   Options.Dump = Given.has(OPT_DumpPlan);
+  Options.Only = Given.values(OPT_Only);
+  if (Error Failure = checkTextureNames((*Work)->survey(), Options.Only))
+    return Failure;
   Config &Settings = Options.Settings;
   Given.choose(OPT_Strategy, Settings.DefaultStrategy);
   Given.choose(OPT_Runtime, Settings.Uses);
@@ -62,6 +66,10 @@ Expected<bool> runRewrite(const Arguments &Given) {
       return writeCopy(Input, Done->Changes, Given.value(OPT_Out));
     if (Given.has(OPT_ExportFixes))
       return writeFixes(*Done, Given.value(OPT_ExportFixes));
+    // A reviewer reads the project's own files first.
+    std::ranges::stable_partition(Done->Changes, [&](const FileChange &Change) {
+      return !Done->isPartOfShim(Change);
+    });
     if (Options.Dump)
       outs() << Done->Dump;
     else
