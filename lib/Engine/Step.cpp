@@ -53,8 +53,9 @@ static std::vector<Batch> makeBatches(const PlanInputs &Given,
   return Batches;
 }
 
-static void addLines(const Sources &All, const Batch &Of, Lines &Result) {
-  for (const Place At : Of.Places)
+static void addLines(const Sources &All, ArrayRef<Place> Places,
+                     Lines &Result) {
+  for (const Place At : Places)
     Result.emplace(All.Files[At.File].Path,
                    All.lines(At.File).lineOf(All.offset(At)) + 1);
 }
@@ -90,7 +91,7 @@ Step chooseStep(const PlanInputs &Given, ArrayRef<std::string> Only,
     const bool IsAskedFor =
         Next.IsNamed ||
         (Later.empty() && (Next.Skipped.empty() || Next.Skipped != Next.Names));
-    addLines(Given.All, Next, IsAskedFor ? Asked : Spared);
+    addLines(Given.All, Next.Places, IsAskedFor ? Asked : Spared);
     if (IsAskedFor && Next.Skipped.empty())
       Chosen.insert(Next.Places.begin(), Next.Places.end());
     else if (IsAskedFor)
@@ -98,6 +99,10 @@ Step chooseStep(const PlanInputs &Given, ArrayRef<std::string> Only,
           "skipping " + listOf(Next.Skipped) +
           " holds back all that share code with it: " + listOf(Next.Names));
   }
+  // While a reference remains, only the planner can tell whose call this is.
+  for (const Site &Next : Given.Found.Sites)
+    if (Next.MayBeOwn && !Spared.empty())
+      addLines(Given.All, Next.At, Spared);
   if (!Skipped.empty())
     Result.Advice.push_back(
         "skipped by " + ConfigFileName.str() +

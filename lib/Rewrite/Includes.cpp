@@ -109,9 +109,12 @@ private:
       Conjunction Known = conditionsOf(Code, Code[T].Branch),
                   Guard = platformGuard({File, T});
       Known.insert(Guard.begin(), Guard.end());
-      if (llvm::any_of(Present, [&](const auto &Other) {
-            return Other.first < T && implies(Known, Other.second);
-          }))
+      auto IsPresent = [&] {
+        return llvm::any_of(Present, [&](const auto &Other) {
+          return Other.first < T && implies(Known, Other.second);
+        });
+      };
+      if (IsPresent())
         continue;
       const unsigned Wanted = ServesAll ? Common : Code[T].Branch,
                      Branch = atFileScope(Code, Wanted);
@@ -130,7 +133,10 @@ private:
               Tokens, [&](TokenId Other) { return Code.macroAround(Other); }) &&
           All.Files[File].Kind == FileKind::Header)
         Guard.emplace("defined(__CUDACC__)", true);
-      insert(File, positionIn(File, Branch, T, GoesLate), Guard);
+      // An earlier run may have put it behind the same tests.
+      Known.insert(Guard.begin(), Guard.end());
+      if (!IsPresent())
+        insert(File, positionIn(File, Branch, T, GoesLate), Guard);
       Present.emplace_back(0, std::move(Holds));
     }
   }

@@ -40,7 +40,7 @@ def check_steps(root: Path, number: int, options: argparse.Namespace) -> bool:
     flags = shlex.split(" ".join(program.flags))
     whole = shutil.copytree(original, root / f"whole{number}")
     result = rewrite(whole, "--", *flags)
-    names = sorted(set(re.findall(r"^  \S+:\d+ +(\w+) +(?:parameter|global|member)", result.stderr, re.MULTILINE)))
+    names = sorted(set(re.findall(r"^  \S+:\d+ +(\S+) +(?:parameter|global|member)", result.stderr, re.MULTILINE)))
     if result.returncode or len(names) < 2:
         return False
     random.Random(f"{options.seed} {number}").shuffle(names)
