@@ -201,6 +201,18 @@ using namespace __functions;
 // See Strings/Assembly.h.
 template <class _T> unsigned long long __texmigrate_handle(_T);
 
+// The helper of output without the shim. Its guard keeps out the real one, which needs the standard library.
+#define BOUND_CUDA_TEXTURE_DEFINED
+template <class, int = 1, cudaTextureReadMode = cudaReadModeElementType> struct BoundCudaTexture : cudaTextureDesc {
+  BoundCudaTexture(...);
+  cudaChannelFormatDesc channelDesc;
+  cudaTextureObject_t object() const;
+  cudaError_t bind(size_t *, const void *, size_t = 0), bind(size_t *, const void *, cudaChannelFormatDesc, size_t = 0);
+  cudaError_t bind2D(size_t *, const void *, size_t, size_t, size_t);
+  cudaError_t bind2D(size_t *, const void *, cudaChannelFormatDesc, size_t, size_t, size_t);
+  cudaError_t bindArray(cudaArray_const_t, cudaChannelFormatDesc = {}), unbind();
+};
+
 template <class _T, cudaTextureReadMode> struct __Fetched { typedef _T __type; };
 template <class _T> struct __Fetched<_T, cudaReadModeNormalizedFloat> {
   template <class _U> static auto __pick(_U *__p, int, int) -> decltype(__p->w, float4());
