@@ -51,8 +51,9 @@ struct Dumper {
   }
   void operator()(const MemberForm &) const { OS << "member\n"; }
   void operator()(const PlainForm &Form) const {
-    OS << "plain\n  bind: "
-       << All.describe({Form.Binding.File, Form.Binding.Bind}) << '\n';
+    OS << (std::holds_alternative<HelperBinding>(Form.Binding.Kept)
+               ? "plain, with the helper\n"
+               : "plain\n");
     print(Form.Threads);
   }
   void operator()(const Left &Form) const {

@@ -1,360 +1,60 @@
 #include "Plan/PlainForm.h"
-#include "Plan/HandleType.h"
-#include "Syntax/Macros.h"
-#include "llvm/ADT/StringExtras.h"
 
 namespace texmigrate {
-namespace {
 
-using Objection = std::optional<Reason>;
+/// Up to this many textures in a file, each reads best written out in place.
+constexpr int MostWrittenOut = 3;
 
-class PlainPlanner {
-public:
-  PlainPlanner(const Unit &In, FileId File, const Cluster &Of,
-               const HandleType &Type)
-      : In(In), Code(In.View.All[File]), Of(Of), Type(Type),
-        Binding{File, Type.IsSurface, Type.IsNormalized, Type.MayBe1D} {}
+static bool creationWouldRepeat(const Survey &Found, const Cluster &Of) {
+  return llvm::count_if(Found.Declarations, [&](const Declaration &Other) {
+           return Other.File == Of.first().File;
+         }) > MostWrittenOut;
+}
 
-  PlainBinding take() { return std::move(Binding); }
-
-  Objection run(const Threading &Proved) {
-    for (const Place At : Proved.HostUses)
-      if (Objection Failure = addUse(At))
-        return Failure;
-    if (!Binding.Bind)
-      return Reason{Why::NeverBound};
-    Block = Code[Binding.Bind].Scope;
-    Function = Code.enclosing(Binding.Bind, Scope::Function);
-    if (!Function || Code.enclosing(Binding.Bind, Scope::Lambda) ||
-        !isUnconditional(Binding.Bind) ||
-        (Binding.Unbind &&
-         (!isUnconditional(Binding.Unbind) || Binding.Unbind < Binding.Bind)))
-      return Reason{Why::NotOneBlock};
-    if (llvm::any_of(Binding.Fields, [&](TokenId T) {
-          const TokenId Start = Code.qualifiedStart(T);
-          const bool IsChained = Assignments.contains(Code.prev(Start));
-          return T > Binding.Bind ||
-                 !(IsChained ||
-                   (isUnconditional(T) && Code.statementStart(T) == Start));
-        }))
-      return Reason{Why::FieldOutOfPlace};
-
-    TokenId LastLaunch = Binding.Bind;
-    const TokenRange Bound{Binding.Bind, Binding.Unbind
-                                             ? Binding.Unbind
-                                             : Code.Scopes[Block].Close};
-    for (const Threading::List &Call : llvm::make_second_range(Proved.Lists)) {
-      const Place At = Call.Function;
-      if (Call.Is != Threading::List::Launch)
-        continue;
-      if (At.File != Binding.File || !Bound.contains(At.Token) ||
-          Code.macroAround(At.Token) || Code.enclosing(At.Token, Scope::Lambda))
-        return Reason{Why::LaunchOutsideBlock};
-      if (Call.Variable != Of.Name)
-        return Reason{Why::NameTaken, {}, Of.Name};
-      const CallSyntax Launch =
-          callAfter(Code, At.Token).value_or(CallSyntax());
-      Binding.UsesStreams |=
-          Code.items(Launch.ConfigOpen, Launch.ConfigClose).size() > 3;
-      LastLaunch = std::max(LastLaunch, At.Token);
-    }
-    if (!Binding.Unbind)
-      Binding.DestroyBefore = endOfUse(LastLaunch);
-    if (Objection Failure = checkFlow(
-            {Binding.Fields.empty() ? Binding.Bind : Binding.Fields.front(),
-             Binding.Unbind ? Binding.Unbind
-                            : Code.prev(Binding.DestroyBefore)}))
-      return Failure;
-    return describeResource();
-  }
-
-private:
-  Objection addUse(Place At) {
-    if (At.File != Binding.File || Code.macroAround(At.Token))
-      return Reason{Why::NotOneBlock};
-    const Use Seen = classifyUse(Code, At.Token);
-    if (Seen.Is == Use::Field) {
-      const TokenId Field = Code.next(Code.next(At.Token));
-      const TokenId After = Code.is(Code.next(Field), "[")
-                                ? Code.closing(Code.next(Field))
-                                : Field;
-      if (!Code.is(Code.next(After), "=") || Code.is(Field, "channelDesc"))
-        return Reason{Why::FieldOutOfPlace};
-      if (Type.MayBe1D && After != Field && !Code.is(Code.prev(After), "0") &&
-          !Code.isAny(Code.next(Code.next(After)),
-                      {"cudaAddressModeClamp", "cudaAddressModeWrap",
-                       "cudaAddressModeMirror"}))
-        return Reason{Why::BorderOnUnusedAxis};
-      Binding.Fields.push_back(At.Token);
-      Assignments.insert(Code.next(After));
-      return std::nullopt;
-    }
-    TokenId &Slot = Code.is(Seen.Callee, "cudaUnbindTexture") ? Binding.Unbind
-                                                              : Binding.Bind;
-    if (Seen.Is != Use::Call || Code.text(Seen.Callee).starts_with("cudaGet"))
-      return Reason{Why::HandledAsAnyTexture};
-    if (std::exchange(Slot, Seen.Callee))
-      return Reason{Why::NotOneBlock};
-    return std::nullopt;
-  }
-
-  /// In the bind's block and branch, and run whenever its statement is: bare,
-  /// assigned, or inside a checking call.
-  bool isUnconditional(TokenId T) const {
-    if (Code[T].Scope != Block || Code[T].Branch != Code[Binding.Bind].Branch)
-      return false;
-    const TokenId Own = Code.qualifiedStart(T);
-    TokenId Outer = Own;
-    if (Code[Own].Bracket)
-      Outer = Code.prev(Own) == Code[Own].Bracket
-                  ? Code.calleeOf(Code[Own].Bracket)
-                  : 0;
-    if (!Outer || Code[Outer].Bracket ||
-        Code.isAny(Outer, {"if", "while", "for", "switch", "assert"}))
-      return false;
-    for (TokenId Before = Code.statementStart(Outer); Before != Outer;
-         Before = Code.next(Before))
-      if (!(Code.isName(Before) || Code.is(Before, "=")) ||
-          Code.isAny(Before, {"else", "do", "return", "case"}))
-        return false;
-    return true;
-  }
-
-  /// The first statement after the launch that may free what is bound, or leave
-  /// the block.
-  TokenId endOfUse(TokenId LastLaunch) const {
-    const TokenId Close = Code.Scopes[Block].Close;
-    TokenId Statement = 0;
-    for (TokenId T = LastLaunch; T && T < Close; T = Code.next(T)) {
-      if (Code[T].Scope == Block && !Code[T].Bracket &&
-          Code[T].Branch == Code[Binding.Bind].Branch &&
-          Code.isAny(Code.prev(T), {";", "}"}) && Code.isName(T) &&
-          !Code.isAny(T, {"else", "while", "catch"}))
-        Statement = T;
-      if (Statement &&
-          (Code.text(T).starts_with("cudaFree") ||
-           Code.isAny(T, {"cudaDeviceReset", "cudaThreadExit", "cudaSetDevice",
-                          "return", "exit", "break", "continue"})))
-        return Statement;
-    }
-    return Close;
-  }
-
-  Objection checkFlow(TokenRange Life) const {
-    for (TokenId T = Function->Open; T < Function->Close; ++T) {
-      const bool Leaves = Code.isAny(T, {"return", "throw"}) ||
-                          (Code.isAny(T, {"break", "continue"}) &&
-                           !isInLoopAfter(T, Life.First));
-      if (Code.is(T, "goto") ||
-          (Code.isAny(T, {"case", "default"}) && Code[T].Scope == Block) ||
-          (Life.contains(T) && Leaves))
-        return Reason{Why::ControlLeavesBlock};
-      if (Life.contains(T) &&
-          (Code.isAny(T, {"cudaSetDevice", "cudaDeviceReset", "cudaThreadExit",
-                          "cudaStreamBeginCapture"})))
-        return Reason{Why::DeviceChanges};
-      if (Code.isAny(T, {Of.Name + "Sampler", Of.Name + "Resource",
-                         Of.Name + "Object"}))
-        return Reason{Why::NameTaken, {}, Code.text(T).str()};
-    }
-    return std::nullopt;
-  }
-
-  bool isInLoopAfter(TokenId T, TokenId Start) const {
-    for (const Scope *S = &Code.scopeOf(T); S->Open > Start;
-         S = &Code.Scopes[S->Parent])
-      if (Code.isLoop(*S) ||
-          (Code.is(S->Head, "switch") && Code.is(T, "break")))
-        return true;
-    return false;
-  }
-
-  /// What may be done to the variable at `T`. Nothing for a name of another
-  /// kind, or one that others may change.
-  std::optional<Access> accessAt(TokenId T) const {
-    const SmallVector<const VariableFact *, 1> Facts =
-        In.factsAt(&UnitFacts::Variables, {Binding.File, T});
-    if (Facts.empty() || !(Facts.front()->IsLocal || Facts.front()->IsConstant))
-      return std::nullopt;
-    return (*llvm::max_element(
-                Facts, [](const VariableFact *A,
-                          const VariableFact *B) { return A->How < B->How; }))
-        ->How;
-  }
-
-  /// Whether the variable at `Use` has the same value at the bind.
-  bool keepsValue(TokenId Use) const {
-    if (!accessAt(Use))
-      return false;
-    const ArrayRef<TokenId> Namesakes =
-        In.View.All.occurrences(Binding.File, Code.text(Use));
-    const TokenId *First = llvm::lower_bound(Namesakes, Function->Head);
-    return llvm::all_of(
-        llvm::make_range(First, Namesakes.end()), [&](const TokenId &T) {
-          if (T == Use || T > Binding.Bind || Code.isMemberOrQualified(T) ||
-              (&T == First && !accessAt(T)))
-            return true;
-          return accessAt(T) == Access::Read ||
-                 (T < Use && accessAt(T) && accessAt(T) < Access::Aliased);
-        });
-  }
-
-  /// Whether a size, such as `count * sizeof(float)`, would come out the same
-  /// at the bind.
-  bool keepsValue(TokenRange Size) const {
-    for (TokenId T = Size.First; T <= Size.Last; ++T) {
-      if (Code.is(T, "sizeof") && Code.is(Code.next(T), "(")) {
-        T = Code.closing(Code.next(T));
-        continue;
-      }
-      const bool Dereferences =
-          Code.isAny(T, {".", "->", "["}) ||
-          (Code.is(T, "*") && Code[Code.prev(T)].Is == Token::Punctuation &&
-           !Code.is(Code.prev(T), ")"));
-      if (Dereferences || Code.calleeOf(T) || Code.isAssigned({T, T}) ||
-          (Code.isName(T) && !isNumberMacro(T) && !keepsValue(T)))
-        return false;
-    }
-    return true;
-  }
-
-  bool isNumberMacro(TokenId Name) const {
-    const std::optional<std::set<StringRef>> Tokens =
-        tokensOfMacro(In.View.All, In.View.Files, Code.text(Name));
-    return Tokens && llvm::all_of(*Tokens, [&](StringRef Text) {
-             return (!llvm::isAlpha(Text.front()) && Text.front() != '_') ||
-                    !In.View.All.macrosNamed(In.View.Files, Text).empty();
-           });
-  }
-
-  /// The arguments of the call to `Allocator` that set `Pointer`, if nothing
-  /// may have changed them since.
-  SmallVector<TokenRange, 4> allocationOf(TokenRange Pointer,
-                                          StringRef Allocator) const {
-    TokenId Set = 0;
-    for (const TokenId T :
-         In.View.All.occurrences(Binding.File, Code.text(Pointer)))
-      if (T > Function->Open && T < Binding.Bind &&
-          Code.is(Code.prev(T), "&") &&
-          Code.is(Code.calleeOf(Code[T].Bracket), Allocator))
-        Set = T;
-    const TokenId Open = Code[Set].Bracket;
-    if (!Set || !isUnconditional(Code.calleeOf(Open)) || !keepsValue(Set))
-      return {};
-    SmallVector<TokenRange, 4> Arguments = Code.items(Open, Code.closing(Open));
-    // An argument such as `&pitch` is a second result.
-    const bool IsKept =
-        llvm::all_of(llvm::drop_begin(Arguments), [&](TokenRange R) {
-          return Code.is(R.First, "&") ? keepsValue(R.Last) : keepsValue(R);
-        });
-    return IsKept ? Arguments : SmallVector<TokenRange, 4>();
-  }
-
-  Objection describeResource() {
-    const CallSyntax Call =
-        callAfter(Code, Binding.Bind).value_or(CallSyntax());
-    SmallVector<TokenRange, 4> Arguments =
-        Code.items(Call.Open, Call.Close, true);
-    for (TokenId T = Call.Open; T < Call.Close; ++T)
-      if (Code.isAny(T, {"++", "--"}))
-        return Reason{Why::BindHasEffects};
-    auto &Fields = Binding.Resource;
-    if (Code.text(Binding.Bind).ends_with("Array") && Arguments.size() >= 2) {
-      const bool HasLevels = Code.text(Binding.Bind).contains("Mipmapped");
-      if (Arguments.size() > 2 && Arguments[2].Last > Arguments[2].First + 1)
-        return Reason{Why::FormatNotPlain};
-      const std::string Cast =
-          Code.headHas(*Function, {"const", "cudaArray_const_t"}) && !HasLevels
-              ? "(cudaArray_t)"
-              : "";
-      const std::string Array = Code.spell(Arguments[1]);
-      Fields = {{"resType", HasLevels ? "cudaResourceTypeMipmappedArray"
-                                      : "cudaResourceTypeArray"},
-                {HasLevels ? "res.mipmap.mipmap" : "res.array.array",
-                 Cast.empty() ? Array : Cast + "(" + Array + ")"}};
-      return std::nullopt;
-    }
-    if (Arguments.size() < 3 ||
-        !isOneOf(Code.spell(Arguments[0]), {"0", "NULL", "nullptr"}))
-      return Reason{Why::BindReturnsOffset};
-    const std::string Pointer = Code.spell(Arguments[2]),
-                      Format = "cudaCreateChannelDesc<" + Type.Texel + ">()";
-    if (Code.is(Binding.Bind, "cudaBindTexture2D")) {
-      const SmallVector<TokenRange, 4> Made =
-          allocationOf(Arguments[2], "cudaMallocPitch");
-      if (Arguments.size() != 6 || Made.size() != 4 ||
-          Code.spell(Made[1]) != "&" + Code.spell(Arguments[5]) ||
-          Code.spell(Made[3]) != Code.spell(Arguments[4]))
-        return Reason{Why::AllocationNotSeen, {}, "cudaMallocPitch"};
-      Fields = {{"resType", "cudaResourceTypePitch2D"},
-                {"res.pitch2D.devPtr", Pointer},
-                {"res.pitch2D.desc", Format},
-                {"res.pitch2D.width", Code.spell(Arguments[3])},
-                {"res.pitch2D.height", Code.spell(Arguments[4])},
-                {"res.pitch2D.pitchInBytes", Code.spell(Arguments[5])}};
-      return std::nullopt;
-    }
-    const SmallVector<TokenRange, 4> Made =
-        allocationOf(Arguments[2], "cudaMalloc");
-    if (Arguments.size() > 4 || Made.size() != 2 ||
-        (Arguments.size() == 4 &&
-         Code.spell(Arguments[3]) != Code.spell(Made[1])))
-      return Reason{Why::AllocationNotSeen, {}, "cudaMalloc"};
-    Fields = {{"resType", "cudaResourceTypeLinear"},
-              {"res.linear.devPtr", Pointer},
-              {"res.linear.desc", Format},
-              {"res.linear.sizeInBytes", Code.spell(Made[1])}};
-    return std::nullopt;
-  }
-
-  const Unit &In;
-  const Lexed &Code;
-  const Cluster &Of;
-  const HandleType &Type;
-  PlainBinding Binding;
-  std::set<TokenId> Assignments; ///< The `=` after each field.
-  const Scope *Function = nullptr;
-  unsigned Block = 0;
-};
-
-} // namespace
-
-static Objection checkDeclaration(const PlanInputs &Given, const Cluster &Of,
-                                  const Threading &Proved,
-                                  const HandleType &Type) {
-  const Declaration &Declared = *Of.Declarations.front();
-  const Lexed &Code = Given.All[Declared.File];
-  if (Of.Declarations.size() > 1 || Declared.IsExtern ||
-      Declared.Lives != Storage::Global || Of.Units.size() > 1)
-    return Reason{Why::NotOneGlobal};
-  if (Declared.Separator || !Code.is(Code.next(Declared.Last), ";") ||
-      !Given.Found.Types[Declared.Type].Aliases.empty())
-    return Reason{Why::SharesDeclaration};
-  if (Declared.Arguments && Code.items(Code.prev(Declared.Arguments.First),
-                                       Code.next(Declared.Arguments.Last))
-                                    .size() > 3)
-    return Reason{Why::FormatNotPlain};
-  if (Proved.IsTyped || (!Type.IsSurface && Type.Fetched.empty()))
-    return Reason{Why::NeedsTypedHandle};
-  if (Proved.HostUses.empty())
-    return Reason{Why::NeverBound};
-  return std::nullopt;
+/// Creating an object or waiting for the device spoils a capture on any thread,
+/// where a bind did not.
+static Place findCapture(const Sources &All) {
+  for (const StringRef Name : {"cudaStreamBeginCapture", "cuStreamBeginCapture",
+                               "cudaStreamBeginCaptureToGraph"})
+    for (const FileId File : All.filesMentioning(Name))
+      if (isCFamily(All.Files[File].Kind))
+        for (const TokenId T : All.occurrences(File, Name))
+          if ((!All[File].scopeOf(T).holdsGlobals() ||
+               All[File].macroAround(T)) &&
+              !All.isDead({File, T}))
+            return {File, T};
+  return {};
 }
 
 PlainBinding planPlainBinding(const PlanInputs &Given, const Cluster &Of,
                               const Threading &Proved, Verdict &Result) {
-  const HandleType Type = handleTypeOf(Given.All, Given.Found, Of);
-  Objection Failure = checkDeclaration(Given, Of, Proved, Type);
-  PlainBinding Binding;
-  if (!Failure) {
-    PlainPlanner Planner(Given.Parsed[Of.Units.front()],
-                         Proved.HostUses.begin()->File, Of, Type);
-    Failure = Planner.run(Proved);
-    Binding = Planner.take();
+  if (const Place Capture = findCapture(Given.All))
+    Result.reject(Why::StreamMayBeCaptured, Capture);
+  const std::variant<BlockBinding, Reason> InBlock =
+      planBlockBinding(Given, Of, Proved);
+  const auto *Block = std::get_if<BlockBinding>(&InBlock);
+  const auto *Failure = std::get_if<Reason>(&InBlock);
+  std::variant<HelperBinding, Reason> WithHelper;
+  if (suitsHelper(Given, Of, Proved) &&
+      (!Block || creationWouldRepeat(Given.Found, Of))) {
+    WithHelper = planHelperBinding(Given, Of, Proved);
+    if (const auto *Helper = std::get_if<HelperBinding>(&WithHelper)) {
+      std::set<Place> Sites = Helper->Types;
+      Sites.insert(Helper->Aliases.begin(), Helper->Aliases.end());
+      Sites.insert(Helper->Calls.begin(), Helper->Calls.end());
+      return {*Helper, std::move(Sites)};
+    }
+    Failure = std::get_if<Reason>(&WithHelper);
   }
-  if (Failure)
-    Result.reject(Failure->Is, Failure->At, Failure->Subject);
-  return Binding;
+  if (Block)
+    return {*Block,
+            {Given.Found.Types[Of.first().Type].At,
+             {Block->File, Block->Bind},
+             {Block->File, Block->Unbind}}};
+  // A reason under `#if 0` would not count, yet there is no plan to go on with.
+  const bool IsDead = Failure->At && Given.All.isDead(Failure->At);
+  Result.reject(Failure->Is, IsDead ? Place() : Failure->At, Failure->Subject);
+  return {};
 }
 
 } // namespace texmigrate

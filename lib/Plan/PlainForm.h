@@ -1,25 +1,17 @@
-// Output without the shim. It needs a binding whose whole life, from the
-// sampler fields to the last launch, is straight-line code in one function.
+// Output without the shim: a local object where one block holds a binding's
+// whole life, and otherwise a helper that is written into the project's file.
 
 #ifndef TEXMIGRATE_PLAN_PLAINFORM_H
 #define TEXMIGRATE_PLAN_PLAINFORM_H
 
-#include "Plan/Threading.h"
+#include "Plan/BlockBinding.h"
+#include "Plan/HelperBinding.h"
 
 namespace texmigrate {
 
 struct PlainBinding {
-  FileId File = 0;
-  bool IsSurface = false, IsNormalized = false, Is1D = false;
-  bool UsesStreams = false;
-  std::vector<TokenId>
-      Fields;       ///< The texture's name in each assignment to a field.
-  TokenId Bind = 0; ///< The function's name.
-  TokenId Unbind = 0;
-  TokenId DestroyBefore =
-      0; ///< Without an unbind: a statement, or the closing brace.
-  /// The fields of cudaResourceDesc, from `resType` on, and their values.
-  std::vector<std::pair<std::string, std::string>> Resource;
+  std::variant<BlockBinding, HelperBinding> Kept;
+  std::set<Place> Sites; ///< The removed names that it replaces.
 };
 
 /// Meaningful only if `Result` accepts it.

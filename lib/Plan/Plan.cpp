@@ -70,12 +70,10 @@ private:
   /// binding.
   void requirePlainSites(const std::map<unsigned, GroupOutcome> &Groups) {
     std::set<Place> Replaced;
-    for (const auto &[Of, Takes] :
-         llvm::zip_equal(Chosen.Clusters, Result.Forms))
+    for (const Outcome &Takes : Result.Forms)
       if (const auto *Plain = std::get_if<PlainForm>(&Takes))
-        Replaced.insert({Given.Found.Types[Of.first().Type].At,
-                         {Plain->Binding.File, Plain->Binding.Bind},
-                         {Plain->Binding.File, Plain->Binding.Unbind}});
+        Replaced.insert(Plain->Binding.Sites.begin(),
+                        Plain->Binding.Sites.end());
     for (const unsigned Index : llvm::make_first_range(Groups))
       for (const unsigned Member : Given.Grouped.Groups[Index].Sites)
         if (const Site &Next = Given.Found.Sites[Member];

@@ -62,6 +62,9 @@ void emitFetchTypes(Emitter &Out, const Threading &Threads);
 void emitThreading(Emitter &Out, const Cluster &Of, const Threading &Threads,
                    function_ref<std::string(const Threading::List &)> AtLaunch);
 
+/// Makes the edits that several textures without the shim share.
+void finishPlainForms(Emitter &Out, const Selection &Chosen,
+                      const Plan &Decided);
 void rewriteDeclarations(Emitter &Out);
 void rewriteLists(Emitter &Out);
 /// Gives other platforms their own copy of each edited line that they compile

@@ -18,6 +18,7 @@ Rewritten rewrite(const PlanInputs &Given, const Selection &Chosen,
   for (const auto &[Of, Takes] :
        llvm::zip_equal(Chosen.Clusters, Decided.Forms))
     std::visit([&](const auto &Form) { emit(Out, Of, Form); }, Takes);
+  finishPlainForms(Out, Chosen, Decided);
   rewriteDeclarations(Out);
   // After the declarations, whose edits take some sites with them.
   for (const unsigned Index : Decided.Sites)

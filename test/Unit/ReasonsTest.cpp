@@ -11,6 +11,12 @@ struct Case {
   void (*Adjust)(ConvertOptions &) = nullptr;
 };
 
+/// The helper serves only parameters, so a global has to be bound in one block.
+void withoutHelper(ConvertOptions &Options) {
+  withoutShim(Options);
+  asGlobal(Options);
+}
+
 #define CALLS_F "__global__ void k(float *p) { *p = f(0); } $R"
 #define ARRAY_RUN(Before, After)                                               \
   "texture<float, 2> t; __global__ void k(float *p) { *p = tex2D(t, 0, 0); "   \
@@ -75,21 +81,33 @@ const Case Cases[] = {
   {Why::ParametersFailCheck, "$T struct Big { char bytes[4090]; }; __global__ void k(Big) { $F; } void run(float *p) { $B; k<<<1, 1>>>(Big()); }"},
 
   {Why::NotOneGlobal, "struct S { $T };", withoutShim},
-  {Why::SharesDeclaration, "texture<float> t, u; $K $R", withoutShim},
+  {Why::SharesDeclaration, "texture<float> t, u; $K $R", withoutHelper},
   {Why::NeedsTypedHandle, "$T __device__ float f(int, int = 0) { return $F; }" CALLS_F, withoutShim},
   {Why::NeverBound, "$T $K void run(float *p) { k<<<1, 1>>>(p); }", withoutShim},
   {Why::HandledAsAnyTexture, "$T $K void run(float *p, size_t *o) { cudaGetTextureAlignmentOffset(o, t); }", withoutShim},
-  {Why::NotOneBlock, "$T $K void run(float *p) { if (p) $B; k<<<1, 1>>>(p); }", withoutShim},
-  {Why::FieldOutOfPlace, ARRAY_RUN("", "t.normalized = 1;"), withoutShim},
-  {Why::FormatNotPlain, "$T $K void run(cudaArray_t a) { cudaBindTextureToArray(t, a, format(a)); }", withoutShim},
-  {Why::BorderOnUnusedAxis, "$T $K void run(float *p) { t.addressMode[1] = cudaAddressModeBorder; $B; }", withoutShim},
-  {Why::LaunchOutsideBlock, "$T $K void attach(float *p) { $B; } void run(float *p) { k<<<1, 1>>>(p); }", withoutShim},
-  {Why::ControlLeavesBlock, ARRAY_RUN("", "if (p) return; cudaUnbindTexture(t);"), withoutShim},
-  {Why::DeviceChanges, ARRAY_RUN("", "cudaSetDevice(1); cudaUnbindTexture(t);"), withoutShim},
-  {Why::NameTaken, ARRAY_RUN("int tSampler;", ""), withoutShim},
-  {Why::BindHasEffects, "$T $K void run(cudaArray_t *a) { cudaBindTextureToArray(t, *a++); }", withoutShim},
-  {Why::BindReturnsOffset, "$T $K void run(float *p, size_t *o) { cudaBindTexture(o, t, p); }", withoutShim},
-  {Why::AllocationNotSeen, "$T $K void run(float *q) { float *p; cudaMalloc(&p, 16); exchange(p, q); $B; }", withoutShim},
+  {Why::HandledAsAnyTexture, "$T $K $R void set(textureReference &); void f() { set(t); }", withoutShim},
+  {Why::HandledAsAnyTexture, "#define SET(x) set(&x)\n$T $K $R void f() { SET(t); }", withoutShim},
+  {Why::FormatNotPlain, "$T $K void run(float *p, cudaChannelFormatDesc *f) { cudaBindTexture(0, &t, p, f, 4); }", withoutShim},
+  {Why::NameTaken, "#define sampler 1\n$T $K $R", withoutShim},
+  {Why::NameTaken, "$T $K $R //--- other.cpp\nstruct BoundCudaObjects {};", withoutShim},
+  {Why::DependsOnLinkage, "#include \"t.h\"\n$K $R //--- t.h\nextern $T //--- other.cu\n#include \"t.h\"\nvoid f(float *p) { $B; }", withoutShim},
+  {Why::BindSplitByDirective, "$T $K void run(float *p) { cudaBindTexture(\n#ifdef A\n0,\n#else\nNULL,\n#endif\nt, p); }", withoutShim},
+  {Why::NoPlaceForHelper, "#define OPEN namespace a {\nOPEN $T $K $R }", withoutShim},
+  {Why::NoPlaceForHelper, "namespace {\n#include \"t.h\"\n}\n$K $R //--- t.h\n$T", withoutShim},
+  {Why::HelperNeedsCxx11, "$T $K $R //--- Makefile\nNVCCFLAGS = -std=c++03", withoutShim},
+  {Why::StreamMayBeCaptured, "$T $K $R //--- graph.cpp\nvoid f() { cudaStreamBeginCapture(s, mode); }", withoutShim},
+  {Why::NotOneBlock, "$T $K void run(float *p) { if (p) $B; k<<<1, 1>>>(p); }", withoutHelper},
+  {Why::FieldOutOfPlace, ARRAY_RUN("", "t.normalized = 1;"), withoutHelper},
+  {Why::FormatNotPlain, "$T $K void run(cudaArray_t a) { cudaBindTextureToArray(t, a, format(a)); }", withoutHelper},
+  {Why::FieldOutOfPlace, "$T $K void run() { float *p; cudaMalloc(&p, 16); t.normalized = 1; cudaBindTexture(0, t, p); k<<<1, 1>>>(p); }", withoutHelper},
+  {Why::BorderOnUnusedAxis, "$T $K void run(float *p) { t.addressMode[1] = cudaAddressModeBorder; $B; }", withoutHelper},
+  {Why::LaunchOutsideBlock, "$T $K void attach(float *p) { $B; } void run(float *p) { k<<<1, 1>>>(p); }", withoutHelper},
+  {Why::ControlLeavesBlock, ARRAY_RUN("", "if (p) return; cudaUnbindTexture(t);"), withoutHelper},
+  {Why::DeviceChanges, ARRAY_RUN("", "cudaSetDevice(1); cudaUnbindTexture(t);"), withoutHelper},
+  {Why::NameTaken, ARRAY_RUN("int tSampler;", ""), withoutHelper},
+  {Why::BindHasEffects, "$T $K void run(cudaArray_t *a) { cudaBindTextureToArray(t, *a++); }", withoutHelper},
+  {Why::BindReturnsOffset, "$T $K void run(float *p, size_t *o) { cudaBindTexture(o, t, p); }", withoutHelper},
+  {Why::AllocationNotSeen, "$T $K void run(float *q) { float *p; cudaMalloc(&p, 16); exchange(p, q); $B; }", withoutHelper},
 
   {Why::FileNotEditable, "#include \"t.h\"\n$K $R //--- t.h\n$T //--- .gitignore\nt.h"},
   {Why::TakerNotSeen, "#include \"gone.h\"\n$T $K void run() { attach(&t); }"},
