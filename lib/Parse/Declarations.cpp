@@ -29,6 +29,12 @@ std::string familyOf(const FunctionDecl &F) {
          (F.hasAttr<CUDAGlobalAttr>() ? "<<<>>>" : "");
 }
 
+std::string globalNameOf(const NamedDecl &D) {
+  return D.getDeclContext()->getRedeclContext()->isFileContext()
+             ? "::" + scopeOf(D.getDeclContext(), false) + nameOf(D).str()
+             : "";
+}
+
 bool hasMark(const Decl &D, StringRef Mark) {
   return llvm::any_of(D.redecls(), [&](const Decl *Declared) {
     return llvm::any_of(Declared->specific_attrs<AnnotateAttr>(),

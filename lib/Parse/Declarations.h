@@ -18,6 +18,8 @@ namespace texmigrate {
 /// Empty for what has no name, except that `operator()` counts as one.
 StringRef nameOf(const clang::NamedDecl &D);
 std::string familyOf(const clang::FunctionDecl &F);
+/// Such as "::space::name"; empty unless it is declared in a namespace.
+std::string globalNameOf(const clang::NamedDecl &D);
 Side sideOf(const clang::FunctionDecl &F);
 
 /// The prelude turns `__device__` and its kin into these marks.

@@ -6,6 +6,22 @@
 namespace texmigrate {
 using namespace clang;
 
+SourceLocation nameLocationOf(const Expr &Callee) {
+  const Expr *Inner = Callee.IgnoreParenImpCasts();
+  if (const auto *Named = dyn_cast<DeclRefExpr>(Inner))
+    return Named->getLocation();
+  const auto *Overloads = dyn_cast<OverloadExpr>(Inner);
+  return Overloads ? Overloads->getNameLoc() : Inner->getExprLoc();
+}
+
+const DeclRefExpr *variableIn(const Expr &E) {
+  const Expr *Inner = E.IgnoreParenImpCasts();
+  const auto *Step = dyn_cast<UnaryOperator>(Inner);
+  if (Step && (Step->getOpcode() == UO_Deref || Step->getOpcode() == UO_AddrOf))
+    return variableIn(*Step->getSubExpr());
+  return dyn_cast<DeclRefExpr>(Inner);
+}
+
 static bool needsConversion(const Expr *Argument) {
   while (true) {
     if (const auto *Cast = dyn_cast<ImplicitCastExpr>(Argument)) {

@@ -8,11 +8,20 @@
 namespace clang {
 class CallExpr;
 class CUDAKernelCallExpr;
+class DeclRefExpr;
 class Expr;
+class SourceLocation;
 class Stmt;
 } // namespace clang
 
 namespace texmigrate {
+
+/// Of the name itself, behind any qualifier.
+clang::SourceLocation nameLocationOf(const clang::Expr &Callee);
+
+/// The variable, if the expression only names it, or takes or follows its
+/// address.
+const clang::DeclRefExpr *variableIn(const clang::Expr &E);
 
 Resolution resolutionOf(const clang::CallExpr &Call);
 

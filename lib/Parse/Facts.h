@@ -95,6 +95,7 @@ enum class Access {
 struct FieldFact {
   Spot At, Site;
   Spot Variable;      ///< What stands before the dot, if that is just a name.
+  std::string Global; ///< That name in full, if it is a global's.
   bool IsOfReference; ///< And not of a cudaTextureDesc, say.
   bool ObjectIsPure;  ///< What stands before the dot can be evaluated twice.
   Access How;

@@ -107,7 +107,7 @@ public:
     const Expr *Callee = E->getCallee()->IgnoreParenImpCasts();
     Resolutions[Callee] = resolutionOf(*E);
     if (hasWrongArity(*E))
-      Run.addProblem(Callee->getExprLoc(),
+      Run.addProblem(nameLocationOf(*Callee),
                      "a call has the wrong number of arguments");
     const FunctionDecl *Called = E->getDirectCallee();
     if (E->getNumArgs() && Called &&
@@ -118,8 +118,7 @@ public:
   }
 
   bool VisitCUDAKernelCallExpr(CUDAKernelCallExpr *E) override {
-    const SourceLocation Name =
-        E->getCallee()->IgnoreParenImpCasts()->getExprLoc();
+    const SourceLocation Name = nameLocationOf(*E->getCallee());
     LaunchFact &Added = Facts.Launches.emplace_back(describeLaunch(*E));
     Added.At = Run.spotOf(Name);
     Added.Site = Run.siteOf(Name);
@@ -138,10 +137,7 @@ public:
   bool VisitMemberExpr(MemberExpr *E) override {
     if (const auto *Field = dyn_cast<FieldDecl>(E->getMemberDecl());
         Field && Run.Request.Fields.contains(nameOf(*Field)))
-      Facts.Fields.push_back(
-          {Run.spotOf(E->getMemberLoc()), Run.siteOf(E->getMemberLoc()),
-           variableIn(*E->getBase()), hasMark(*Field->getParent(), "reference"),
-           isPure(*E->getBase()), accessOf(Path)});
+      addField(*E, *Field);
     return mention(E->getMemberLoc(), E->getMemberDecl(), E);
   }
 
@@ -231,13 +227,14 @@ private:
     return int(Facts.Functions.size()) - 1;
   }
 
-  Spot variableIn(const Expr &Object) const {
-    const Expr *Inner = Object.IgnoreParenImpCasts();
-    for (const UnaryOperator *Step;
-         (Step = dyn_cast<UnaryOperator>(Inner)) &&
-         (Step->getOpcode() == UO_Deref || Step->getOpcode() == UO_AddrOf);)
-      Inner = Step->getSubExpr()->IgnoreParenImpCasts();
-    return isa<DeclRefExpr>(Inner) ? Run.spotOf(Inner->getExprLoc()) : Spot();
+  void addField(const MemberExpr &E, const FieldDecl &Field) {
+    const DeclRefExpr *Variable = variableIn(*E.getBase());
+    Facts.Fields.push_back(
+        {Run.spotOf(E.getMemberLoc()), Run.siteOf(E.getMemberLoc()),
+         Variable ? Run.spotOf(Variable->getLocation()) : Spot(),
+         Variable ? globalNameOf(*Variable->getDecl()) : "",
+         hasMark(*Field.getParent(), "reference"), isPure(*E.getBase()),
+         accessOf(Path)});
   }
 
   bool isInBinder() const {

@@ -171,10 +171,11 @@ private:
                   Variable = In.place(Fact->Variable);
       const Lexed &There = All[Site.File],
                   &Home = All[Variable ? Variable.File : File];
-      // A variable of the macro's own is gone after it.
-      const bool Outlives = Variable && (!Home.macroAround(Variable.Token) ||
-                                         isTexture(Variable));
-      if (!Outlives || Fact->How >= Access::Aliased) {
+      // A local variable of the macro's own is gone after it.
+      const bool IsSpelled = Variable && (!Home.macroAround(Variable.Token) ||
+                                          isTexture(Variable));
+      if ((!IsSpelled && Fact->Global.empty()) ||
+          Fact->How >= Access::Aliased) {
         Result.reject(Why::FieldAliased, Site);
         continue;
       }
@@ -182,7 +183,9 @@ private:
                                ? There.closing(There.next(Site.Token))
                                : Site.Token;
       add(Site.File, {Site.Token, Last},
-          Home.spell({Home.qualifiedStart(Variable.Token), Variable.Token}));
+          IsSpelled ? Home.spell(
+                          {Home.qualifiedStart(Variable.Token), Variable.Token})
+                    : Fact->Global);
     }
   }
 

@@ -38,6 +38,7 @@ struct Emitter : Rewritten {
   const Config &Settings;
   std::vector<Respelling> Declarations = {};
   std::map<Place, ListChange> Lists = {}; ///< By the opening parenthesis.
+  std::set<StringRef> StaticMembers = {};
 
   void needShim(Place At) { Needs[ShimPart::Runtime].insert(At); }
   /// One of the shim's functions, in parentheses if a macro of the project has

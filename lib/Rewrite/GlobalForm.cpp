@@ -14,6 +14,7 @@ void emit(Emitter &Out, const Cluster &Of, const GlobalForm &Form) {
     const Lexed &Code = Out.All[Next->File];
     const StringRef Specifiers = deviceSpecifiers(Form.Memory);
     if (Next->Lives == Storage::StaticMember) {
+      Out.StaticMembers.insert(Of.Name);
       emitStaticMember(Out, Of, *Next);
     } else if (Form.Dropped.contains(Next)) {
       Out.Edits.remove(Next->File, {Next->Head, Code.next(Next->Last)});
@@ -36,8 +37,14 @@ void emit(Emitter &Out, const Cluster &Of, const GlobalForm &Form) {
 
 void emitUpdate(Emitter &Out, const Update &After) {
   const FileId File = After.Statement.File;
-  const std::string Call =
-      Out.shimFunction(File, "texshim::update") + "(" + After.Object + ")";
+  // A static member has become a function.
+  const bool IsMember = llvm::any_of(Out.StaticMembers, [&](StringRef Name) {
+    StringRef Rest = After.Object;
+    return Rest.consume_back(Name) &&
+           (Rest.empty() || StringRef(":.>").contains(Rest.back()));
+  });
+  const std::string Call = Out.shimFunction(File, "texshim::update") + "(" +
+                           After.Object + (IsMember ? "())" : ")");
   if (After.JoinsByComma)
     Out.Edits.insertAfter({File, After.Last}, ", " + Call);
   else
