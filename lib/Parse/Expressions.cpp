@@ -125,6 +125,8 @@ static void forEachEvaluated(const Stmt &Root,
     Visit(*Next);
     if (const auto *Default = dyn_cast<CXXDefaultArgExpr>(Next))
       Pending.push_back(Default->getExpr());
+    else if (const auto *Member = dyn_cast<CXXDefaultInitExpr>(Next))
+      Pending.push_back(Member->getExpr());
     else if (const auto *Lambda = dyn_cast<LambdaExpr>(Next))
       llvm::append_range(Pending, Lambda->capture_inits());
     else

@@ -1,4 +1,5 @@
 #include "Plan/FieldWrites.h"
+#include "Plan/Effects.h"
 #include "Syntax/Macros.h"
 
 namespace texmigrate {
@@ -11,8 +12,9 @@ static Access accessByShape(const Lexed &Code, TokenRange R) {
                          !Code.is(Code.prev(Before), "]");
   if (Code.isAssigned(R))
     return Access::Write;
-  if (Code.is(Before, ":") &&
-      Code.is(Code.calleeOf(Code[Before].Bracket), "for"))
+  if (Code.is(Before, ">>") ||
+      (Code.is(Before, ":") &&
+       Code.is(Code.calleeOf(Code[Before].Bracket), "for")))
     return Access::Lent;
   if (Code.isWholeArgument({IsAddress ? Before : R.First, R.Last}))
     return Code.isAny(Code.calleeOf(Code[R.First].Bracket),
@@ -25,6 +27,16 @@ static Access accessByShape(const Lexed &Code, TokenRange R) {
   return IsAddress || InitializesReference || Code.is(R.Last, "addressMode")
              ? Access::Aliased
              : Access::Read;
+}
+
+/// A call around the token that may launch after a write, or keep an address.
+static TokenId keeperOf(const Sources &All, Place At) {
+  const Lexed &Code = All[At.File];
+  for (TokenId Open = Code[At.Token].Bracket; Open; Open = Code[Open].Bracket)
+    if (const TokenId Callee = Code.calleeOf(Open);
+        Callee && !onlyBorrows(All, {At.File, Callee}))
+      return Callee;
+  return 0;
 }
 
 namespace {
@@ -46,7 +58,7 @@ public:
                                              : Field};
     Access How = accessByShape(Code, Whole);
     if (!Object || isInDeviceCode(Code, Field) || All.isDead(At) ||
-        (How == Access::Write &&
+        (How == Access::Write && !Code[Whole.First].Bracket &&
          isPublishedInTime(All, File, Whole, objectIn(Code, Object))))
       return;
     // What is done to a field at the edge of a macro shows only where that is
@@ -118,16 +130,20 @@ public:
   void addIfOverwritten(TokenId Name) {
     const TokenRange Object{Code.qualifiedStart(Name), Name};
     const TokenId Open = Code[Name].Bracket;
-    const bool IsBytes =
-        Code.isAny(Code.calleeOf(Open), {"memset", "memcpy", "memmove"}) &&
-        Code.is(Code.prev(Object.First), "&") &&
-        Code.items(Open, Code.closing(Open)).front().Last == Name;
-    if (IsBytes ||
-        (Code.is(Code.next(Name), "=") &&
-         Code.enclosing(Name, Scope::Function) && !Code.followsType(Name) &&
-         llvm::none_of(In.meaningsOf({File, Name}), [](Unit::Meaning M) {
-           return M->Is == NameFact::Other;
-         })))
+    if (Found.Others->isForeign({File, Name}))
+      return;
+    const TokenId Callee = Code.calleeOf(Open);
+    const bool IsSource =
+        Code.isAny(Callee, {"memcpy", "memmove"}) &&
+        !Code.items(Open, Code.closing(Open)).front().contains(Name);
+    if (Callee && !IsSource && !Code.is(Code.prev(Object.First), "sizeof") &&
+        mayOverwrite(All, {File, Callee}))
+      add(File, Object, objectIn(Code, Object));
+    else if (Code.is(Code.next(Name), "=") &&
+             Code.enclosing(Name, Scope::Function) && !Code.followsType(Name) &&
+             llvm::none_of(In.meaningsOf({File, Name}), [](Unit::Meaning M) {
+               return M->Is == NameFact::Other;
+             }))
       add(File, Object, objectIn(Code, Object));
   }
 
@@ -136,12 +152,25 @@ public:
       for (const OverwriteFact &Fact : Next.Facts.Overwrites)
         if (const TokenRange Object{In.place(Fact.First).Token,
                                     In.place(Fact.Last).Token};
-            Fact.First.File == File && Fact.Last.File == File)
+            Fact.First.File == File && Fact.Last.File == File &&
+            !isLocalCopy(Object))
           add(File, Object, objectIn(Code, Object),
               Fact.IsPure || isRepeatable(Object));
   }
 
 private:
+  /// `textureReference saved;` is never bound.
+  bool isLocalCopy(TokenRange Object) const {
+    const Scope *Around = Code.enclosing(Object.Last, Scope::Function);
+    return Around &&
+           llvm::any_of(
+               All.occurrences(File, objectIn(Code, Object)), [&](TokenId T) {
+                 return Around->Open < T && T <= Object.Last &&
+                        Code.isAny(Code.prev(T),
+                                   {"textureReference", "TextureReference"});
+               });
+  }
+
   bool isDeclaredAsDescriptor(TokenRange Object) const {
     return llvm::any_of(
         All.occurrences(All.companions(File), Code.text(Object.Last)),
@@ -241,6 +270,8 @@ private:
 
   void add(FileId Where, TokenRange Write, const std::string &Object,
            bool CanRepeatObject = true) {
+    if (const TokenId Callee = keeperOf(All, {Where, Write.First}))
+      return Result.reject(Why::FieldAliased, {Where, Callee});
     if (isPublishedInTime(All, Where, Write, Object))
       return;
     if (std::optional<Update> Placed =

@@ -121,6 +121,36 @@ bool RebindSearch::operatorsTouch(const Lead &Next) {
       });
 }
 
+/// Constructing a class runs the default initializers of its members, and
+/// constructs its members and bases.
+bool RebindSearch::initializersTouch(FileId Main, Place Name) {
+  const Lexed &Code = All[Name.File];
+  if (!Code.isAny(Code.prev(Name.Token), {"struct", "class"}))
+    return false;
+  TokenId Open = Code.next(Name.Token);
+  for (; Open && !Code.isAny(Open, {"{", ";", ")", ">"});
+       Open = Code.next(Open))
+    if (Code.isName(Open))
+      follow({Lead::Constructor, Code.text(Open), Main});
+  const TokenId Close = Code.is(Open, "{") ? Code.closing(Open) : 0;
+  for (TokenId T = Code.next(Open); T && T < Close; T = Code.next(T)) {
+    const bool IsBrace = Code.is(T, "{");
+    TokenId End = IsBrace || Code.is(T, "(") ? Code.closing(T) : T;
+    if (Code.is(T, "=") && !Code.is(Code.prev(T), "operator"))
+      while (End && End < Close && !Code.is(End, ";"))
+        End = Code.next(End);
+    if ((Code.is(T, "=") || (IsBrace && Code.isName(Code.prev(T)) &&
+                             Code.followsType(Code.prev(T)))) &&
+        touches(Main, Name.File, {T, End}, Known::Nothing))
+      return true;
+    if (Code.isName(T) && Code.isName(Code.next(T)) &&
+        Code.isAny(Code.next(Code.next(T)), {";", ",", "[", "=", "{"}))
+      follow({Lead::Constructor, Code.text(T), Main});
+    T = End ? End : Close;
+  }
+  return false;
+}
+
 bool RebindSearch::definitionsTouch(const Lead &Next) {
   const ArrayRef<FileId> Files = All.Files.closure(Next.Main);
   for (const Place At : All.macrosNamed(Files, Next.Name))
@@ -152,7 +182,7 @@ bool RebindSearch::definitionsTouch(const Lead &Next) {
   bool MayBeElsewhere = false;
   for (const Place At : All.occurrences(Files, Next.Name)) {
     const Lexed &Code = All[At.File];
-    if (BodyTouches(Next.Main, At))
+    if (BodyTouches(Next.Main, At) || initializersTouch(Next.Main, At))
       return true;
     MayBeElsewhere |=
         IsCandidate(At) && (!definitionAt(Code, At.Token) ||

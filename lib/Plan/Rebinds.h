@@ -40,6 +40,7 @@ private:
   bool callsVariable(FileId Main, Place Name) const;
   bool runsOnDevice(FileId Main, Place Function) const;
   bool operatorsTouch(const Lead &Next);
+  bool initializersTouch(FileId Main, Place Name);
   bool definitionsTouch(const Lead &Next);
 
   const Sources &All;

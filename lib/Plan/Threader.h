@@ -41,6 +41,8 @@ private:
   void useOnHost(const Unit &In, Place At, Place Site);
   void checkUnitCopies();
   void checkOutside();
+  void checkIndirectLaunches(const ChangedFunction &Kernel,
+                             ArrayRef<FileId> Covered);
   void chooseType();
 
   /// `Around` needs the handle, for a token at `Site`.
@@ -85,6 +87,9 @@ private:
   std::set<Place> NeedHandle; ///< The names of the definitions that use it.
   std::multimap<Place, Place> Namesakes; ///< By the function that they are in.
   std::map<FileId, RebindSearch> Rebinds;
+  /// A template that calls a changed method of whatever it is given, and a call
+  /// of a changed template whose arguments are of unknown types.
+  Place GenericMethodCall, UnresolvedCall;
   bool HasNamesake = false, IsOverloaded = false;
   bool DeclaredBeforeSignatures = true, InItsNamespace = true;
 };

@@ -253,6 +253,31 @@ void Threader::checkUnitCopies() {
   }
 }
 
+/// The build may choose which kernel a macro names.
+void Threader::checkIndirectLaunches(const ChangedFunction &Kernel,
+                                     ArrayRef<FileId> Covered) {
+  if (!Kernel.Callers.empty())
+    return;
+  for (const FileId File : Covered) {
+    if (!llvm::is_contained(Kernel.DeclaredIn, File) &&
+        All.Files[File].Kind != FileKind::Cuda)
+      continue;
+    const Lexed &Code = All[File];
+    for (TokenId T = 1; T < Code.Tokens.size(); ++T)
+      if (Code.is(T, "<<<") && !Code[T].Directive) {
+        const TokenId Name = Code.is(Code.prev(T), ")")
+                                 ? Code.calleeOf(Code[Code.prev(T)].Bracket)
+                                 : nameBefore(Code, T);
+        if (Name && (!All.macrosNamed(Covered, Code.text(Name)).empty() ||
+                     llvm::all_of(All.occurrences(Covered, Code.text(Name)),
+                                  [&](Place At) {
+                                    return !All[At.File].followsType(At.Token);
+                                  })))
+          return Result.reject(Why::NameMayBePasted, {File, Name}, Kernel.Name);
+      }
+  }
+}
+
 void Threader::checkOutside() {
   std::vector<FileId> Covered;
   for (const FileId Main : Of.Units)
@@ -274,9 +299,14 @@ void Threader::checkOutside() {
       Result.reject(Why::NameMayBePasted, {}, Next.Name);
     if (Next.IsMethod && Next.Callers.empty())
       Result.reject(Why::CalledWithoutName, {}, Next.Name);
+    if (Next.IsKernel)
+      checkIndirectLaunches(Next, Covered);
     if (!Result.isRejected())
       rejectOutsideUsers(All, Next, Covered, Result);
   }
+  if (GenericMethodCall && UnresolvedCall)
+    Result.reject(Why::LibraryMayOverload, GenericMethodCall,
+                  All.text(GenericMethodCall));
 }
 
 void Threader::chooseType() {

@@ -45,7 +45,8 @@ void Threader::change(const FunctionFact &Fact) {
   Entry.IsKernel |= Fact.Runs == Side::Kernel;
   Entry.IsMethod |= Fact.IsMethod;
   Entry.IsFunctor |= Fact.isCallOperator();
-  if (isOneOf(Name, {"begin", "end"}))
+  if (isOneOf(Name, {"begin", "end"}) ||
+      (Name == "get" && !All.filesMentioning("tuple_size").empty()))
     Result.reject(Why::CalledWithoutName, {}, Name);
 }
 
@@ -124,6 +125,11 @@ void Threader::changeDeclaration(const Unit &In, Place At,
               Other->Body != Next->Body);
     });
   }
+  // Clang has not seen a default argument in a branch that it skipped.
+  for (TokenId T = Call->Open; T < Call->Close; ++T)
+    if (Code[T].Branch != Code[Call->Open].Branch && !Code[T].Directive &&
+        Code.isAny(T, {"=", "..."}))
+      WithOpenEnd.insert(Key);
   const bool IsFunctor = Key != Name;
   if (Threading::List *Parameters =
           addList(At, IsFunctor ? Code.next(Call->Close) : Call->Open,
@@ -202,6 +208,31 @@ void Threader::checkResolution(const Unit &In, Place At,
     Result.doubt(In, Why::LibraryMayOverload, At, Name);
 }
 
+/// Whether an object's type may be one that a template is given.
+static bool isOfParameterType(const Lexed &Code, const Scope &Function,
+                              TokenId Object) {
+  const Scope *Class = Code.enclosing(Function.Open, Scope::Class);
+  if (Code.is(Object, "this") ||
+      (!Code.headHas(Function, {"template"}) &&
+       !(Class && Code.headHas(*Class, {"template"}))))
+    return false;
+  auto IsParameter = [&](TokenId Type) {
+    return Code.is(Type, "auto") ||
+           llvm::any_of(
+               llvm::seq(Class ? Class->Head : Function.Head, Function.Open),
+               [&](TokenId T) {
+                 return Code.isAny(Code.prev(T), {"class", "typename"}) &&
+                        Code.is(T, Code.text(Type)) &&
+                        Code.isAny(Code.next(T), {",", ">", "="});
+               });
+  };
+  for (TokenId T = Object - 1; T > (Class ? Class->Open : Function.Head); --T)
+    if (Code.is(T, Code.text(Object)) && Code.followsType(T))
+      return IsParameter(Code.prev(
+          Code.isAny(Code.prev(T), {"&", "&&", "*"}) ? Code.prev(T) : T));
+  return true;
+}
+
 void Threader::changeCall(const Unit &In, Place At, const CallSyntax &Call) {
   const Lexed &Code = All[At.File];
   const StringRef Name = Code.text(At.Token);
@@ -237,6 +268,14 @@ void Threader::changeCall(const Unit &In, Place At, const CallSyntax &Call) {
   if (Threading::List *Arguments = addList(At, Call.Open, Callees);
       Arguments && Call.ConfigOpen)
     changeLaunch(In, At, Call, *Arguments);
+  if (const Scope *Around = Code.enclosing(At.Token, Scope::Function);
+      Around && Code.isAny(Code.prev(At.Token), {".", "->"}) &&
+      isOfParameterType(Code, *Around, Code.prev(Code.prev(At.Token))))
+    GenericMethodCall = At;
+  else if (llvm::all_of(In.meaningsOf(At), [](Unit::Meaning M) {
+             return M->How == Resolution::Unresolved;
+           }))
+    UnresolvedCall = At;
   Changed[Name].Callers.insert(In.View.Main);
   for (const Function Next : Callees)
     change(*Next.Fact);
@@ -280,6 +319,11 @@ void Threader::followReference(const Unit &In, Place At, bool HasList) {
   const SmallVector<Unit::Meaning, 1> Meanings = In.meaningsOf(At);
   if (!HasList && isOnlyInspected(In.View, At))
     return;
+  // A function type's name declares it without a list.
+  if (!HasList && Code.followsType(At.Token) &&
+      headMayHave(All, In.View.Files, At, {"__global__"}) &&
+      !Code[At.Token].Bracket)
+    return Result.reject(Why::FunctionMadeByMacro, At);
   if (llvm::any_of(Meanings,
                    [&](Unit::Meaning M) { return isChanged(M.Family); }))
     return Result.reject(Why::NotCalledDirectly, At, Name);

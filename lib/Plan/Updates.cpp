@@ -1,6 +1,6 @@
 #include "Plan/Updates.h"
+#include "Plan/Effects.h"
 #include "Scan/LegacyApi.h"
-#include "Syntax/Macros.h"
 
 namespace texmigrate {
 
@@ -46,49 +46,6 @@ static TokenId endOfStatement(const Lexed &Code, TokenId T) {
   return T;
 }
 
-/// A launch, a jump, or a call that may lead to a launch.
-static bool mayReachKernel(const Sources &All, FileId File, TokenId T) {
-  const Lexed &Code = All[File];
-  if (Code.isAny(T, {"<<<", "return", "goto", "break", "continue", "throw"}) ||
-      (Code.is(T, "<<") && Code.is(Code.next(T), "<")))
-    return true;
-  if (!Code.isName(T) ||
-      mayStandFor(All, All.companions(File), Code.text(T), {"<<<"}))
-    return Code.isName(T);
-  const std::optional<CallSyntax> Call = callAfter(Code, T);
-  auto IsToolkit = [&](TokenId Name) {
-    const StringRef Text = Code.text(Name);
-    return (Text.starts_with("cuda") && !Text.contains("Launch")) ||
-           Text == "texshim" || Code.is(Code.qualifierOf(Name), "texshim");
-  };
-  // A call around one of the toolkit's checks its result.
-  return Call && !IsToolkit(T) && !IsToolkit(Code.next(Call->Open)) &&
-         !Code.text(T).starts_with("make_") &&
-         !Code.text(T).ends_with("_cast") &&
-         !Code.isAny(T, {"if", "for", "switch", "sizeof", "assert", "printf",
-                         "memset"});
-}
-
-/// Whether `T` runs whenever `Write` has, if nothing jumps in between.
-static bool alwaysFollows(const Lexed &Code, TokenId Write, TokenId T) {
-  const TokenId Start = Code.wholeStatementStart(T);
-  for (TokenId Before = Start; Before && Before < T; Before = Code.next(Before))
-    if (Code.isAny(Before, {"else", "for", "while", "case", "?", "&&", "||"}) ||
-        (Code.is(Before, "if") && !Code[T].Bracket) ||
-        (Code.is(Before, "if") && Code.closing(Code.next(Before)) < T))
-      return false;
-  const Scope &Block = Code.scopeOf(T);
-  return Block.Open < Write &&
-         Code.isWithinBranch(Code[Write].Branch, Code[T].Branch);
-}
-
-static bool launchesIn(const Sources &All, FileId File, TokenId First,
-                       TokenId Last) {
-  return llvm::any_of(llvm::seq(First, Last), [&](TokenId T) {
-    return All[File].isCode(T) && mayReachKernel(All, File, T);
-  });
-}
-
 bool isPublishedInTime(const Sources &All, FileId File, TokenRange Write,
                        StringRef Object) {
   const Lexed &Code = All[File];
@@ -100,11 +57,15 @@ bool isPublishedInTime(const Sources &All, FileId File, TokenRange Write,
     const bool IsShim =
         Code.is(Code.qualifierOf(T), "texshim") &&
         (Code.is(T, "update") || Code.text(T).starts_with("bind"));
+    // Parentheses keep a macro of the same name from expanding.
+    const bool IsShielded = IsShim && Code.is(Code.next(T), ")");
     const std::optional<CallSyntax> Call =
         IsShim || (Legacy && Code.text(T).starts_with("cudaBind"))
-            ? callAfter(Code, T)
+            ? callAfter(Code, IsShielded ? Code.next(T) : T)
             : std::nullopt;
-    if (Call && alwaysFollows(Code, Write.First, T) &&
+    if (Call &&
+        alwaysFollows(All, File, Write.First,
+                      IsShielded ? Code[T].Bracket : T) &&
         llvm::any_of(Code.items(Call->Open, Call->Close, true),
                      [&](TokenRange Argument) {
                        return objectIn(Code, Argument) == Object;
@@ -117,22 +78,38 @@ bool isPublishedInTime(const Sources &All, FileId File, TokenRange Write,
           Code.is(Code.next(T), "[") ? Code.closing(Code.next(T)) : T;
       if (Code.isAssigned({Other.First, End}) &&
           objectIn(Code, Other) == Object &&
-          alwaysFollows(Code, Write.First, T))
+          alwaysFollows(All, File, Write.First, T))
         return true;
     }
     // In `images[i].filterMode = ...`, the same words may later mean another
     // texture.
-    const bool LeavesLoop = Code.is(T, "}") && Code.isLoop(Code.scopeOf(T)) &&
-                            Code.scopeOf(T).Open < Write.First;
     const bool ChangesObject = Code.isName(T) && Code.isAssigned({T, T}) &&
-                               !Code.isMemberOrQualified(T) &&
                                Object.contains(Code.text(T));
-    if (mayReachKernel(All, File, T) || ChangesObject ||
-        (LeavesLoop && (Object.find_first_of("[(") != StringRef::npos ||
-                        launchesIn(All, File, Code.scopeOf(T).Open, T))))
+    // Leaving a block destroys its variables, and a loop starts over.
+    const bool LeavesBlock =
+        Code.is(T, "}") && Code.scopeOf(T).Open < Write.First;
+    if (mayReachKernel(All, {File, T}) || ChangesObject ||
+        (LeavesBlock && Code.isLoop(Code.scopeOf(T)) &&
+         Object.find_first_of("[(") != StringRef::npos) ||
+        (LeavesBlock && launchesIn(All, File, Code.scopeOf(T).Open, T)))
       return false;
   }
   return false;
+}
+
+/// Whether the rest of the write's own statement may launch.
+static bool launchesLater(const Sources &All, FileId File, TokenRange Write,
+                          TokenId Last) {
+  const Lexed &Code = All[File];
+  TokenId T = Write.Last;
+  for (TokenId Open = Code[Write.First].Bracket; Open;
+       Open = Code[Open].Bracket)
+    T = Code.closing(Open);
+  // What is assigned has been evaluated before.
+  while (T && T < Last && !Code.isAny(T, {",", "&&", "||", "?"}))
+    T = Code.isAny(T, {"(", "[", "{"}) ? Code.closing(T) : Code.next(T);
+  return T && T < Last && (Code.is(T, ",") || Code[Write.First].Bracket) &&
+         launchesIn(All, File, T, Last);
 }
 
 std::optional<Update> placeUpdate(const Sources &All, FileId File,
@@ -164,8 +141,9 @@ std::optional<Update> placeUpdate(const Sources &All, FileId File,
                  : llvm::any_of(llvm::seq(Start, Last), [&](TokenId T) {
                      return Code.isAny(T, {"<<<", "return"});
                    });
-  if (MayLaunchFirst || (IsCompound && JoinsByComma) ||
-      !All.Files[File].Editable || Code[Start].Branch != Code[Last].Branch ||
+  if (MayLaunchFirst || launchesLater(All, File, Write, Last) ||
+      (IsCompound && JoinsByComma) || !All.Files[File].Editable ||
+      Code[Start].Branch != Code[Last].Branch ||
       !(Code.enclosing(Start, Scope::Function) || Code.macroAround(Start) ||
         Code.enclosing(Start, Scope::Lambda)))
     return std::nullopt;

@@ -29,7 +29,7 @@ FileKind kindOfFile(StringRef Path) {
     return FileKind::CudaHeader;
   if (AsSpelled == "c")
     return FileKind::C;
-  if (isOneOf(Extension, {"cpp", "cc", "cxx", "c++", "c", "mm"}))
+  if (isOneOf(Extension, {"cpp", "cc", "cxx", "c++", "c", "mm", "hip"}))
     return FileKind::Cxx;
   if (isOneOf(Extension, {"h", "hpp", "hh", "hxx", "h++", "inl", "inc", "ipp",
                           "tpp", "tcc", "txx"}))

@@ -1,6 +1,7 @@
 // The texture becomes a device variable, which a registration ties to the shim.
 
 #include "Rewrite/Emitter.h"
+#include "llvm/Support/Regex.h"
 
 namespace texmigrate {
 
@@ -43,8 +44,12 @@ void emitUpdate(Emitter &Out, const Update &After) {
     return Rest.consume_back(Name) &&
            (Rest.empty() || StringRef(":.>").contains(Rest.back()));
   });
+  // As in `const_cast<textureReference *>(found)`.
+  const std::string Object =
+      llvm::Regex("(^|[^:[:alnum:]_])textureReference([^[:alnum:]_])")
+          .sub("\\1texshim::TextureReference\\2", After.Object);
   const std::string Call = Out.shimFunction(File, "texshim::update") + "(" +
-                           After.Object + (IsMember ? "())" : ")");
+                           Object + (IsMember ? "())" : ")");
   if (After.JoinsByComma)
     Out.Edits.insertAfter({File, After.Last}, ", " + Call);
   else

@@ -131,7 +131,8 @@ private:
           !Outer.contains({"defined(__CUDACC__)", true}) &&
           llvm::all_of(
               Tokens, [&](TokenId Other) { return Code.macroAround(Other); }) &&
-          All.Files[File].Kind == FileKind::Header)
+          All.Files[File].Kind == FileKind::Header &&
+          !isUsedByHostUnit({File, Code.macroAround(T)->Argument}))
         Guard.emplace("defined(__CUDACC__)", true);
       // An earlier run may have put it behind the same tests.
       Known.insert(Guard.begin(), Guard.end());
@@ -139,6 +140,13 @@ private:
         insert(File, positionIn(File, Branch, T, GoesLate), Guard);
       Present.emplace_back(0, std::move(Holds));
     }
+  }
+
+  bool isUsedByHostUnit(Place Macro) const {
+    return llvm::any_of(All.Files.unitsOf(Macro.File), [&](FileId Main) {
+      return All.Files[Main].Kind == FileKind::Cxx &&
+             !All.occurrences(Main, All.text(Macro)).empty();
+    });
   }
 
   static bool isDefinedInFile(const Lexed &Code, const Literal &Test) {
