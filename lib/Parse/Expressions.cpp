@@ -112,7 +112,8 @@ Access accessOf(ArrayRef<const Stmt *> Path) {
                                                          : Access::Unknown;
     }
   }
-  return Access::Unknown;
+  // A member's initializer has no statement around it.
+  return cast<Expr>(Path.back())->isGLValue() ? Access::Unknown : Access::Read;
 }
 
 /// Calls `Visit` with each expression that evaluating `Root` involves.

@@ -184,6 +184,9 @@ static bool mayDeclare(const Sources &All, Place At,
       Function.IsMethod)
     return false;
   const std::optional<CallSyntax> Call = callAfter(Code, At.Token);
+  // A function type's name declares it without a list.
+  if (!Call && !Code[At.Token].Bracket && Code.followsType(At.Token))
+    return headMayHave(All, All.companions(At.File), At, {"__global__"});
   // As in DECLARE_KERNEL(name).
   if (!Call)
     return Code.scopeOf(At.Token).holdsGlobals() &&

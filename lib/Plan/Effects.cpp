@@ -73,7 +73,8 @@ static bool beginsStatement(const Lexed &Code, TokenId T) {
 
 static bool isHarmlessStatement(const Sources &All, Place First) {
   const Lexed &Code = All[First.File];
-  if (Code.is(First.Token, "const"))
+  if (Code.is(First.Token, "const") ||
+      (Code.is(First.Token, "(") && Code.is(Code.next(First.Token), "texshim")))
     First.Token = Code.next(First.Token);
   if (Code.isAny(First.Token,
                  {"{", "}", ";", "else", "do", "case", "default"}) ||
@@ -91,9 +92,8 @@ static bool isHarmlessStatement(const Sources &All, Place First) {
 bool mayReachKernel(const Sources &All, Place At) {
   const Lexed &Code = All[At.File];
   const TokenId T = At.Token;
-  if (Code.isAny(T, {"<<<", "return", "goto", "break", "continue", "throw"}) ||
-      (Code.is(T, "<<") && Code.is(Code.next(T), "<")) ||
-      (Code.is(T, "]") && Code.is(Code.next(T), "(")) ||
+  if (Code.isAny(T, {"return", "goto", "break", "continue", "throw"}) ||
+      Code.opensLaunch(T) || (Code.is(T, "]") && Code.is(Code.next(T), "(")) ||
       (beginsStatement(Code, T) && !isHarmlessStatement(All, At)))
     return true;
   return Code.isName(T) &&

@@ -130,7 +130,7 @@ public:
   void addIfOverwritten(TokenId Name) {
     const TokenRange Object{Code.qualifiedStart(Name), Name};
     const TokenId Open = Code[Name].Bracket;
-    if (Found.Others->isForeign({File, Name}))
+    if (Found.Others->isForeign({File, Name}) || isPointerOnHost(Name))
       return;
     const TokenId Callee = Code.calleeOf(Open);
     const bool IsSource =
@@ -153,12 +153,24 @@ public:
         if (const TokenRange Object{In.place(Fact.First).Token,
                                     In.place(Fact.Last).Token};
             Fact.First.File == File && Fact.Last.File == File &&
-            !isLocalCopy(Object))
+            !isLocalCopy(Object) && !isPointerOnHost(Object.Last))
           add(File, Object, objectIn(Code, Object),
               Fact.IsPure || isRepeatable(Object));
   }
 
 private:
+  /// A build without CUDA may have a pointer in the texture's place.
+  bool isPointerOnHost(TokenId Name) const {
+    return All.Files[File].Kind == FileKind::Cxx &&
+           llvm::any_of(
+               All.occurrences(In.View.Files, Code.text(Name)), [&](Place At) {
+                 const Lexed &Home = All[At.File];
+                 return Home.is(Home.prev(At.Token), "*") &&
+                        Home.followsType(At.Token) && !Home[At.Token].Bracket &&
+                        Home.scopeOf(At.Token).holdsGlobals();
+               });
+  }
+
   /// `textureReference saved;` is never bound.
   bool isLocalCopy(TokenRange Object) const {
     const Scope *Around = Code.enclosing(Object.Last, Scope::Function);

@@ -6,6 +6,7 @@
 
 #include "Plan/GlobalForm.h"
 #include "Plan/PlainForm.h"
+#include <variant>
 
 namespace texmigrate {
 

@@ -253,29 +253,28 @@ void Threader::checkUnitCopies() {
   }
 }
 
-/// The build may choose which kernel a macro names.
+/// A macro may name a kernel that is launched nowhere else, or any kernel if
+/// the build can redefine it.
 void Threader::checkIndirectLaunches(const ChangedFunction &Kernel,
                                      ArrayRef<FileId> Covered) {
-  if (!Kernel.Callers.empty())
-    return;
-  for (const FileId File : Covered) {
-    if (!llvm::is_contained(Kernel.DeclaredIn, File) &&
-        All.Files[File].Kind != FileKind::Cuda)
-      continue;
-    const Lexed &Code = All[File];
-    for (TokenId T = 1; T < Code.Tokens.size(); ++T)
-      if (Code.is(T, "<<<") && !Code[T].Directive) {
-        const TokenId Name = Code.is(Code.prev(T), ")")
-                                 ? Code.calleeOf(Code[Code.prev(T)].Bracket)
-                                 : nameBefore(Code, T);
-        if (Name && (!All.macrosNamed(Covered, Code.text(Name)).empty() ||
-                     llvm::all_of(All.occurrences(Covered, Code.text(Name)),
-                                  [&](Place At) {
-                                    return !All[At.File].followsType(At.Token);
-                                  })))
+  auto MayName = [&](StringRef Name) {
+    return llvm::any_of(All.macrosNamed(Covered, Name), [&](Place At) {
+      const Lexed &Home = All[At.File];
+      const TokenRange Test =
+          Home.Directives[Home.Branches[Home[At.Token].Branch].Directive]
+              .Tokens;
+      return Kernel.Callers.empty() ||
+             (Test &&
+              llvm::any_of(llvm::seq(Test.First, Test.Last + 1),
+                           [&](TokenId T) { return Home.is(T, Name); }));
+    });
+  };
+  for (const FileId File : Covered)
+    if (All.Files[File].Kind == FileKind::Cuda ||
+        llvm::is_contained(Kernel.DeclaredIn, File))
+      for (const TokenId Name : All.launchedMacros(File))
+        if (MayName(All[File].text(Name)))
           return Result.reject(Why::NameMayBePasted, {File, Name}, Kernel.Name);
-      }
-  }
 }
 
 void Threader::checkOutside() {
@@ -299,7 +298,7 @@ void Threader::checkOutside() {
       Result.reject(Why::NameMayBePasted, {}, Next.Name);
     if (Next.IsMethod && Next.Callers.empty())
       Result.reject(Why::CalledWithoutName, {}, Next.Name);
-    if (Next.IsKernel)
+    if (Next.IsKernel && !Result.isRejected())
       checkIndirectLaunches(Next, Covered);
     if (!Result.isRejected())
       rejectOutsideUsers(All, Next, Covered, Result);

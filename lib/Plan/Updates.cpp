@@ -59,9 +59,11 @@ bool isPublishedInTime(const Sources &All, FileId File, TokenRange Write,
         (Code.is(T, "update") || Code.text(T).starts_with("bind"));
     // Parentheses keep a macro of the same name from expanding.
     const bool IsShielded = IsShim && Code.is(Code.next(T), ")");
+    const TokenId Open = Code.next(Code.next(T));
     const std::optional<CallSyntax> Call =
-        IsShim || (Legacy && Code.text(T).starts_with("cudaBind"))
-            ? callAfter(Code, IsShielded ? Code.next(T) : T)
+        IsShielded ? CallSyntax{0, 0, Open, Code.closing(Open)}
+        : IsShim || (Legacy && Code.text(T).starts_with("cudaBind"))
+            ? callAfter(Code, T)
             : std::nullopt;
     if (Call &&
         alwaysFollows(All, File, Write.First,

@@ -308,6 +308,14 @@ bool Tree::isUnit(FileId Id) {
   if (includers(Id).empty() || Input->Database.contains(File.Path) ||
       (!isHeader(File.Kind) && literalIncluders(Id).empty()))
     return true;
+  // A wrapper for HIP is no way to build it for CUDA.
+  if (File.Kind == FileKind::Cuda && llvm::all_of(includers(Id), [&](FileId F) {
+        return Files[F].Kind == FileKind::Cxx &&
+               llvm::any_of(includes(F), [](const Include &Next) {
+                 return StringRef(Next.Name).starts_with("hip/hip_runtime");
+               });
+      }))
+    return true;
   // What a build has generated, such as a unity file, says nothing about how
   // the project's own files are compiled elsewhere.
   auto IsGenerated = [&](FileId F) {

@@ -248,7 +248,7 @@ std::optional<CallSyntax> callAfter(const Lexed &Code, TokenId Name) {
     T = Code.next(Code.closingAngle(T));
   // Visual Studio formats a launch as `<< <grid, block >> >`, and nvcc accepts
   // that.
-  if (Code.is(T, "<<<") || (Code.is(T, "<<") && Code.is(Code.next(T), "<"))) {
+  if (Code.opensLaunch(T)) {
     Call.ConfigOpen = Code.is(T, "<<") ? Code.next(T) : T;
     for (T = Code.next(Call.ConfigOpen);
          T && !Call.ConfigClose && !Code.is(T, ";"); T = Code.next(T)) {

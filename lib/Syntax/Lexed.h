@@ -133,6 +133,11 @@ public:
   const Directive *macroAround(TokenId T) const;
   bool isMacroParameter(TokenId T) const;
 
+  /// Whether `T` begins `<<<`.
+  bool opensLaunch(TokenId T) const {
+    return is(T, "<<<") || (is(T, "<<") && is(next(T), "<"));
+  }
+
   /// The partner of a `(`, `[` or `{`, or 0.
   TokenId closing(TokenId Open) const;
   /// The partner of a `<` that opens template arguments, or 0.

@@ -176,6 +176,26 @@ std::vector<Place> Sources::macrosNamed(ArrayRef<FileId> Within,
   return Result;
 }
 
+ArrayRef<TokenId> Sources::launchedMacros(FileId File) const {
+  if (entry(File).LaunchedMacros)
+    return *entry(File).LaunchedMacros;
+  const Lexed &Code = (*this)[File];
+  std::vector<TokenId> Result;
+  for (const TokenId T : llvm::seq<TokenId>(Code.Tokens.size())) {
+    if (Code[T].Directive || !Code.opensLaunch(T))
+      continue;
+    const TokenId Name = Code.is(Code.prev(T), ")")
+                             ? Code.calleeOf(Code[Code.prev(T)].Bracket)
+                             : nameBefore(Code, T);
+    const TokenId End = Code.is(Code.prev(T), ")") ? T : Name + 1;
+    for (TokenId Part = Name; Part && Part < End; ++Part)
+      if (Code.isName(Part) &&
+          !macrosNamed(companions(File), Code.text(Part)).empty())
+        Result.push_back(Part);
+  }
+  return entry(File).LaunchedMacros.emplace(std::move(Result));
+}
+
 const UnitView &Sources::unit(FileId Main) const {
   std::unique_ptr<UnitView> &Known = Units[Main];
   if (!Known)

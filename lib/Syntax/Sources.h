@@ -59,6 +59,9 @@ public:
   /// Where `Name` is the name in a #define.
   std::vector<Place> macrosNamed(ArrayRef<FileId> Within, StringRef Name) const;
 
+  /// The macros that stand where a launch has the name of its kernel.
+  ArrayRef<TokenId> launchedMacros(FileId File) const;
+
   const Pastes &pastes(const std::vector<FileId> &Within) const;
 
   const UnitView &unit(FileId Main) const;
@@ -99,6 +102,7 @@ private:
     bool HasPastes = false, HasLaunches = false, HasMangledNames = false;
     std::optional<llvm::DenseMap<StringRef, SmallVector<TokenId, 2>>> Names;
     std::optional<llvm::DenseSet<StringRef>> Macros;
+    std::optional<std::vector<TokenId>> LaunchedMacros;
     std::optional<LineTable> Lines;
     std::optional<std::vector<FileId>> Companions;
   };
