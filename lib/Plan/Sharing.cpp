@@ -1,4 +1,5 @@
 #include "Plan/Sharing.h"
+#include "Scan/LegacyApi.h"
 
 namespace texmigrate {
 
@@ -27,52 +28,6 @@ static bool hasRdcFlag(const Sources &All, const Cluster &Of) {
   });
 }
 
-/// Without -rdc, nvcc rejected a unit that declared a reference twice.
-static bool isDeclaredTwice(const Sources &All, const Cluster &Of) {
-  return llvm::any_of(Of.Declarations, [&](const Declaration *D) {
-    return !D->IsExtern && followsExtern(All, Of, *D);
-  });
-}
-
-/// One unit defines it and one sets it up, so one texture serves with or
-/// without -rdc.
-static bool hasOneOwner(const Sources &All, const Cluster &Of) {
-  std::set<FileId> Binding;
-  for (const Place At : Of.Mentions)
-    if (!isInDeviceCode(All[At.File], At.Token) &&
-        classifyUse(All[At.File], At.Token).Is != Use::Fetch)
-      for (const FileId Main : All.Files.unitsOf(At.File))
-        Binding.insert(Main);
-  return Binding.size() <= 1 &&
-         llvm::none_of(Of.Declarations,
-                       [](const Declaration *D) {
-                         return D->StorageVaries || D->InMacro;
-                       }) &&
-         unitsWhere(All, Of, [](const Declaration &D) {
-           return D.mayDefine();
-         }).size() == 1;
-}
-
-static Sharing leaveToLinkage(const Cluster &Of, Verdict &Result) {
-  for (const Declaration *Next : Of.Declarations)
-    if (Next->IsExtern && !Next->StorageWords)
-      Result.reject(Why::ExternInTypeMacro, Next->place());
-  return Sharing::AsLinked;
-}
-
-Sharing shareParameter(const PlanInputs &Given, const Cluster &Of,
-                       Verdict &Result) {
-  if (!Given.Found.mayBeExtern(Of.AsOne))
-    return llvm::any_of(Of.Declarations,
-                        [](const Declaration *D) { return D->StorageVaries; })
-               ? Sharing::AsLinked
-               : Sharing::Own;
-  if (hasRdcFlag(Given.All, Of) || isDeclaredTwice(Given.All, Of) ||
-      hasOneOwner(Given.All, Of))
-    return Sharing::Extern;
-  return leaveToLinkage(Of, Result);
-}
-
 static bool hasConditionalExtern(const Sources &All, const Cluster &Of,
                                  const Declaration &Definition) {
   const UnitView &Unit = All.unit(All.Files.unitsOf(Definition.File).front());
@@ -84,6 +39,102 @@ static bool hasConditionalExtern(const Sources &All, const Cluster &Of,
                                           Unit.conditionsAt(Next->place()));
                          });
   });
+}
+
+/// Without -rdc, nvcc rejected a unit that declared a reference twice.
+static bool isDeclaredTwice(const Sources &All, const Cluster &Of) {
+  return llvm::any_of(Of.Declarations, [&](const Declaration *D) {
+    return !D->IsExtern && followsExtern(All, Of, *D) &&
+           !hasConditionalExtern(All, Of, *D);
+  });
+}
+
+static std::set<FileId> unitsWithHostUses(const Sources &All,
+                                          const Cluster &Of) {
+  std::set<FileId> Binding;
+  for (const Place At : Of.Mentions)
+    if (!isInDeviceCode(All[At.File], At.Token) &&
+        classifyUse(All[At.File], At.Token).Is != Use::Fetch)
+      for (const FileId Main : All.Files.unitsOf(At.File))
+        Binding.insert(Main);
+  return Binding;
+}
+
+/// One unit defines it and one sets it up, so one texture serves with or
+/// without -rdc.
+static bool hasOneOwner(const Sources &All, const Cluster &Of) {
+  return unitsWithHostUses(All, Of).size() <= 1 &&
+         llvm::none_of(Of.Declarations,
+                       [](const Declaration *D) {
+                         return D->StorageVaries || D->InMacro;
+                       }) &&
+         unitsWhere(All, Of, [](const Declaration &D) {
+           return D.mayDefine();
+         }).size() == 1;
+}
+
+/// Whether the unit may both set a sampler field and fetch in a way that minds.
+static bool setsAndSamples(const Sources &All, const Cluster &Of, FileId Main) {
+  const UnitView &Unit = All.unit(Main);
+  bool Samples = false;
+  for (const Place At : Of.Mentions) {
+    const Lexed &Code = All[At.File];
+    const Use Seen = classifyUse(Code, At.Token);
+    Samples |=
+        Unit.contains(At.File) &&
+        (Seen.Is == Use::Fetch
+             ? !Code.is(Seen.Callee, "tex1Dfetch") &&
+                   !Code.text(Seen.Callee).starts_with("surf")
+             : isInDeviceCode(Code, At.Token) || Code.macroAround(At.Token));
+  }
+  return Samples && llvm::any_of(samplerFields(), [&](StringRef Field) {
+           return !All.occurrences(Unit.Files, Field).empty();
+         });
+}
+
+/// Measured with CUDA 11.8: such a copy kept `normalized` off, whatever was
+/// set.
+static void rejectIgnoredSettings(const Sources &All, const Cluster &Of,
+                                  Verdict &Result) {
+  if (llvm::all_of(Of.Declarations,
+                   [](const Declaration *D) {
+                     return !D->IsExtern && !D->StorageVaries;
+                   }) ||
+      hasRdcFlag(All, Of) || isDeclaredTwice(All, Of))
+    return;
+  const std::set<FileId> Binding = unitsWithHostUses(All, Of),
+                         Defining =
+                             unitsWhere(All, Of, [](const Declaration &D) {
+                               return D.mayDefine();
+                             });
+  for (const Declaration *Next : Of.Declarations)
+    if (Next->IsExtern || Next->StorageVaries)
+      for (const FileId Main : All.Files.unitsOf(Next->File))
+        if (Binding.contains(Main) &&
+            (Binding.size() > 1 || !Defining.contains(Main)) &&
+            setsAndSamples(All, Of, Main))
+          return Result.reject(Why::ExternIgnoredSettings, Next->place());
+}
+
+static Sharing leaveToLinkage(const Cluster &Of, Verdict &Result) {
+  for (const Declaration *Next : Of.Declarations)
+    if (Next->IsExtern && !Next->StorageWords)
+      Result.reject(Why::ExternInTypeMacro, Next->place());
+  return Sharing::AsLinked;
+}
+
+Sharing shareParameter(const PlanInputs &Given, const Cluster &Of,
+                       Verdict &Result) {
+  rejectIgnoredSettings(Given.All, Of, Result);
+  if (!Given.Found.mayBeExtern(Of.AsOne))
+    return llvm::any_of(Of.Declarations,
+                        [](const Declaration *D) { return D->StorageVaries; })
+               ? Sharing::AsLinked
+               : Sharing::Own;
+  if (hasRdcFlag(Given.All, Of) || isDeclaredTwice(Given.All, Of) ||
+      hasOneOwner(Given.All, Of))
+    return Sharing::Extern;
+  return leaveToLinkage(Of, Result);
 }
 
 /// Whether each unit would end up with one plain static declaration, in one
@@ -112,6 +163,7 @@ static bool canBeCopied(const Sources &All, const Cluster &Of) {
 Sharing shareGlobal(const PlanInputs &Given, const Cluster &Of,
                     Verdict &Result) {
   const Sources &All = Given.All;
+  rejectIgnoredSettings(All, Of, Result);
   if (!Given.Found.mayBeExtern(Of.AsOne))
     return Sharing::Own;
   // A driver API host finds the variable by a name that `static` would hide.

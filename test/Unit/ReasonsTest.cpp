@@ -125,6 +125,7 @@ const Case Cases[] = {
   {Why::StaticMemberNotAlone, "struct S { static texture<float> t[2]; };"},
   {Why::AliasHasOtherMeaning, "#ifdef A\ntypedef texture<float> T;\n#else\ntypedef float *T;\n#endif\nT t;"},
   {Why::ExternInTypeMacro, "#define SHARED extern texture<float>\nSHARED t; $K $R //--- other.cu\n$T void g(float *p) { $B; }"},
+  {Why::ExternIgnoredSettings, "extern texture<float> t; __global__ void k(float *o) { *o = tex1D(t, 0); } void f() { t.normalized = 1; } //--- other.cu\n$T"},
   {Why::ApiAddressTaken, "$T $K $R auto release = &cudaUnbindTexture;"},
   {Why::ApiCallNotUnderstood, "$T $K $R void cudaUnbindTexture(int *) {} template <class U> void f(U u) { cudaUnbindTexture(u); }"},
   {Why::FieldAliased, "$T $K $R int *flag() { return &t.normalized; }", asGlobal},
