@@ -55,11 +55,14 @@ static bool isHarmlessCall(const Sources &All, Place Name) {
 static bool hasPlainType(const Sources &All, Place Name) {
   const Lexed &Code = All[Name.File];
   const ArrayRef<TokenId> Uses = All.occurrences(Name.File, All.text(Name));
-  for (const TokenId T : llvm::reverse(
-           Uses.take_front(llvm::lower_bound(Uses, Name.Token) - Uses.begin())))
+  for (const TokenId T : llvm::reverse(Uses.take_front(
+           llvm::lower_bound(Uses, Name.Token) - Uses.begin()))) {
+    if (Code.is(Code.next(T), ":") && Code[T].Bracket)
+      return Code.is(Code.prev(Code.closing(Code[T].Bracket)), "addressMode");
     if (Code.followsType(T))
       return isPlainType(
           Code.text(Code.prev(Code.is(Code.prev(T), "*") ? Code.prev(T) : T)));
+  }
   return false;
 }
 
@@ -150,6 +153,8 @@ bool alwaysFollows(const Sources &All, FileId File, TokenId Earlier,
 
 static bool borrowsByName(const Lexed &Code, TokenId Callee) {
   return isKeywordWithList(Code, Callee) ||
+         (isPlainType(Code.text(Callee)) &&
+          !Code.text(Callee).starts_with("cuda")) ||
          Code.text(Callee).ends_with("_cast") ||
          Code.isAny(Callee,
                     {"swap",   "exchange", "tie",    "fill",    "fill_n",

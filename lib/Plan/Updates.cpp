@@ -46,12 +46,23 @@ static TokenId endOfStatement(const Lexed &Code, TokenId T) {
   return T;
 }
 
+/// The token behind what is assigned to `Target`, which is evaluated first.
+static TokenId endOfAssignment(const Lexed &Code, TokenId Target) {
+  TokenId T = Code.next(Target);
+  if (!Code.is(T, "="))
+    return T;
+  for (; T && !Code.isAny(T, {";", ",", ")", "}"}); T = Code.next(T))
+    if (Code.isAny(T, {"(", "[", "{"}))
+      T = Code.closing(T);
+  return T;
+}
+
 bool isPublishedInTime(const Sources &All, FileId File, TokenRange Write,
                        StringRef Object) {
   const Lexed &Code = All[File];
   const Scope *Function = Code.enclosing(Write.First, Scope::Lambda);
   Function = Function ? Function : Code.enclosing(Write.First, Scope::Function);
-  for (TokenId T = Code.next(Write.Last);
+  for (TokenId T = endOfAssignment(Code, Write.Last);
        T && (!Function || T < Function->Close); T = Code.next(T)) {
     const Api *Legacy = findApi(Code.text(T));
     const bool IsShim =
@@ -65,9 +76,7 @@ bool isPublishedInTime(const Sources &All, FileId File, TokenRange Write,
         : IsShim || (Legacy && Code.text(T).starts_with("cudaBind"))
             ? callAfter(Code, T)
             : std::nullopt;
-    if (Call &&
-        alwaysFollows(All, File, Write.First,
-                      IsShielded ? Code[T].Bracket : T) &&
+    if (Call && alwaysFollows(All, File, Write.First, IsShielded ? Open : T) &&
         llvm::any_of(Code.items(Call->Open, Call->Close, true),
                      [&](TokenRange Argument) {
                        return objectIn(Code, Argument) == Object;
@@ -80,7 +89,9 @@ bool isPublishedInTime(const Sources &All, FileId File, TokenRange Write,
           Code.is(Code.next(T), "[") ? Code.closing(Code.next(T)) : T;
       if (Code.isAssigned({Other.First, End}) &&
           objectIn(Code, Other) == Object &&
-          alwaysFollows(All, File, Write.First, T))
+          alwaysFollows(All, File, Write.First, T) &&
+          !launchesIn(All, File, End,
+                      std::max(End, endOfAssignment(Code, End))))
         return true;
     }
     // In `images[i].filterMode = ...`, the same words may later mean another
