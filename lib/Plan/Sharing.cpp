@@ -1,4 +1,5 @@
 #include "Plan/Sharing.h"
+#include "Plan/HandleType.h"
 #include "Scan/LegacyApi.h"
 
 namespace texmigrate {
@@ -73,8 +74,9 @@ static bool hasOneOwner(const Sources &All, const Cluster &Of) {
          }).size() == 1;
 }
 
-/// Whether the unit may both set a sampler field and fetch in a way that minds.
-static bool setsAndSamples(const Sources &All, const Cluster &Of, FileId Main) {
+/// Whether the unit may fetch in a way that needs more than a blank sampler.
+static bool needsSampler(const Sources &All, const Cluster &Of, FileId Main,
+                         bool IsFloat) {
   const UnitView &Unit = All.unit(Main);
   bool Samples = false;
   for (const Place At : Of.Mentions) {
@@ -83,25 +85,30 @@ static bool setsAndSamples(const Sources &All, const Cluster &Of, FileId Main) {
     Samples |=
         Unit.contains(At.File) &&
         (Seen.Is == Use::Fetch
-             ? !Code.is(Seen.Callee, "tex1Dfetch") &&
-                   !Code.text(Seen.Callee).starts_with("surf")
+             ? !IsFloat || !Code.is(Seen.Callee, "tex1Dfetch")
              : isInDeviceCode(Code, At.Token) || Code.macroAround(At.Token));
   }
-  return Samples && llvm::any_of(samplerFields(), [&](StringRef Field) {
+  return Samples &&
+         (!IsFloat || llvm::any_of(samplerFields(), [&](StringRef Field) {
            return !All.occurrences(Unit.Files, Field).empty();
-         });
+         }));
 }
 
-/// Measured with CUDA 11.8: such a copy kept `normalized` off, whatever was
-/// set.
-static void rejectIgnoredSettings(const Sources &All, const Cluster &Of,
+/// Measured with CUDA 11.8: such a copy ignored `normalized`, and gave other
+/// bits for integer texels.
+static void rejectIgnoredSettings(const PlanInputs &Given, const Cluster &Of,
                                   Verdict &Result) {
+  const Sources &All = Given.All;
   if (llvm::all_of(Of.Declarations,
                    [](const Declaration *D) {
                      return !D->IsExtern && !D->StorageVaries;
                    }) ||
       hasRdcFlag(All, Of) || isDeclaredTwice(All, Of))
     return;
+  const HandleType Type = handleTypeOf(All, Given.Found, Of);
+  if (Type.IsSurface)
+    return;
+  const bool IsFloat = StringRef(Type.Typed).contains("<float");
   const std::set<FileId> Binding = unitsWithHostUses(All, Of),
                          Defining =
                              unitsWhere(All, Of, [](const Declaration &D) {
@@ -112,7 +119,7 @@ static void rejectIgnoredSettings(const Sources &All, const Cluster &Of,
       for (const FileId Main : All.Files.unitsOf(Next->File))
         if (Binding.contains(Main) &&
             (Binding.size() > 1 || !Defining.contains(Main)) &&
-            setsAndSamples(All, Of, Main))
+            needsSampler(All, Of, Main, IsFloat))
           return Result.reject(Why::ExternIgnoredSettings, Next->place());
 }
 
@@ -125,7 +132,7 @@ static Sharing leaveToLinkage(const Cluster &Of, Verdict &Result) {
 
 Sharing shareParameter(const PlanInputs &Given, const Cluster &Of,
                        Verdict &Result) {
-  rejectIgnoredSettings(Given.All, Of, Result);
+  rejectIgnoredSettings(Given, Of, Result);
   if (!Given.Found.mayBeExtern(Of.AsOne))
     return llvm::any_of(Of.Declarations,
                         [](const Declaration *D) { return D->StorageVaries; })
@@ -163,7 +170,7 @@ static bool canBeCopied(const Sources &All, const Cluster &Of) {
 Sharing shareGlobal(const PlanInputs &Given, const Cluster &Of,
                     Verdict &Result) {
   const Sources &All = Given.All;
-  rejectIgnoredSettings(All, Of, Result);
+  rejectIgnoredSettings(Given, Of, Result);
   if (!Given.Found.mayBeExtern(Of.AsOne))
     return Sharing::Own;
   // A driver API host finds the variable by a name that `static` would hide.

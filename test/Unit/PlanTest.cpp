@@ -76,7 +76,7 @@ TEST(Plan, UpdatesAGlobalAfterAWriteThatNoBindFollows) {
   EXPECT_TRUE(has(global("$T $K $R void set() { t.normalized = 1; t.sRGB = 1; }"), "1; t.sRGB = 1; texshim::update(t); }"));
   EXPECT_TRUE(has(global("$T $K $R void set(float *p) { t.normalized = 1; if (p) $B; }"), "1; texshim::update(t);"));
   EXPECT_TRUE(has(global("$T $K $R void set(int a) { if (a) t.normalized = 1; else a = 2; }"), "1, texshim::update(t); else"));
-  EXPECT_TRUE(has(global("$T $K $R void set(int &); void f() { set(t.normalized); }"), "; texshim::update(t);"));
+  EXPECT_TRUE(has(global("$T $K $R void set(int &f) { f = 1; } void f() { set(t.normalized); }"), "; texshim::update(t);"));
   EXPECT_TRUE(has(global("$T $K $R void f() { for (auto &m : t.addressMode) m = {}; }"), "{}; texshim::update(t);"));
   EXPECT_TRUE(has(global("$T $K $R void set(textureReference *r) { r->normalized = 1; } void f() { set(&t); }"), "texshim::update(r);"));
   EXPECT_TRUE(has(global("$T $K $R void set(textureReference *r, textureReference s) { *r = s; } void f() { set(&t, t); }"), "texshim::update(r);"));

@@ -126,6 +126,7 @@ const Case Cases[] = {
   {Why::AliasHasOtherMeaning, "#ifdef A\ntypedef texture<float> T;\n#else\ntypedef float *T;\n#endif\nT t;"},
   {Why::ExternInTypeMacro, "#define SHARED extern texture<float>\nSHARED t; $K $R //--- other.cu\n$T void g(float *p) { $B; }"},
   {Why::ExternIgnoredSettings, "extern texture<float> t; __global__ void k(float *o) { *o = tex1D(t, 0); } void f() { t.normalized = 1; } //--- other.cu\n$T"},
+  {Why::ExternIgnoredSettings, "extern texture<int> t; __global__ void k(int *o) { *o = tex1Dfetch(t, 0); } void f(int *p) { $B; } //--- other.cu\ntexture<int> t;"},
   {Why::ApiAddressTaken, "$T $K $R auto release = &cudaUnbindTexture;"},
   {Why::ApiCallNotUnderstood, "$T $K $R void cudaUnbindTexture(int *) {} template <class U> void f(U u) { cudaUnbindTexture(u); }"},
   {Why::FieldAliased, "$T $K $R int *flag() { return &t.normalized; }", asGlobal},
