@@ -45,8 +45,9 @@ class UpdatePlanner {
 public:
   UpdatePlanner(const PlanInputs &Given, FileId File, Verdict &Result,
                 std::set<Update> &Updates)
-      : All(Given.All), Found(Given.Found), File(File), Code(All[File]),
-        In(Given.Parsed.oneFor(File)), Result(Result), Updates(Updates) {}
+      : All(Given.All), Found(Given.Found), Parsed(Given.Parsed), File(File),
+        Code(All[File]), In(Given.Parsed.oneFor(File)), Result(Result),
+        Updates(Updates) {}
 
   /// `IsCertain` if the object before the field is known to be a texture.
   void addField(TokenId Field, bool IsCertain) {
@@ -198,18 +199,23 @@ private:
   /// `SET(texture, filterMode, value)` or `FILTER = value`: only Clang sees the
   /// write, at each use of the macro.
   void addThroughMacro(Place Field) {
+    for (const FileId Main : All.Files.unitsOf(File))
+      addThroughMacro(Parsed[Main], Field);
+  }
+
+  void addThroughMacro(const Unit &User, Place Field) {
     const SmallVector<const FieldFact *, 1> Facts =
-        In.factsAt(&UnitFacts::Fields, Field);
-    for (const Place Site : In.View.expansionsOf(Field))
+        User.factsAt(&UnitFacts::Fields, Field);
+    for (const Place Site : User.View.expansionsOf(Field))
       if (llvm::none_of(Facts, [&](const FieldFact *F) {
-            return Site == Field || F->Site == In.spot(Site);
+            return Site == Field || F->Site == User.spot(Site);
           }))
-        Result.doubt(In, Why::FieldAliased, Site);
+        Result.doubt(User, Why::FieldAliased, Site);
     for (const FieldFact *Fact : Facts) {
       if (!Fact->IsOfReference || Fact->How == Access::Read)
         continue;
-      const Place Site = In.place(Fact->Site),
-                  Variable = In.place(Fact->Variable);
+      const Place Site = User.place(Fact->Site),
+                  Variable = User.place(Fact->Variable);
       const Lexed &There = All[Site.File],
                   &Home = All[Variable ? Variable.File : File];
       // A local variable of the macro's own is gone after it.
@@ -296,6 +302,7 @@ private:
 
   const Sources &All;
   const Survey &Found;
+  const Units &Parsed;
   const FileId File;
   const Lexed &Code;
   const Unit &In;
