@@ -78,7 +78,7 @@ static bool hasOneOwner(const Sources &All, const Cluster &Of) {
 static bool needsSampler(const Sources &All, const Cluster &Of, FileId Main,
                          bool IsFloat) {
   const UnitView &Unit = All.unit(Main);
-  bool Samples = false;
+  bool Samples = Of.Escapes;
   for (const Place At : Of.Mentions) {
     const Lexed &Code = All[At.File];
     const Use Seen = classifyUse(Code, At.Token);
@@ -92,6 +92,17 @@ static bool needsSampler(const Sources &All, const Cluster &Of, FileId Main,
          (!IsFloat || llvm::any_of(samplerFields(), [&](StringRef Field) {
            return !All.occurrences(Unit.Files, Field).empty();
          }));
+}
+
+/// As the unit that defines a texture does, where a header declares it either
+/// way.
+static bool switchesHeader(const Sources &All, FileId Main) {
+  return llvm::any_of(All.macrosIn(Main), [&](StringRef Macro) {
+    return llvm::any_of(
+        All.occurrences(All.unit(Main).Files, Macro), [&](Place At) {
+          return All[At.File].directiveOf(At.Token).Keyword.starts_with("if");
+        });
+  });
 }
 
 /// Measured with CUDA 11.8: such a copy ignored `normalized`, and gave other
@@ -108,6 +119,9 @@ static void rejectIgnoredSettings(const PlanInputs &Given, const Cluster &Of,
   const HandleType Type = handleTypeOf(All, Given.Found, Of);
   if (Type.IsSurface)
     return;
+  const bool MayBePasted = llvm::any_of(Of.Textures, [&](unsigned T) {
+    return Given.Grouped.Uses[T].MayBePasted;
+  });
   const bool IsFloat = StringRef(Type.Typed).contains("<float");
   const std::set<FileId> Binding = unitsWithHostUses(All, Of),
                          Defining =
@@ -117,8 +131,9 @@ static void rejectIgnoredSettings(const PlanInputs &Given, const Cluster &Of,
   for (const Declaration *Next : Of.Declarations)
     if (Next->IsExtern || Next->StorageVaries)
       for (const FileId Main : All.Files.unitsOf(Next->File))
-        if (Binding.contains(Main) &&
-            (Binding.size() > 1 || !Defining.contains(Main)) &&
+        if ((MayBePasted || Binding.contains(Main)) &&
+            (MayBePasted || Binding.size() > 1 || !Defining.contains(Main) ||
+             !switchesHeader(All, Main)) &&
             needsSampler(All, Of, Main, IsFloat))
           return Result.reject(Why::ExternIgnoredSettings, Next->place());
 }
