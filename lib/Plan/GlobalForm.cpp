@@ -80,12 +80,12 @@ std::set<Update> planUpdatesOfConverted(const PlanInputs &Given,
       });
   if (!Escapes)
     return planUpdates(Given, Mentions, {}, Result);
-  return planUpdates(
-      Given, Mentions,
-      filesReaching(
-          Given, Of,
-          All.occurrences(All.filesMentioning("texshim"), "TextureReference")),
-      Result);
+  std::vector<FileId> Files = filesReaching(
+      Given, Of,
+      All.occurrences(All.filesMentioning("texshim"), "TextureReference"));
+  // Other programs of the repository share the shim, and not the texture.
+  llvm::erase_if(Files, [&](FileId File) { return !All.Files[File].Editable; });
+  return planUpdates(Given, Mentions, Files, Result);
 }
 
 } // namespace texmigrate

@@ -70,10 +70,12 @@ def programs(root: Path) -> list[Program]:
 
 def convert(tool: str, folder: Path, strategy: str) -> None:
     rewrite = [tool, "rewrite", f"--strategy={strategy}"]
+    (folder / ".git").mkdir(exist_ok=True)  # Makes it a project of its own.
     execute([*rewrite, "-i", "."], folder)
     execute([tool, "check", "."], folder)
     if execute([*rewrite, "."], folder).stdout:
         raise Failure("a second run changes it again")
+    shutil.rmtree(folder / ".git")
 
 
 def build(program: Program, nvcc: list[str]) -> None:
