@@ -110,11 +110,8 @@ static bool switchesHeader(const Sources &All, FileId Main) {
 static void rejectIgnoredSettings(const PlanInputs &Given, const Cluster &Of,
                                   Verdict &Result) {
   const Sources &All = Given.All;
-  if (llvm::all_of(Of.Declarations,
-                   [](const Declaration *D) {
-                     return !D->IsExtern && !D->StorageVaries;
-                   }) ||
-      hasRdcFlag(All, Of) || isDeclaredTwice(All, Of))
+  if (!Given.Found.mayBeExtern(Of.AsOne) || hasRdcFlag(All, Of) ||
+      isDeclaredTwice(All, Of))
     return;
   const HandleType Type = handleTypeOf(All, Given.Found, Of);
   if (Type.IsSurface)
