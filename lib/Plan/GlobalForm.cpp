@@ -78,8 +78,15 @@ std::set<Update> planUpdatesOfConverted(const PlanInputs &Given,
                !Code.text(Callee).starts_with("TEXSHIM_") &&
                !Code.is(Code.qualifierOf(Callee), "texshim");
       });
+  // A texture that is only declared and set has no kernel to tell.
+  const bool IsOnlySet = llvm::all_of(Mentions, [&](Place At) {
+    const Lexed &Code = All[At.File];
+    return classifyUse(Code, At.Token).Is == Use::Field ||
+           Code.scopeOf(At.Token).holdsGlobals();
+  });
   if (!Escapes)
-    return planUpdates(Given, Mentions, {}, Result);
+    return IsOnlySet ? std::set<Update>()
+                     : planUpdates(Given, Mentions, {}, Result);
   std::vector<FileId> Files = filesReaching(
       Given, Of,
       All.occurrences(All.filesMentioning("texshim"), "TextureReference"));
