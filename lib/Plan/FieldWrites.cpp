@@ -137,14 +137,15 @@ public:
     const bool IsSource =
         Code.isAny(Callee, {"memcpy", "memmove"}) &&
         !Code.items(Open, Code.closing(Open)).front().contains(Name);
-    if (Callee && !IsSource && !Code.is(Code.prev(Object.First), "sizeof") &&
-        mayOverwrite(All, {File, Callee}))
-      add(File, Object, objectIn(Code, Object));
-    else if (Code.is(Code.next(Name), "=") &&
-             Code.enclosing(Name, Scope::Function) && !Code.followsType(Name) &&
-             llvm::none_of(In.meaningsOf({File, Name}), [](Unit::Meaning M) {
-               return M->Is == NameFact::Other;
-             }))
+    const bool IsPassed = Callee && !IsSource &&
+                          !Code.is(Code.prev(Object.First), "sizeof") &&
+                          mayOverwrite(All, {File, Callee});
+    if (IsPassed ||
+        (Code.is(Code.next(Name), "=") &&
+         Code.enclosing(Name, Scope::Function) && !Code.followsType(Name) &&
+         llvm::none_of(In.meaningsOf({File, Name}), [](Unit::Meaning M) {
+           return M->Is == NameFact::Other;
+         })))
       add(File, Object, objectIn(Code, Object));
   }
 

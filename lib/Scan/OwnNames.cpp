@@ -22,11 +22,10 @@ bool OwnNames::addDeclaration(Place At, const Api &Name) {
     Declares = IsClass && Code.is(After, ";");
   } else if (Name.Kind == ApiKind::Struct) {
     Defines = IsClass && Code.is(After, "{");
-  } else if (Code.definesMacro(T)) {
-    Defines = true;
-  } else if (Code.is(Before, "*") && Code.isAny(After, {";", "="}) &&
-             Code.followsType(T)) {
-    Defines = true; // A loader's pointer to the function.
+  } else if (Code.definesMacro(T) ||
+             (Code.is(Before, "*") && Code.isAny(After, {";", "="}) &&
+              Code.followsType(T))) {
+    Defines = true; // A macro, or a loader's pointer to the function.
   } else if (Code.is(After, "(") && Code.followsType(T) &&
              !Code.macroAround(T) && !Code.enclosing(T, Scope::Function)) {
     Declares = true;
