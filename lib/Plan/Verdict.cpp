@@ -4,8 +4,8 @@
 namespace texmigrate {
 
 std::string Reason::text() const {
-  return llvm::formatv(/*Validate=*/false, textOf(Is).Text.data(), Subject,
-                       Detail);
+  return llvm::formatv(/*Validate=*/false, textOf(Is).Text.str().c_str(),
+                       Subject, Detail);
 }
 
 void Verdict::reject(Why Is, Place At, StringRef Subject, StringRef Detail) {
