@@ -2,6 +2,7 @@
 #include "Support/Json.h"
 #include "Support/Paths.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/MD5.h"
 #include "llvm/Support/Unicode.h"
