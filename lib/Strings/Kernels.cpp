@@ -70,18 +70,41 @@ static Candidate cxxStringAt(const Lexed &Code, TokenId First) {
   return Result;
 }
 
-static bool isWholeKernel(const std::string &Text, bool IsPreamble) {
-  const StringRef Code = Text;
-  return (IsPreamble || Code.contains("__global__")) &&
-         Code.count('{') == Code.count('}') &&
-         llvm::none_of(std::array{"<<<", "cudaBind", " main("},
-                       [&](StringRef Clue) { return Code.contains(Clue); });
+static bool hasHostCode(StringRef Text) {
+  return llvm::any_of(std::array{"<<<", "cudaBind", " main("},
+                      [&](StringRef Clue) { return Text.contains(Clue); });
 }
 
-/// Jinja and Mako can repeat or drop any line, the new include too.
+/// Whether it starts and ends between two declarations.
+static bool isSelfContained(const Lexed &Code) {
+  int Depth = 0;
+  TokenId Last = 0;
+  for (TokenId T = 1; T < Code.Tokens.size() && Depth >= 0; ++T) {
+    if (Code[T].Directive)
+      continue;
+    Depth += int(Code.is(T, "{")) - int(Code.is(T, "}"));
+    Last = T;
+  }
+  return !Depth && (Code.isAny(Last, {";", "}", ")"}) || !Last);
+}
+
+/// Whether it names a reference's type for more than to declare a variable. A
+/// function or a macro like that may serve the textures of other strings.
+static bool sharesReferenceType(const Lexed &Code) {
+  return llvm::any_of(
+      llvm::seq<TokenId>(1, Code.Tokens.size()), [&](TokenId T) {
+        return Code.isAny(T, {"texture", "surface"}) &&
+               Code.is(Code.next(T), "<") &&
+               (Code[T].Bracket || Code[T].Directive ||
+                Code.isAny(Code.statementStart(T), {"typedef", "using"}));
+      });
+}
+
+/// Those that are left can repeat or drop any text, the new include too.
 static bool hasTemplateStatements(StringRef Text) {
   static const llvm::Regex Statement(
-      "\\{%-? *(for|if|macro|block) |(^|\n)[ \t]*% *(for|if) |<%def ");
+      "\\{%-? *(for|if|el|end|macro|block|include|extends|raw|call|set)|"
+      "(^|\n)[ \t]*% *(for|if|while) |<%def ");
   return Statement.match(Text);
 }
 
@@ -121,6 +144,7 @@ public:
   /// `Declarations` are the sorted offsets of the host's findings.
   void run(ArrayRef<unsigned> Declarations, std::vector<StringKernel> &Kernels,
            std::vector<Diagnostic> &Notes) {
+    std::vector<StringKernel> Accepted;
     while (!Declarations.empty()) {
       const Candidate Next = stringAround(Declarations.front());
       const size_t End = Next.Pieces.empty()
@@ -130,7 +154,7 @@ public:
           [&](unsigned Offset) { return Offset <= End; });
       Declarations = Declarations.drop_front(Own.size());
       if (Expected<StringValue> Value = accept(Next, Own))
-        Kernels.push_back(
+        Accepted.push_back(
             {Host,
              llvm::formatv("{0}{1}{2:d9}.cu", All.Files[Host].Path, StringMark,
                            Own.front()),
@@ -138,6 +162,15 @@ public:
       else
         Notes.push_back(
             noteLeftKernel(All, Host, Own.front(), Value.takeError()));
+    }
+    for (StringKernel &Next : Accepted) {
+      if (HasSharedPart)
+        Notes.push_back(noteLeftKernel(
+            All, Host, Next.Declarations.front(),
+            makeError("it may be joined to a string that is left, and that "
+                      "takes references")));
+      else
+        Kernels.push_back(std::move(Next));
     }
   }
 
@@ -170,6 +203,31 @@ private:
            });
   }
 
+  /// Whether the script compiles what it joins, and no piece ends in a word
+  /// that would belong to the next one's declaration.
+  bool compilesItsParts() const {
+    static const llvm::Regex Unfinished(
+        "(static|extern|typedef|const|__|namespace[^\n]*)( |\\\\n)*['\"]+$");
+    return Python && Python->hasWord("SourceModule") &&
+           llvm::none_of(llvm::seq(Python->size()), [&](size_t T) {
+             const StringRef Literal = Python->text(T);
+             return (*Python)[T].Is == PythonCode::Token::String &&
+                    !Python->isDocstring(T) && !Literal.contains("__main__") &&
+                    (hasHostCode(Literal) ||
+                     Unfinished.match(Literal.take_back(100)));
+           });
+  }
+
+  /// A part that only declares textures means the same wherever it ends up.
+  bool canStandAlone(const std::string &Value, bool IsPreamble) {
+    const Lexed Code(Value);
+    const bool IsWhole = IsPreamble || StringRef(Value).contains("__global__");
+    const bool IsShared = !IsWhole && sharesReferenceType(Code);
+    HasSharedPart |= IsShared;
+    return !IsShared && isSelfContained(Code) && !hasHostCode(Value) &&
+           (IsWhole || compilesItsParts());
+  }
+
   Error checkHost() const {
     if (Python)
       return isForPyCuda() ? Error::success()
@@ -195,14 +253,17 @@ private:
     static const llvm::Regex Hole("%\\([A-Za-z_0-9]+\\)[sdif]|%s");
     for (const Piece &Part : Next.Pieces)
       Next.Style.Percent |= Hole.match(Part.Spelling);
+    Next.Style.Jinja =
+        Python && (Python->hasWord("jinja2") || Python->hasWord("render"));
     Expected<StringValue> Value =
         StringValue::read(Text, std::move(Next.Pieces), Next.Style);
     if (!Value)
       return Value;
-    if (!isWholeKernel(Value->text(), Next.IsPreamble))
-      return makeError("it is not the whole source of a kernel's module");
     if (hasTemplateStatements(Value->text()))
-      return makeError("it has the loops or conditions of a template");
+      return makeError("it has a template's statement other than a loop or a "
+                       "condition on a line of its own");
+    if (!canStandAlone(Value->text(), Next.IsPreamble))
+      return makeError("it is not the whole source of a kernel's module");
     return Value;
   }
 
@@ -211,6 +272,7 @@ private:
   const FileId Host;
   const StringRef Text;
   std::optional<PythonCode> Python;
+  bool HasSharedPart = false;
 };
 
 } // namespace

@@ -1,8 +1,9 @@
-// The strings that are a whole kernel, for PyCUDA or NVRTC to compile.
+// The strings that are a whole kernel, for PyCUDA or NVRTC to compile, and
+// those that declare the textures of a kernel which a PyCUDA script joins.
 //
-// Each is converted as a file that exists only in memory. Pieces of a kernel,
-// and whole programs that a generator prints, are not among them: where their
-// text ends up is not known.
+// Each is converted as a file that exists only in memory. Other pieces, and
+// whole programs that a generator prints, are not among them: where their text
+// ends up is not known.
 
 #ifndef TEXMIGRATE_STRINGS_KERNELS_H
 #define TEXMIGRATE_STRINGS_KERNELS_H

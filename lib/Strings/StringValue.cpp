@@ -1,5 +1,6 @@
 #include "Strings/StringValue.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Regex.h"
 
 namespace texmigrate {
@@ -89,10 +90,12 @@ static StringRef holeAt(StringRef Text, Formatting Style) {
   static const llvm::Regex Percent(
       "^%(\\([^()]*\\))?[-+#0]*[0-9*]*(\\.[0-9*]+)?[hlz]*[a-zA-Z]"),
       Braces("^\\{([^{}]|\\{[^{}]*\\})*\\}"),
+      Jinja("^\\{\\{[^-{};][^{};]*\\}\\}"),
       Dollar("^\\$(\\{[^{}]*\\}|[A-Za-z_][A-Za-z_0-9]*)");
   const llvm::Regex *Pattern = Text.front() == '$'                    ? &Dollar
                                : Text.front() == '%' && Style.Percent ? &Percent
                                : Text.front() == '{' && Style.Braces  ? &Braces
+                               : Text.front() == '{' && Style.Jinja   ? &Jinja
                                                                       : nullptr;
   SmallVector<StringRef> Match;
   return Pattern && Pattern->match(Text.take_front(300), &Match) ? Match[0]
@@ -112,6 +115,27 @@ static bool isAloneOnLine(StringRef Text, size_t Begin, size_t End) {
                   After = Text.substr(End).ltrim(" \t");
   return (Before.empty() || Before.back() == '\n') &&
          (After.empty() || After.front() == '\n');
+}
+
+/// The statement of Jinja or Mako that fills the line at `At`, and the
+/// directive that stands for it. `{%-` is none: it would join its line to a new
+/// include.
+static std::pair<StringRef, StringRef> statementAt(StringRef Text, size_t At) {
+  static const llvm::Regex Statement(
+      "^\\{% *(if|for|elif|else|endif|endfor|set [^=\n]*=)[^\n{}]*%\\}|"
+      "^% *((if|for|elif|else)[^\n]*:|endif|endfor)");
+  SmallVector<StringRef> Match;
+  if (!StringRef("{%").contains(Text[At]) ||
+      !Statement.match(Text.substr(At, 300), &Match) ||
+      !isAloneOnLine(Text, At, At + Match[0].size()))
+    return {};
+  const StringRef Keyword = Match[0].ltrim("{% ").take_while(llvm::isAlpha);
+  return {Match[0], llvm::StringSwitch<StringRef>(Keyword)
+                        .Cases({"if", "for"}, "#if ")
+                        .Case("elif", "#elif ")
+                        .Case("else", "#else // ")
+                        .Cases({"endif", "endfor"}, "#endif // ")
+                        .Default("// ")};
 }
 
 std::string StringValue::nameFor(Hole Found) {
@@ -134,13 +158,18 @@ Error StringValue::markHoles(Formatting Style) {
     const bool IsDoubled =
         (Here.Percent && Rest.starts_with("%%")) ||
         (Here.Braces && (Rest.starts_with("{{") || Rest.starts_with("}}")));
-    const StringRef Found = IsDoubled ? "" : holeAt(Rest, Here);
+    const auto [Statement, Directive] = statementAt(Value, At);
+    const StringRef Found = IsDoubled            ? ""
+                            : !Statement.empty() ? Statement
+                                                 : holeAt(Rest, Here);
     const size_t Length = std::max(Found.size(), 1 + size_t(IsDoubled));
     const Origin &First = Plain[At], &Last = Plain[At + Length - 1];
     if (First.Piece != Last.Piece)
       return makeError("a hole spans two of its literals");
     if (Found.empty())
       Text += Rest.front();
+    else if (!Statement.empty())
+      Text += Directive.str() + nameFor({Statement.str(), /*MayRepeat=*/false});
     else if (isAloneOnLine(Value, At, At + Length))
       Text += ' ';
     else

@@ -19,6 +19,7 @@ struct Piece {
 /// How a program fills the string's holes in. `$name` always counts as one.
 struct Formatting {
   bool Percent = false, Braces = false;
+  bool Jinja = false; ///< Its holes are in double braces.
 };
 
 class StringValue {
@@ -28,7 +29,8 @@ public:
                                     Formatting Style);
 
   /// The value, with a made-up name for each hole. One that has a line to
-  /// itself is left out.
+  /// itself is left out. A condition or loop of Jinja or Mako that has a line
+  /// to itself becomes an #if, since its lines may or may not be compiled.
   const std::string &text() const { return Text; }
 
   unsigned offsetInFile(unsigned Offset) const;
