@@ -218,6 +218,11 @@ private:
         Result.reject(Why::FileNotEditable, At);
       if (Is != Use::Escape)
         continue;
+      // Only a parse shows what takes it, and only what was parsed is checked
+      // after the edits.
+      if (const Unit &In = Given.Parsed.oneFor(At.File);
+          Result.hasSeen(In) && In.meaningsOf(At).empty())
+        Result.hasSeen(In, At);
       if (Code.isAny(Callee, {"decltype", "typeof", "__typeof__"}) &&
           Code.is(Close, ")") && !Code[Callee].Bracket &&
           !Code.enclosing(Callee, Scope::Function) &&
