@@ -197,6 +197,7 @@ using namespace __functions;
 }
 #define TEXSHIM_REGISTER(name, ...) static_assert(sizeof(::texshim::Texture<int>) <= sizeof(name), "")
 #define TEXSHIM_SHARE TEXSHIM_REGISTER
+#define TEXSHIM_EXTERN_COPY TEXSHIM_REGISTER
 #define TEXSHIM_LINKAGE(...) __VA_ARGS__
 // See Strings/Assembly.h.
 template <class _T> unsigned long long __texmigrate_handle(_T);

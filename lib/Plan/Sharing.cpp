@@ -1,6 +1,5 @@
 #include "Plan/Sharing.h"
 #include "Plan/HandleType.h"
-#include "Scan/LegacyApi.h"
 
 namespace texmigrate {
 
@@ -61,99 +60,92 @@ static std::set<FileId> unitsWithHostUses(const Sources &All,
   return Binding;
 }
 
+static bool mayBePasted(const PlanInputs &Given, const Cluster &Of) {
+  return llvm::any_of(Of.Textures, [&](unsigned T) {
+    return Given.Grouped.Uses[T].MayBePasted;
+  });
+}
+
+/// CUDA 11.8 gave a blank sampler to a unit's copy of an extern reference: it
+/// ignored the fields and the read mode. Only float texels that are fetched by
+/// index read the same either way.
+static bool needsSampler(const PlanInputs &Given, const Cluster &Of) {
+  const HandleType Type = handleTypeOf(Given.All, Given.Found, Of);
+  if (Type.IsSurface || llvm::none_of(Of.Textures, [&](unsigned T) {
+        const TextureUses &Uses = Given.Grouped.Uses[T];
+        return Uses.Used.Bound && Uses.Used.Read;
+      }))
+    return false;
+  auto MayBeSampled = [&](Place At) {
+    const Lexed &Code = Given.All[At.File];
+    const Use Seen = classifyUse(Code, At.Token);
+    return Seen.Is == Use::Fetch
+               ? !Code.is(Seen.Callee, "tex1Dfetch")
+               : isInDeviceCode(Code, At.Token) || Code.macroAround(At.Token);
+  };
+  return !isOneOf(Type.Texel, {"float", "float1", "float2", "float4"}) ||
+         Of.Escapes || mayBePasted(Given, Of) ||
+         llvm::any_of(Of.Mentions, MayBeSampled);
+}
+
 /// One unit defines it and one sets it up, so one texture serves with or
 /// without -rdc.
-static bool hasOneOwner(const Sources &All, const Cluster &Of) {
-  return unitsWithHostUses(All, Of).size() <= 1 &&
+static bool hasOneOwner(const PlanInputs &Given, const Cluster &Of) {
+  const std::set<FileId> Binding = unitsWithHostUses(Given.All, Of),
+                         Defining = unitsWhere(Given.All, Of,
+                                               [](const Declaration &D) {
+                                                 return D.mayDefine();
+                                               });
+  return Binding.size() <= 1 && Defining.size() == 1 &&
+         !mayBePasted(Given, Of) &&
          llvm::none_of(Of.Declarations,
                        [](const Declaration *D) {
                          return D->StorageVaries || D->InMacro;
                        }) &&
-         unitsWhere(All, Of, [](const Declaration &D) {
-           return D.mayDefine();
-         }).size() == 1;
+         (Binding == Defining || !needsSampler(Given, Of));
 }
 
-/// Whether the unit may fetch in a way that needs more than a blank sampler.
-static bool needsSampler(const Sources &All, const Cluster &Of, FileId Main,
-                         bool IsFloat) {
-  const UnitView &Unit = All.unit(Main);
-  bool Samples = Of.Escapes;
-  for (const Place At : Of.Mentions) {
-    const Lexed &Code = All[At.File];
-    const Use Seen = classifyUse(Code, At.Token);
-    Samples |=
-        Unit.contains(At.File) &&
-        (Seen.Is == Use::Fetch
-             ? !IsFloat || !Code.is(Seen.Callee, "tex1Dfetch")
-             : isInDeviceCode(Code, At.Token) || Code.macroAround(At.Token));
-  }
-  return Samples &&
-         (!IsFloat || llvm::any_of(samplerFields(), [&](StringRef Field) {
-           return !All.occurrences(Unit.Files, Field).empty();
-         }));
+const Directive *conditionOfExtern(const Lexed &Code, const Declaration &Of) {
+  const TokenId Word = Of.StorageWords.First;
+  const Branch &Arm = Code.Branches[Code[Word].Branch];
+  const Directive &If = Code.Directives[Arm.Directive];
+  const bool Fits = Code.is(Word, "extern") && !Arm.EarlierArm &&
+                    If.Tokens.Last + 1 == Word &&
+                    Arm.Parent == Code[Of.Last].Branch &&
+                    Code.directiveOf(Word + 1).Keyword == "endif";
+  return Fits ? &If : nullptr;
 }
 
-/// As the unit that defines a texture does, where a header declares it either
-/// way.
-static bool switchesHeader(const Sources &All, FileId Main) {
-  return llvm::any_of(All.macrosIn(Main), [&](StringRef Macro) {
-    return llvm::any_of(
-        All.occurrences(All.unit(Main).Files, Macro), [&](Place At) {
-          return All[At.File].directiveOf(At.Token).Keyword.starts_with("if");
-        });
-  });
-}
-
-/// Measured with CUDA 11.8: such a copy ignored `normalized`, and gave other
-/// bits for integer texels.
-static void rejectIgnoredSettings(const PlanInputs &Given, const Cluster &Of,
-                                  Verdict &Result) {
-  const Sources &All = Given.All;
-  if (!Given.Found.mayBeExtern(Of.AsOne) || hasRdcFlag(All, Of) ||
-      isDeclaredTwice(All, Of))
-    return;
-  const HandleType Type = handleTypeOf(All, Given.Found, Of);
-  if (Type.IsSurface)
-    return;
-  const bool MayBePasted = llvm::any_of(Of.Textures, [&](unsigned T) {
-    return Given.Grouped.Uses[T].MayBePasted;
-  });
-  const bool IsFloat = StringRef(Type.Typed).contains("<float");
-  const std::set<FileId> Binding = unitsWithHostUses(All, Of),
-                         Defining =
-                             unitsWhere(All, Of, [](const Declaration &D) {
-                               return D.mayDefine();
-                             });
-  for (const Declaration *Next : Of.Declarations)
-    if (Next->IsExtern || Next->StorageVaries)
-      for (const FileId Main : All.Files.unitsOf(Next->File))
-        if ((MayBePasted || Binding.contains(Main)) &&
-            (MayBePasted || Binding.size() > 1 || !Defining.contains(Main) ||
-             !switchesHeader(All, Main)) &&
-            needsSampler(All, Of, Main, IsFloat))
-          return Result.reject(Why::ExternIgnoredSettings, Next->place());
-}
-
-static Sharing leaveToLinkage(const Cluster &Of, Verdict &Result) {
-  for (const Declaration *Next : Of.Declarations)
-    if (Next->IsExtern && !Next->StorageWords)
+static Sharing leaveToLinkage(const PlanInputs &Given, const Cluster &Of,
+                              Verdict &Result) {
+  const bool IsBlank = needsSampler(Given, Of);
+  for (const Declaration *Next : Of.Declarations) {
+    if (!Next->IsExtern)
+      continue;
+    const Lexed &Code = Given.All[Next->File];
+    if (!Next->StorageWords)
       Result.reject(Why::ExternInTypeMacro, Next->place());
-  return Sharing::AsLinked;
+    const bool CanBeMarked =
+        Given.Settings.Uses == Runtime::Shim &&
+        (Code[Next->StorageWords.First].Branch == Code[Next->Last].Branch ||
+         conditionOfExtern(Code, *Next));
+    if (IsBlank && !CanBeMarked)
+      Result.reject(Why::ExternIgnoredSettings, Next->place());
+  }
+  return IsBlank ? Sharing::AsLinkedAndBlank : Sharing::AsLinked;
 }
 
 Sharing shareParameter(const PlanInputs &Given, const Cluster &Of,
                        Verdict &Result) {
-  rejectIgnoredSettings(Given, Of, Result);
   if (!Given.Found.mayBeExtern(Of.AsOne))
     return llvm::any_of(Of.Declarations,
                         [](const Declaration *D) { return D->StorageVaries; })
                ? Sharing::AsLinked
                : Sharing::Own;
   if (hasRdcFlag(Given.All, Of) || isDeclaredTwice(Given.All, Of) ||
-      hasOneOwner(Given.All, Of))
+      hasOneOwner(Given, Of))
     return Sharing::Extern;
-  return leaveToLinkage(Of, Result);
+  return leaveToLinkage(Given, Of, Result);
 }
 
 /// Whether each unit would end up with one plain static declaration, in one
@@ -182,7 +174,6 @@ static bool canBeCopied(const Sources &All, const Cluster &Of) {
 Sharing shareGlobal(const PlanInputs &Given, const Cluster &Of,
                     Verdict &Result) {
   const Sources &All = Given.All;
-  rejectIgnoredSettings(Given, Of, Result);
   if (!Given.Found.mayBeExtern(Of.AsOne))
     return Sharing::Own;
   // A driver API host finds the variable by a name that `static` would hide.
@@ -191,10 +182,10 @@ Sharing shareGlobal(const PlanInputs &Given, const Cluster &Of,
   });
   if (IsInModule || hasRdcFlag(All, Of))
     return Sharing::Extern;
-  if (hasOneOwner(All, Of) && canBeCopied(All, Of))
+  if (hasOneOwner(Given, Of) && canBeCopied(All, Of))
     return Sharing::Copies;
   return isDeclaredTwice(All, Of) ? Sharing::Extern
-                                  : leaveToLinkage(Of, Result);
+                                  : leaveToLinkage(Given, Of, Result);
 }
 
 } // namespace texmigrate

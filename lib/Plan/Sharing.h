@@ -20,12 +20,22 @@ enum class Sharing {
   Copies,
   /// TEXSHIM_LINKAGE makes it extern with -rdc and static without, as it was.
   AsLinked,
+  /// The same, for a texture whose sampler matters. CUDA 11.8 never set that of
+  /// a unit's copy, so TEXSHIM_EXTERN_COPY keeps it blank too.
+  AsLinkedAndBlank,
 };
+
+inline bool followsLinkage(Sharing Shares) {
+  return Shares == Sharing::AsLinked || Shares == Sharing::AsLinkedAndBlank;
+}
 
 Sharing shareParameter(const PlanInputs &Given, const Cluster &Of,
                        Verdict &Result);
 Sharing shareGlobal(const PlanInputs &Given, const Cluster &Of,
                     Verdict &Result);
+
+/// The #if that holds nothing but the word `extern` of this declaration.
+const Directive *conditionOfExtern(const Lexed &Code, const Declaration &Of);
 
 /// Whether a unit of this definition also has an `extern` declaration.
 bool followsExtern(const Sources &All, const Cluster &Of,

@@ -12,6 +12,16 @@ std::string convertedType(const Lexed &Code, const TypeUse &Type) {
          Code.spell({Code.next(Type.At.Token), Type.Whole.Last});
 }
 
+void addAfterDeclaration(Emitter &Out, Place Head, TokenId Last,
+                         const Twine &Statement) {
+  // A macro can leave the semicolon to its user.
+  const TokenId Semicolon = Out.All[Head.File].next(Last);
+  if (Out.All[Head.File].is(Semicolon, ";"))
+    Out.Edits.addStatementAfter(Head, Semicolon, Statement + ";");
+  else
+    Out.Edits.insertAfter({Head.File, Last}, "; " + Statement);
+}
+
 namespace {
 
 /// One statement, which may declare several textures.
@@ -37,21 +47,12 @@ public:
         Out.needShim(First.place());
     }
     if (!Registrations.empty())
-      addStatements(llvm::join(Registrations, "; "));
+      addAfterDeclaration(Out, {First.File, First.Head},
+                          Declarators.back().Declared->Last,
+                          llvm::join(Registrations, "; "));
   }
 
 private:
-  void addStatements(const std::string &Registrations) {
-    // A macro can leave the semicolon to its user.
-    const TokenId Last = Declarators.back().Declared->Last,
-                  Semicolon = Code.next(Last);
-    if (Code.is(Semicolon, ";"))
-      Out.Edits.addStatementAfter({First.File, First.Head}, Semicolon,
-                                  Registrations + ";");
-    else
-      Out.Edits.insertAfter({First.File, Last}, "; " + Registrations);
-  }
-
   void rewriteInitializer(const Respelling &Next) {
     const TokenRange Initializer = Next.Declared->Initializer;
     if (Initializer && !Next.Registration.empty()) {

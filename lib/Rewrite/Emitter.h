@@ -67,6 +67,11 @@ void emitThreading(Emitter &Out, const Cluster &Of, const Threading &Threads,
 void finishPlainForms(Emitter &Out, const Selection &Chosen,
                       const Plan &Decided);
 void rewriteDeclarations(Emitter &Out);
+/// `Last` ends the declaration's last declarator.
+void addAfterDeclaration(Emitter &Out, Place Head, TokenId Last,
+                         const Twine &Statement);
+void markExternCopies(Emitter &Out, const Selection &Chosen,
+                      const Plan &Decided);
 void rewriteLists(Emitter &Out);
 /// Gives other platforms their own copy of each edited line that they compile
 /// too.

@@ -27,9 +27,8 @@ void emit(Emitter &Out, const Cluster &Of, const GlobalForm &Form) {
           Next->Arguments ? ", " + Code.spell(Next->Arguments) : "";
       Out.Declarations.push_back(
           {Next,
-           Form.Shares == Sharing::AsLinked && Next->IsExtern
-               ? Respelling::ByLinkage
-               : Respelling::Keep,
+           followsLinkage(Form.Shares) && Next->IsExtern ? Respelling::ByLinkage
+                                                         : Respelling::Keep,
            Specifiers,
            "TEXSHIM_REGISTER(" + Code.spell(Next->Name) + Arguments + ")"});
     }

@@ -20,6 +20,7 @@ Rewritten rewrite(const PlanInputs &Given, const Selection &Chosen,
     std::visit([&](const auto &Form) { emit(Out, Of, Form); }, Takes);
   finishPlainForms(Out, Chosen, Decided);
   rewriteDeclarations(Out);
+  markExternCopies(Out, Chosen, Decided);
   // After the declarations, whose edits take some sites with them.
   for (const unsigned Index : Decided.Sites)
     emitSite(Out, Given.Found.Sites[Index]);

@@ -88,8 +88,7 @@ def parse_options(description: str) -> argparse.Namespace:
     parser.add_argument("--batch", type=int, default=100, help="programs that are built as one")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--seconds", type=float, default=math.inf, help="stop then, and count what was finished")
-    # A seventh of the programs have extern copies that CUDA 11.8 read wrongly, or could have without -rdc.
-    parser.add_argument("--most-refused", type=float, default=25, metavar="PERCENT")
+    parser.add_argument("--most-refused", type=float, default=5, metavar="PERCENT")
     parser.add_argument("--out", type=Path, help="keep the smallest failing and refused programs there")
     options = parser.parse_args()
     if not options.build_only and not options.nvcc11:

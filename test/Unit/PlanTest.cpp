@@ -64,6 +64,20 @@ TEST(Plan, KeepsExternRightWithAndWithoutRdc) {
   EXPECT_TRUE(has(global("extern $T $K $R" + Definition + Binder + "//--- .texmigrate.yaml\nversion: 1\nflags: [-rdc=true]"), "\nextern __device__"));
 }
 
+TEST(Plan, KeepsTheBlankSamplerOfAnExternCopy) {
+  const std::string Uses = "__global__ void k(int *o) { *o = tex1Dfetch(t, 0); } void f(int *p) { $B; k<<<1, 1>>>(p); }", Definition = "//--- other.cu\ntexture<int> t;";
+  EXPECT_TRUE(has(convert("extern texture<int> t;\n" + Uses + Definition), "t;\nTEXSHIM_EXTERN_COPY(t, extern);"));
+  EXPECT_TRUE(has(global("#define G extern\nG texture<int> t;\n" + Uses), "TEXSHIM_REGISTER(t);\nTEXSHIM_EXTERN_COPY(t, G);"));
+  EXPECT_TRUE(has(convert("#ifndef OWNER\nextern\n#endif\ntexture<int> t;\n" + Uses), "#ifndef OWNER\nTEXSHIM_EXTERN_COPY(t, extern);\n#endif"));
+  EXPECT_FALSE(has(convert("extern texture<int> t;\n" + Uses + Definition + "//--- .texmigrate.yaml\nversion: 1\nflags: [-rdc=true]"), "EXTERN_COPY"));
+  EXPECT_FALSE(has(convert("extern $T $K $R //--- other.cu\n$T void attach(float *p) { $B; }"), "EXTERN_COPY"));
+}
+
+TEST(Plan, ChecksAnInactiveBranchThatHandsATextureOn) {
+  EXPECT_EQ(why("#define CUDA(name) cuda##name\ntemplate <class U> struct S { static texture<U> t; }; template <class U> texture<U> S<U>::t;\n"
+                "__global__ void k(float *o) { *o = tex1Dfetch(S<float>::t, 0); }\n#ifdef OTHER\nvoid f(float *p) { CUDA(BindTexture)(0, S<float>::t, p); }\n#endif"), Why::FailsCheck);
+}
+
 TEST(Plan, KeepsAGlobalOutOfAFullConstantBank) {
   EXPECT_TRUE(has(global("__constant__ char a[65000]; $T $K $R"), "__device__ __constant__ texshim"));
   EXPECT_TRUE(has(global("__constant__ char a[65000], b[500]; $T $K $R"), "__device__ texshim"));

@@ -69,10 +69,10 @@ TEXSHIM_RESTORE(TEXSHIM_RESTORES_MACROS)
   F(filter) F(filterMode) F(find) F(findClock) F(findCurrent) F(findHandle) F(findOffset) F(findOrCreate) F(findQueue) \
   F(finish) F(flags) F(float) F(format) F(formatOf) F(free) F(fromSRGB) F(functions) F(getSurfaceReference) \
   F(getTextureAlignmentOffset) F(getTextureReference) F(grace) F(graph) F(handle) F(handleOf) F(height) F(hold) \
-  F(holds) F(holdsIntegers) F(i) F(id) F(initial) F(inline) F(int) F(invalidValue) F(isAlive) F(isCurrent) F(isFilter) \
-  F(isFiltered) F(isFloat) F(isGraph) F(isHome) F(isKnown) F(isNew) F(isPublished) F(isPushed) F(isQueued) F(isRebind) \
-  F(isRelaxed) F(isStatic) F(isSurface) F(isVariable) F(key) F(kind) F(layer) F(leave) F(level) F(library) F(linear) \
-  F(link) F(load) F(locate) F(lock) F(long) F(lookUp) F(markHome) F(maxAnisotropy) F(maxMipmapLevelClamp) \
+  F(holds) F(holdsIntegers) F(i) F(id) F(initial) F(inline) F(int) F(invalidValue) F(isAlive) F(isBlank) F(isCurrent) \
+  F(isFilter) F(isFiltered) F(isFloat) F(isGraph) F(isHome) F(isKnown) F(isNew) F(isPublished) F(isPushed) F(isQueued) \
+  F(isRebind) F(isRelaxed) F(isStatic) F(isSurface) F(isVariable) F(key) F(kind) F(layer) F(leave) F(level) F(library) \
+  F(linear) F(link) F(load) F(locate) F(lock) F(long) F(lookUp) F(markHome) F(maxAnisotropy) F(maxMipmapLevelClamp) \
   F(maxStreams) F(member) F(memcmp) F(memcpy) F(memory) F(memset) F(mergeFields) F(minMipmapLevelClamp) \
   F(mipmapFilterMode) F(mipmapLevelBias) F(mode) F(mutex) F(name) F(needStream) F(neighbour) F(next) F(noContext) \
   F(noDriver) F(none) F(normalized) F(normalizedCoordinates) F(nullptr) F(object) F(objectOf) F(objects) F(offset) \
@@ -80,9 +80,10 @@ TEXSHIM_RESTORE(TEXSHIM_RESTORES_MACROS)
   F(pitchAlignment) F(pop) F(private) F(publish) F(push) F(queue) F(queues) F(read) F(readAsInteger) F(reference) \
   F(refresh) F(relax) F(release) F(remove) F(res) F(resType) F(reserved) F(resource) F(rest) F(restore) F(result) \
   F(sRGB) F(sampler) F(select) F(simplify) F(size) F(slot) F(source) F(start) F(state) F(static) F(staticMember) \
-  F(status) F(stream) F(streams) F(surf) F(symbol) F(target) F(targets) F(tex) F(tex1Dfetch) F(tex2Dgather) \
-  F(texelSize) F(true) F(type) F(uchar) F(uint) F(unbind) F(unbindTexture) F(unlock) F(update) F(use) F(uses) \
-  F(ushort) F(variable) F(variables) F(version) F(view) F(w) F(wanted) F(width) F(witness) F(write) F(x) F(y) F(z)
+  F(status) F(storage) F(stream) F(streams) F(strstr) F(surf) F(symbol) F(target) F(targets) F(tex) F(tex1Dfetch) \
+  F(tex2Dgather) F(texelSize) F(true) F(type) F(uchar) F(uint) F(unbind) F(unbindTexture) F(unlock) F(update) F(use) \
+  F(uses) F(ushort) F(variable) F(variables) F(version) F(view) F(w) F(wanted) F(width) F(witness) F(write) F(x) F(y) \
+  F(z)
 // clang-format on
 TEXSHIM_WORDS(TEXSHIM_SAVE)
 #undef Access
@@ -241,6 +242,7 @@ TEXSHIM_WORDS(TEXSHIM_SAVE)
 #undef int
 #undef invalidValue
 #undef isAlive
+#undef isBlank
 #undef isCurrent
 #undef isFilter
 #undef isFiltered
@@ -342,8 +344,10 @@ TEXSHIM_WORDS(TEXSHIM_SAVE)
 #undef static
 #undef staticMember
 #undef status
+#undef storage
 #undef stream
 #undef streams
+#undef strstr
 #undef surf
 #undef symbol
 #undef target
@@ -1055,6 +1059,7 @@ struct State : Slot {
   TextureReference fields; ///< As they were last seen.
   int kind;                ///< The axes, plus 4 if it reads normalized floats. Zero until a typed call tells.
   int holds;               ///< Variables.
+  bool isBlank;            ///< See TEXSHIM_EXTERN_COPY.
 };
 
 /// A reference at a known address. Several share a State if they are copies of an Owned, or of one global.
@@ -1156,8 +1161,8 @@ struct Access {
   void applyFields(Description &wanted) const {
     const int kind = variable->state->kind;
     Sampler &sampler = wanted.sampler;
-    sampler.flags = kind & 4 ? 0 : readAsInteger;
-    if (!kind) return;
+    sampler.flags = kind & 4 || variable->state->isBlank ? 0 : readAsInteger;
+    if (!kind || variable->state->isBlank) return;
     // A reference ignored the axes that its shape lacks. A 1D object would blend a border in from the second.
     for (int i = 0; i < 3; ++i)
       sampler.addressMode[i] = i < (kind & 3) ? reference->addressMode[i] : cudaAddressModeClamp;
@@ -1262,7 +1267,7 @@ struct Access {
     if (object) handle = object->handle;
     if (!object || !stream) return 0;
     TEXSHIM_TRY(context->hold(*object, stream));
-    const bool isFiltered = int(reference->filterMode) != 0 && !(kind & 4);
+    const bool isFiltered = int(reference->filterMode) != 0 && !(kind & 4) && !state.isBlank;
     return isFiltered && object->description.holdsIntegers ? int(cudaErrorInvalidFilterSetting) : 0;
   }
 
@@ -1641,7 +1646,28 @@ private:
 /// Stands for `extern` and the like. Each unit had its own copy of such a reference, unless -rdc linked them.
 #if defined(__NVCC__) && defined(__CUDACC__) && !defined(__CUDACC_RDC__) && !defined(__CUDACC_RTC__)
 #define TEXSHIM_LINKAGE(...) static
+
+/// CUDA 11 ignored the fields and the read mode of such a copy, if its `storage` was extern. So does a texture that is
+/// followed by TEXSHIM_EXTERN_COPY(name, storage).
+struct texshimExternCopy {
+  TEXSHIM_LOCAL texshimExternCopy(const TextureReference &source, const char *storage) {
+    if (!::strstr(storage, "extern")) return;
+    detail::Access access(&source);
+    if (!access.variable && access.add(&source, nullptr)) ::abort();
+    access.variable->state->isBlank = true;
+    access.engine->leave();
+  }
+};
+#ifdef __GNUC__
+#define TEXSHIM_BEFORE_OTHERS __attribute__((__init_priority__(102)))
 #else
+#define TEXSHIM_BEFORE_OTHERS
+#endif
+#define TEXSHIM_TEXT(...) #__VA_ARGS__
+#define TEXSHIM_EXTERN_COPY(name, ...) \
+  static const ::texshim::texshimExternCopy texshimExtern_##name TEXSHIM_BEFORE_OTHERS(name, TEXSHIM_TEXT(__VA_ARGS__))
+#else
+#define TEXSHIM_EXTERN_COPY(...) static_assert(true, "")
 #define TEXSHIM_LINKAGE(...) __VA_ARGS__
 #endif
 
