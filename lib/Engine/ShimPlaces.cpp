@@ -2,6 +2,7 @@
 #include "Engine/Engine.h"
 #include "Engine/ShimCopy.h"
 #include "Support/Paths.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -196,6 +197,51 @@ void ShimPlaces::addForwarders(Conversion &Result) const {
   }
 }
 
+/// A name of the shim that the edit uses, and that no file in `Folder` has.
+static StringRef nameLackedBy(const Sources &All, StringRef Folder,
+                              const Edit &Added) {
+  auto Has = [&](StringRef Name) {
+    return llvm::any_of(llvm::seq(All.Files.size()), [&](FileId File) {
+      return isWithin(All.Files[File].Path, Folder) &&
+             isCFamily(All.Files[File].Kind) &&
+             !All.occurrences(File, Name).empty();
+    });
+  };
+  for (const StringRef After :
+       llvm::drop_begin(llvm::split(Added.Text, "texshim::"))) {
+    const StringRef Name =
+        After.take_while([](char C) { return llvm::isAlnum(C) || C == '_'; });
+    // Files that declare nothing may forward to a shim elsewhere.
+    if (!Has(Name) && Has("namespace"))
+      return Name;
+  }
+  return "";
+}
+
+/// A copy that stays as it is must serve the code that this run writes.
+Error ShimPlaces::checkKeptCopy(StringRef Folder, StringRef Kept,
+                                Conversion &Result) const {
+  const std::string Shown = relativePath(Kept, Input.Top);
+  bool IsUsed = false;
+  for (const FileChange &Change : Result.Changes) {
+    const std::optional<FileId> File = All.Files.find(Change.Path);
+    if (!File || Result.isPartOfShim(Change) || folderFor(*File) != Folder)
+      continue;
+    for (const Edit &Added : Change.Edits) {
+      IsUsed |= StringRef(Added.Text).contains("texshim");
+      if (const StringRef Name = nameLackedBy(All, Folder, Added);
+          !Name.empty())
+        return makeError("the converted code needs texshim::" + Name +
+                         ", but the shim cannot be renewed because '" + Shown +
+                         "' was changed; move its folder away and run again");
+    }
+  }
+  if (IsUsed)
+    Result.Advice.push_back(
+        Shown + " was changed or is newer, so the shim stays as it is");
+  return Error::success();
+}
+
 Error ShimPlaces::install(Conversion &Result) const {
   auto Shown = [&](StringRef Path) { return relativePath(Path, Input.Top); };
   for (const auto &[Folder, Used] : Copies) {
@@ -213,10 +259,9 @@ Error ShimPlaces::install(Conversion &Result) const {
       return Shim.takeError();
     Result.ShimFolders.push_back(Folder);
     llvm::append_range(Result.Changes, Shim->Changes);
-    if (!Shim->Kept.empty() && !Parts.empty())
-      Result.Advice.push_back(
-          Shown(Shim->Kept) +
-          " was changed or is newer, so the shim stays as it is");
+    if (!Shim->Kept.empty())
+      if (Error Failure = checkKeptCopy(Folder, Shim->Kept, Result))
+        return Failure;
   }
   addForwarders(Result);
   for (const std::string &Folder : Result.ShimFolders) {

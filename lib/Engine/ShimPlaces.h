@@ -46,6 +46,8 @@ private:
   std::string folderFor(FileId File) const;
   std::string repositoryOf(StringRef Path) const;
   std::optional<std::string> nearestCopy(StringRef To, StringRef Within) const;
+  Error checkKeptCopy(StringRef Folder, StringRef Kept,
+                      Conversion &Result) const;
   void addForwarders(Conversion &Result) const;
   const FileLists &lists();
 
