@@ -19,12 +19,13 @@ std::optional<BuildKind> buildKindOf(StringRef Path) {
   if (Name == "cmakelists.txt" || Extension == "cmake")
     return BuildKind::CMake;
   if (isOneOf(Name, {"configure", "configure.ac"}) ||
+      Name.starts_with("dockerfile") ||
       isOneOf(Extension, {"m4", "sh", "bash"}))
     return BuildKind::Shell;
   if (isOneOf(Extension, {"bat", "cmd"}))
     return BuildKind::Batch;
   if (isOneOf(Name, {"sconstruct", "sconscript", "meson.build", "setup.py",
-                     "build.py"}))
+                     "build.py", "cmakepresets.json"}))
     return BuildKind::Python;
   if (isOneOf(Extension, {"vcxproj", "props"}))
     return BuildKind::VisualStudio;
@@ -57,8 +58,6 @@ static size_t endOfComment(StringRef Text, size_t At, BuildKind Kind) {
     IsLineComment = StartsWord && (Rest[0] == '#' || Rest.starts_with("dnl "));
     break;
   case BuildKind::Python:
-    if (Rest.starts_with("\"\"\"") || Rest.starts_with("'''"))
-      return Until(Rest.take_front(3), 3);
     IsLineComment = Rest[0] == '#';
     break;
   case BuildKind::CMake:
@@ -91,8 +90,17 @@ BuildFile::BuildFile(FileId Id, StringRef Path, BuildKind Kind,
   unsigned Depth = 0;
   for (size_t At = Start; At < Source.size(); ++At) {
     const char C = Source[At];
-    if (const size_t End = Quote ? At : endOfComment(Source, At, Kind);
-        End > At) {
+    const StringRef Three = Source.substr(At, 3);
+    if (Kind == BuildKind::Python && !Quote &&
+        isOneOf(Three, {R"(""")", "'''"})) {
+      const size_t End =
+          std::min(Source.find(Three, At + 3), Source.size() - 3) + 3;
+      // A string that is a whole statement is documentation.
+      if (isOneOf(StringRef(Code).slice(Start, At).trim(), {"", "r", "u"}))
+        std::fill(Code.begin() + At, Code.begin() + End, ' ');
+      At = End - 1;
+    } else if (const size_t End = Quote ? At : endOfComment(Source, At, Kind);
+               End > At) {
       std::fill(Code.begin() + At, Code.begin() + End, ' ');
       At = End - 1;
     } else if (C == '\\' && Kind != BuildKind::Batch &&
@@ -138,6 +146,12 @@ SmallVector<StringRef> Statement::arguments() const {
 
 bool Statement::isInert() const {
   const std::string Command = command();
+  // As in `test -f k.o || nvcc k.cu`.
+  if (isOneOf(Command, {"test", "echo", "printf", "case"}))
+    for (const StringRef Link : {"&& ", "|| ", ") "})
+      for (const StringRef Next : llvm::drop_begin(llvm::split(Text, Link)))
+        if (Next.ltrim().split(' ').first.contains_insensitive("nvcc"))
+          return false;
   if (isOneOf(Command, {"if", "elif", "test"}))
     return !Text.contains("; then ") && !Text.contains("&&");
   return isOneOf(Command,

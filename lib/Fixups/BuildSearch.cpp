@@ -2,6 +2,7 @@
 #include "Support/Paths.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 namespace texmigrate {
@@ -26,10 +27,34 @@ std::vector<FileId> filesIncludingCccl(const Sources &All) {
   return Result;
 }
 
+std::vector<FileId> unitsIncludingCccl(const Sources &All) {
+  std::vector<FileId> Units;
+  for (const FileId User : filesIncludingCccl(All))
+    llvm::append_range(Units, All.Files.unitsOf(User));
+  sortUnique(Units);
+  return Units;
+}
+
 /// CMake writes these again from the files that are read here.
 static bool isWrittenByCMake(StringRef Path, StringRef Text) {
   return Path.contains("/CMakeFiles/") ||
          Text.starts_with("# CMAKE generated file");
+}
+
+/// A small file without an extension, whose first line names a shell.
+static bool isShellScript(const Tree &Project, FileId File) {
+  constexpr uint64_t MaxBytes = 64 << 10;
+  const StringRef Path = Project[File].Path;
+  uint64_t Bytes = 0;
+  bool NamesShell = false;
+  if (!path::has_extension(Path) && llvm::sys::fs::can_execute(Path) &&
+      !llvm::sys::fs::file_size(Path, Bytes) && Bytes < MaxBytes)
+    Project.peek(File, [&](StringRef Text) {
+      NamesShell = Text.starts_with("#!") &&
+                   Text.split('\n').first.contains("sh") &&
+                   Text.contains_insensitive("nvcc");
+    });
+  return NamesShell;
 }
 
 BuildSearch::BuildSearch(const Sources &All) : All(All) {
@@ -40,10 +65,14 @@ BuildSearch::BuildSearch(const Sources &All) : All(All) {
     if (!isWrittenByCMake(Project[File].Path, Project.text(File)))
       Files.emplace_back(File, Project[File].Path, Kind, Project.text(File));
   };
-  for (const FileId File : llvm::seq(Project.size()))
-    if (!isCFamily(Project[File].Kind))
-      if (const std::optional<BuildKind> Kind = buildKindOf(Project[File].Path))
-        Read(File, *Kind);
+  for (const FileId File : llvm::seq(Project.size())) {
+    if (isCFamily(Project[File].Kind))
+      continue;
+    if (const std::optional<BuildKind> Kind = buildKindOf(Project[File].Path))
+      Read(File, *Kind);
+    else if (isShellScript(Project, File))
+      Read(File, BuildKind::Shell);
+  }
 
   // What a makefile includes is one too, whatever its name.
   llvm::StringSet<> Included;
@@ -93,12 +122,8 @@ static StringRef governedFolder(const Tree &Project, const BuildFile &File) {
 }
 
 bool BuildSearch::governsCccl(const BuildFile &File, Compiler Of) {
-  if (!CcclUnits) {
-    std::vector<FileId> &Units = CcclUnits.emplace();
-    for (const FileId User : filesIncludingCccl(All))
-      llvm::append_range(Units, All.Files.unitsOf(User));
-    sortUnique(Units);
-  }
+  if (!CcclUnits)
+    CcclUnits = unitsIncludingCccl(All);
   if (CcclUnits->empty())
     return false;
   const StringRef Folder = governedFolder(All.Files, File);

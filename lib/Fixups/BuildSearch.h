@@ -11,6 +11,7 @@ namespace texmigrate {
 /// The files that include the toolkit's Thrust, CUB or libcu++, which together
 /// are called CCCL. A copy that the project carries does not count.
 std::vector<FileId> filesIncludingCccl(const Sources &All);
+std::vector<FileId> unitsIncludingCccl(const Sources &All);
 
 class BuildSearch {
 public:

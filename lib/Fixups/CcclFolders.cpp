@@ -47,28 +47,33 @@ static void fixFlags(BuildSearch &Search, const BuildFile &File,
   }
 }
 
-/// The variable that holds the toolkit's include folder after this command.
-static StringRef cmakeVariable(const Statement &In) {
+/// The toolkit's include folder, as it can be spelled after this command.
+static StringRef cmakeFolder(const BuildFile &File, const Statement &In) {
   const std::string Command = In.command();
   const SmallVector<StringRef> Arguments = In.arguments();
   if (Command == "find_package" && !Arguments.empty())
     return llvm::StringSwitch<StringRef>(Arguments.front())
-        .Case("CUDA", "CUDA_INCLUDE_DIRS")
-        .Case("CUDAToolkit", "CUDAToolkit_INCLUDE_DIRS")
+        .Case("CUDA", "${CUDA_INCLUDE_DIRS}")
+        .Case("CUDAToolkit", "${CUDAToolkit_INCLUDE_DIRS}")
         .Default("");
-  constexpr StringRef Native = "CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES";
-  return StringRef(Command).ends_with("include_directories") &&
-                 In.Text.contains(Native)
-             ? Native
-             : "";
+  if (!StringRef(Command).ends_with("include_directories"))
+    return "";
+  constexpr StringRef Native = "${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES}";
+  if (In.Text.contains(Native))
+    return Native;
+  for (const StringRef Argument : Arguments)
+    if (Argument.ends_with("/include") && !Argument.contains(' ') &&
+        isToolkitInclude(Argument) && !File.mentions("find_package(CUDA"))
+      return Argument;
+  return "";
 }
 
 /// For the folder and not for a target, which would export a path that older
 /// toolkits lack.
 static void fixCMake(BuildSearch &Search, const BuildFile &File,
                      const Statement &In) {
-  const StringRef Variable = cmakeVariable(In);
-  if (Variable.empty() || File.Path.ends_with(".in") ||
+  const StringRef Folder = cmakeFolder(File, In);
+  if (Folder.empty() || File.Path.ends_with(".in") ||
       !Search.governsCccl(File, BuildSearch::Host))
     return;
   const unsigned End =
@@ -76,7 +81,7 @@ static void fixCMake(BuildSearch &Search, const BuildFile &File,
   Search.report(File, In, In.arguments().front(), Topic, Advice).Fix = {
       {End, 0,
        (lineEndAt(File.Source, End) + indentAt(File.Source, In.Offset) +
-        "include_directories(SYSTEM ${" + Variable + "}/cccl)")
+        "include_directories(SYSTEM " + Folder + "/cccl)")
            .str()}};
 }
 
@@ -88,6 +93,41 @@ static void fixVisualStudio(BuildSearch &Search, const BuildFile &File,
     Search.report(File, In, In.Text.substr(At, Folder.size()), Topic, Advice)
         .Fix = {{unsigned(In.Offset + At + Folder.size()), 0,
                  (";" + Folder + "\\cccl").str()}};
+}
+
+/// The items of `include_dirs=[...]` that name the toolkit's folder.
+static SmallVector<StringRef> toolkitItems(const Statement &In) {
+  SmallVector<StringRef> Items;
+  for (StringRef Rest :
+       llvm::drop_begin(llvm::split(In.Text, "include_dirs"))) {
+    Rest = Rest.ltrim(" +=");
+    if (!Rest.consume_front("["))
+      continue;
+    int Depth = 0;
+    for (size_t At = 0, Start = 0; At < Rest.size() && Depth >= 0; ++At) {
+      Depth += StringRef("([{").contains(Rest[At]);
+      Depth -= StringRef(")]}").contains(Rest[At]);
+      if (Depth < 0 || (!Depth && Rest[At] == ','))
+        Items.push_back(Rest.slice(std::exchange(Start, At + 1), At).trim());
+    }
+  }
+  llvm::erase_if(Items, [](StringRef Item) {
+    if (Item.find_first_of("'\"") == 0)
+      return !isToolkitInclude(Item.trim("'\""));
+    return !Item.contains_insensitive("cuda") ||
+           !Item.contains_insensitive("inc") || Item.starts_with("*") ||
+           Item.contains(" for ");
+  });
+  return Items;
+}
+
+static void fixPython(BuildSearch &Search, const BuildFile &File,
+                      const Statement &In) {
+  for (const StringRef Item : toolkitItems(In))
+    if (Search.governsCccl(File, BuildSearch::Host))
+      Search.report(File, In, Item, Topic, Advice).Fix = {
+          {unsigned(In.offsetOf(Item) + Item.size()), 0,
+           (", str(" + Item + ") + '/cccl'").str()}};
 }
 
 /// Such as `os.path.join(cuda_home, 'include')`, whose use is not followed.
@@ -114,7 +154,10 @@ void findCcclFolders(BuildSearch &Search) {
     else if (File.Kind == BuildKind::VisualStudio)
       fixVisualStudio(Search, File, In);
     else if (File.Kind == BuildKind::Python)
-      reportPython(Search, File, In);
+      (llvm::all_of(File.Statements,
+                    [](const Statement &S) { return toolkitItems(S).empty(); })
+           ? reportPython
+           : fixPython)(Search, File, In);
     else
       fixFlags(Search, File, In);
   });

@@ -5,6 +5,10 @@
 
 namespace texmigrate {
 
+constexpr llvm::StringLiteral
+    Topic = "removed NVTX library",
+    Advice = "include <nvtx3/nvToolsExt.h>, and link with -ldl in its place";
+
 void findNvtxLibraries(BuildSearch &Search) {
   static constexpr std::pair<StringRef, StringRef> Table[] = {
       {"-lnvToolsExt", "-ldl"},
@@ -18,9 +22,7 @@ void findNvtxLibraries(BuildSearch &Search) {
         Search.All.filesMentioning("nvToolsExt"),
         [&](FileId User) { return isCFamily(Search.All.Files[User].Kind); });
     auto Report = [&](StringRef Library, StringRef New) {
-      Blocker &Found = Search.report(
-          File, In, Library, "removed NVTX library",
-          "include <nvtx3/nvToolsExt.h>, and link with -ldl in its place");
+      Blocker &Found = Search.report(File, In, Library, Topic, Advice);
       if (UsesHeader)
         Found.Fix = {{Found.Offset, Found.Length, New.str()}};
     };
@@ -30,6 +32,10 @@ void findNvtxLibraries(BuildSearch &Search) {
         if (const StringRef After = In.Text.substr(At + Old.size());
             New.empty() || After.empty() || !llvm::isAlnum(After[0]))
           Report(In.Text.substr(At, Old.size()), New);
+    // What becomes of the result is not followed.
+    if (In.command() == "find_library")
+      Search.report(File, In, In.Text.substr(In.Text.rfind("nvToolsExt"), 10),
+                    Topic, Advice);
     if (In.command() == "target_link_libraries")
       for (const StringRef Argument : In.arguments())
         if (Argument == "nvToolsExt")

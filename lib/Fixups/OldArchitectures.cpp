@@ -3,9 +3,10 @@
 // The fix raises each to 7.5 and then drops the repeats. So a GPU from Turing
 // on that the old value served, by PTX or as a minor version, is still served.
 
+#include "Fixups/ArchitectureLists.h"
 #include "Fixups/Rules.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSet.h"
+#include "llvm/ADT/StringMap.h"
 
 namespace texmigrate {
 namespace {
@@ -22,13 +23,14 @@ struct Item {
 class Raiser {
 public:
   Raiser(const BuildFile &File, const Statement &In,
-         const llvm::StringSet<> &ListNames);
+         const ArchitectureLists &Lists);
 
   SmallVector<StringRef> Old;
   std::vector<Edit> Edits; ///< In order, from the start of the statement.
 
 private:
   std::optional<Item> takeValue(StringRef &Rest, bool AllowsNumbers);
+  std::optional<Item> takeGeneration(StringRef &Rest);
   std::optional<Item> takeGencode(StringRef &Rest);
   std::optional<Item> takePair(StringRef &Rest);
   bool isAssignedAfter(StringRef Name, StringRef &Rest) const;
@@ -38,10 +40,12 @@ private:
 
   const BuildFile &File;
   const Statement &In;
+  bool KeepsRepeats = false; ///< In Python, `(75)` would be no tuple.
 };
 
 } // namespace
 
+constexpr llvm::StringLiteral Topic = "GPU architecture below 7.5";
 constexpr llvm::StringLiteral Separators = " \t\r\n\\;,\"'[]";
 
 static bool isOldNumber(StringRef Digits) {
@@ -57,8 +61,9 @@ static StringRef between(StringRef First, const char *End) {
 /// `sm_35` or `compute_35`; in a list of numbers also `35-real` or `3.5+PTX`.
 std::optional<Item> Raiser::takeValue(StringRef &Rest, bool AllowsNumbers) {
   StringRef After = Rest;
-  const bool IsNamed =
-      After.consume_front("sm_") || After.consume_front("compute_");
+  const bool IsNamed = After.consume_front("sm_") ||
+                       After.consume_front("compute_") ||
+                       After.consume_front("lto_");
   const StringRef Prefix = between(Rest, After.begin()),
                   Number = After.take_while([&](char C) {
                     return llvm::isDigit(C) || (C == '.' && !IsNamed);
@@ -87,6 +92,22 @@ std::optional<Item> Raiser::takeValue(StringRef &Rest, bool AllowsNumbers) {
   }
   Rest = After;
   return Result;
+}
+
+/// `Pascal` or `Kepler+Tesla`, as CMake and PyTorch take them.
+std::optional<Item> Raiser::takeGeneration(StringRef &Rest) {
+  const StringRef Text = Rest.take_while(
+                      [](char C) { return llvm::isAlnum(C) || C == '+'; }),
+                  Name = Text.split('+').first;
+  const bool IsOld =
+      isOneOf(Name, {"Fermi", "Kepler", "Maxwell", "Pascal", "Volta"});
+  if (!IsOld && !isOneOf(Name, {"Turing", "Ampere", "Ada", "Hopper"}))
+    return takeValue(Rest, /*AllowsNumbers=*/true);
+  Rest = Rest.drop_front(Text.size());
+  if (!IsOld)
+    return Item{Text, Text.str()};
+  Old.push_back(Text);
+  return Item{Text, Text.ends_with("+PTX") ? "Turing+PTX" : "Turing"};
 }
 
 /// `-gencode arch=compute_35,code=sm_35`, however the language quotes it.
@@ -142,7 +163,7 @@ std::vector<Edit> Raiser::editsFor(ArrayRef<Item> List, StringRef From) const {
     if (const Item *&Best = Kept[Next.Raised]; !Best || Best->isOld())
       Best = &Next;
   auto IsRepeat = [&](const Item &Next) {
-    return Next.isOld() && Kept[Next.Raised] != &Next;
+    return !KeepsRepeats && Next.isOld() && Kept[Next.Raised] != &Next;
   };
   std::vector<Edit> Result;
   auto Replace = [&](StringRef Part, StringRef Text) {
@@ -214,8 +235,14 @@ bool Raiser::isAssignedAfter(StringRef Name, StringRef &Rest) const {
            Name.ends_with("CUDA_ARCHITECTURES") ||
            (In.command() == "foreach" && Before.rtrim().ends_with("("));
   StringRef After = Rest.ltrim("\"']").ltrim(" \t");
-  if (File.Kind == BuildKind::Shell && Before.ends_with("for "))
+  if (Before.ends_with("for "))
     return (Rest = After).consume_front("in ");
+  if (Before.ends_with("$(foreach "))
+    return (Rest = After).consume_front(",");
+  // A key in a dictionary or a preset.
+  if (File.Kind == BuildKind::Python && Name.ends_with("CUDA_ARCHITECTURES") &&
+      After.starts_with(":"))
+    return (Rest = After).consume_front(":");
   // `:-` gives a default in a shell.
   const bool IsAssigned = After.consume_front(":-") ||
                           (After = After.ltrim(":+?")).consume_front("=");
@@ -225,27 +252,8 @@ bool Raiser::isAssignedAfter(StringRef Name, StringRef &Rest) const {
   return true;
 }
 
-/// Whether bare numbers are architectures in a variable of this name.
-static bool holdsArchitectures(StringRef Name,
-                               const llvm::StringSet<> &ListNames) {
-  const std::string Upper = Name.upper();
-  bool IsAboutArchitectures = false, IsAboutCuda = ListNames.contains(Name);
-  for (const StringRef Part : llvm::split(Upper, '_')) {
-    if (isOneOf(Part, {"NUM", "COUNT", "PER", "MIN", "MAX", "LIMIT", "BITS",
-                       "REQUIRED"}))
-      return false;
-    IsAboutArchitectures |=
-        Part.starts_with("ARCH") || Part.starts_with("CAPABILIT") ||
-        isOneOf(Part, {"SM", "SMS", "CC", "CAP", "CUDAARCHS"}) ||
-        (Part == "COMPUTE" && IsAboutCuda);
-    IsAboutCuda |= Part.contains("CUDA") ||
-                   isOneOf(Part, {"GPU", "NVCC", "NV", "GENCODE"});
-  }
-  return IsAboutArchitectures && IsAboutCuda;
-}
-
 Raiser::Raiser(const BuildFile &File, const Statement &In,
-               const llvm::StringSet<> &ListNames)
+               const ArchitectureLists &Lists)
     : File(File), In(In) {
   const char *Done = In.Text.begin();
   forEachWord(In.Text, [&](StringRef Word) {
@@ -264,67 +272,61 @@ Raiser::Raiser(const BuildFile &File, const Statement &In,
     } else if (Word.equals_insensitive("cuda_select_nvcc_arch_flags")) {
       // Its first argument names the result.
       Rest = Rest.ltrim("( \t").drop_until(llvm::isSpace);
-      readList(Rest, [&](StringRef &Text) { return takeValue(Text, true); });
+      readList(Rest, [&](StringRef &Text) { return takeGeneration(Text); });
     } else if (isAssignedAfter(Word, Rest)) {
       // -DARCH=35 defines a macro, unless CMake gets it.
       const bool IsDefinition =
           Before.ends_with("-") && Word.consume_front("D");
       const bool AllowsNumbers =
-          holdsArchitectures(Word, ListNames) &&
+          Lists.contains(File, Word) &&
           (!IsDefinition || In.Text.contains_insensitive("cmake"));
-      readList(Rest,
-               [&](StringRef &Text) { return takeValue(Text, AllowsNumbers); });
+      KeepsRepeats = File.Kind == BuildKind::Python &&
+                     (Rest = Rest.ltrim(' ')).consume_front("(");
+      readList(Rest, [&](StringRef &Text) {
+        return AllowsNumbers && Lists.takesTuring(Word)
+                   ? takeGeneration(Text)
+                   : takeValue(Text, AllowsNumbers);
+      });
+      KeepsRepeats = false;
     }
     Done = Rest.begin();
   });
-}
-
-/// The variables whose values end up after `sm_` or `compute_`.
-static llvm::StringSet<> findListNames(const BuildSearch &Search) {
-  llvm::StringSet<> Names;
-  for (const BuildFile &File : Search.Files) {
-    llvm::StringSet<> Used;
-    for (const StringRef Prefix : {"sm_", "compute_"})
-      for (const StringRef After :
-           llvm::drop_begin(llvm::split(File.Source, Prefix)))
-        Used.insert(takeVariable(After).first);
-    Used.erase("");
-    if (Used.empty())
-      continue;
-    Names.insert_range(Used.keys());
-    for (const Statement &Loop : File.Statements) {
-      SmallVector<StringRef> Words;
-      if (Loop.Text.contains_insensitive("for"))
-        forEachWord(Loop.Text, [&](StringRef Word) {
-          if (!isOneOf(Word, {"in", "IN", "LISTS", "ITEMS"}))
-            Words.push_back(Word);
-        });
-      for (size_t I = 0; I + 2 < Words.size(); ++I)
-        if (isOneOf(Words[I].lower(), {"for", "foreach"}) &&
-            Used.contains(Words[I + 1]))
-          Names.insert(Words[I + 2]);
-    }
-  }
-  return Names;
 }
 
 static std::string raised(const Statement &In, const Raiser &Read) {
   return FileChange{"", In.Text.str(), Read.Edits}.after();
 }
 
+/// Raised, `list(REMOVE_ITEM ARCHS 35)` would take out the new value.
+static bool searchesList(const Statement &In) {
+  if (In.command() != "list")
+    return false;
+  const SmallVector<StringRef> Arguments = In.arguments();
+  return !Arguments.empty() &&
+         isOneOf(Arguments.front(), {"REMOVE_ITEM", "FIND", "FILTER"});
+}
+
+/// CMake's own lists for these words start below 7.5.
+static void reportWholeSets(BuildSearch &Search, const BuildFile &File,
+                            const Statement &In) {
+  if (In.command() == "cuda_select_nvcc_arch_flags")
+    for (const StringRef Argument : In.arguments())
+      if (isOneOf(Argument, {"All", "Common"}))
+        Search.report(File, In, Argument, Topic,
+                      "list the architectures, such as 7.5 8.0 8.6 9.0+PTX");
+}
+
 void findOldArchitectures(BuildSearch &Search) {
-  const llvm::StringSet<> ListNames = findListNames(Search);
+  const ArchitectureLists Lists(Search);
   Search.forEachStatement("", [&](const BuildFile &File, const Statement &In) {
-    if (llvm::none_of(
-            std::array{"sm", "arch", "comp", "cap", "cc"},
-            [&](StringRef Part) { return In.Text.contains_insensitive(Part); }))
+    if (searchesList(In))
       return;
-    const Raiser Read(File, In, ListNames);
+    reportWholeSets(Search, File, In);
+    const Raiser Read(File, In, Lists);
     if (Read.Old.empty())
       return;
-    Blocker &Found =
-        Search.report(File, In, Read.Old.front(), "GPU architecture below 7.5",
-                      "build for 7.5 or later");
+    Blocker &Found = Search.report(File, In, Read.Old.front(), Topic,
+                                   "build for 7.5 or later");
     Found.Subjects.assign(Read.Old.begin(), Read.Old.end());
     sortUnique(Found.Subjects);
     Found.Caveat =
@@ -338,7 +340,7 @@ void findOldArchitectures(BuildSearch &Search) {
                    End = nextLineStart(File.Source, In.end());
     if (&In != &File.Statements.back() &&
         File.Source.slice(Start, End).trim() == In.Text &&
-        raised(In, Read) == raised(*Next, Raiser(File, *Next, ListNames))) {
+        raised(In, Read) == raised(*Next, Raiser(File, *Next, Lists))) {
       Found.Fix = {{Start, End - Start, ""}};
       return;
     }
