@@ -26,10 +26,12 @@ std::vector<Blocker> findBlockers(Sources &All) {
   for (const auto Rule :
        {findRenamedNames, findDeviceProperties, findChangedSignatures,
         findFftErrors, findDeviceFunctions, findFunctorBases, findThrustNames,
-        findMovedHeaders, findRegisterKeywords, findWarpFunctions, findNppCalls,
-        findRemovedNames})
+        findPinnedAllocators, findCudaNamespaces, findLostIncludes,
+        findMovedHeaders, findRegisterKeywords, findExceptionLists,
+        findWarpFunctions, findNppCalls, findRemovedNames})
     Rule(Code);
   BuildSearch Builds(All);
+  findKernelTemplates(Code, Builds);
   for (const auto Rule :
        {findOldArchitectures, findArchitecturePatterns, findOldStandards,
         findCcclFolders, findNvtxLibraries, findCLinkers})

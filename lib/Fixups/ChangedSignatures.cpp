@@ -72,6 +72,13 @@ static constexpr Signature Table[] = {
     {"cuGraphNodeGetDependentNodes",
      "CUgraphNode node, CUgraphNode *nodes, size_t *count",
      "node, nodes, NULL, count"},
+    {"cudaStreamUpdateCaptureDependencies",
+     "cudaStream_t stream, cudaGraphNode_t *nodes, size_t count, unsigned int "
+     "flags",
+     "stream, nodes, NULL, count, flags", true},
+    {"cuStreamUpdateCaptureDependencies",
+     "CUstream stream, CUgraphNode *nodes, size_t count, unsigned int flags",
+     "stream, nodes, NULL, count, flags"},
     {"cuGetProcAddress",
      "const char *symbol, void **function, int version, cuuint64_t flags",
      "symbol, function, version, flags, NULL", false, 12000},
@@ -136,6 +143,11 @@ static bool isLocation(const Sources &All, FileId File, TokenRange Argument) {
       });
 }
 
+static bool isEdgeData(const Sources &All, FileId File, TokenRange Argument) {
+  return All[File].isAny(Argument.Last, {"NULL", "nullptr"}) ||
+         !All.occurrences(File, "cudaGraphEdgeData").empty();
+}
+
 static void findCalls(SourceSearch &Search, const Signature &Changed) {
   const SmallVector<StringRef> Parameters = parameterNames(Changed);
   const size_t Device = llvm::find(Parameters, "device") - Parameters.begin();
@@ -152,6 +164,10 @@ static void findCalls(SourceSearch &Search, const Signature &Changed) {
     if ((Arguments.size() != Parameters.size() && !OmitsLast) ||
         (Changed.takesLocation() &&
          isLocation(Search.All, At.File, Arguments[Device])))
+      continue;
+    // The new form may leave out its last argument too, and then has as many.
+    if (Changed.LastIsOptional && !OmitsLast && !Changed.takesLocation() &&
+        isEdgeData(Search.All, At.File, Arguments[2]))
       continue;
     std::vector<Edit> Fix = {replacing(Code, At.Token, Wrapper.Name)};
     if (OmitsLast)

@@ -68,20 +68,43 @@ static TypeWords typeAfter(const Lexed &Code, TokenId Equals) {
   return Words;
 }
 
+/// Of `auto &Name = other[i];` or `for (auto &Name : others)`. Only the words
+/// matter, so a container's stand for those of its element.
+static TypeWords deducedType(const Sources &All, Place Name) {
+  const Lexed &Code = All[Name.File];
+  const TokenId Operator = Code.next(Name.Token);
+  if (!Code.isAny(Operator, {"=", ":"}))
+    return {};
+  TokenId Last = Operator;
+  for (TokenId T = Code.next(Last); !Code.isAny(T, {";", ",", ")"});
+       T = Code.next(Last)) {
+    Last = Code.is(T, "[") ? Code.closing(T) : T;
+    const bool IsPrefix = Code.prev(T) == Operator && Code.isAny(T, {"*", "&"});
+    if (!Last ||
+        (!IsPrefix && !Code.isName(T) && !Code.isAny(T, {"[", ".", "->"})))
+      return {};
+  }
+  const TokenId Source = lastNameOf(Code, Last);
+  return Code.text(Source) == All.text(Name)
+             ? TypeWords()
+             : declaredType(All, {Name.File, Source});
+}
+
 /// The nearest declaration of a local variable or parameter.
-static TypeWords localType(const Sources &All, Place Name) {
+static std::optional<TypeWords> localType(const Sources &All, Place Name) {
   const Lexed &Code = All[Name.File];
   const Scope *Function = Code.enclosing(Name.Token, Scope::Function);
   if (!Function || Code.isMemberOrQualified(Name.Token))
-    return {};
+    return std::nullopt;
   const ArrayRef<TokenId> Mentions = All.occurrences(Name.File, All.text(Name));
   for (const TokenId T : llvm::reverse(
            llvm::make_range(llvm::lower_bound(Mentions, Function->Head),
                             llvm::lower_bound(Mentions, Name.Token))))
     if (T < Function->Open || Code.scopeOf(T).Close > Name.Token)
       if (TypeWords Words = typeBefore(Code, T); !Words.empty())
-        return Words;
-  return {};
+        return Words.front() == "auto" ? deducedType(All, {Name.File, T})
+                                       : Words;
+  return std::nullopt;
 }
 
 static TypeWords sharedType(const Sources &All, FileId From, StringRef Name,
@@ -108,9 +131,10 @@ static TypeWords sharedType(const Sources &All, FileId From, StringRef Name,
 TypeWords declaredType(const Sources &All, Place Name) {
   if (!Name || All[Name.File].macroAround(Name.Token))
     return {};
-  TypeWords Words = localType(All, Name);
-  if (Words.empty())
-    Words = sharedType(All, Name.File, All.text(Name), /*IsTypedef=*/false);
+  const std::optional<TypeWords> Local = localType(All, Name);
+  TypeWords Words = Local ? *Local
+                          : sharedType(All, Name.File, All.text(Name),
+                                       /*IsTypedef=*/false);
   if (Words.size() != 1 || isOneOf(Words[0], {"int", "unsigned"}))
     return Words;
   if (Words[0] == "auto")

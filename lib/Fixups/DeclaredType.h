@@ -12,7 +12,8 @@ namespace texmigrate {
 using TypeWords = SmallVector<StringRef, 3>;
 
 /// Of the variable, field or function that `Name` refers to. Empty if no
-/// declaration is found, if those found differ, or if it says `auto`.
+/// declaration is found, if those found differ, or if it is deduced from more
+/// than another variable.
 TypeWords declaredType(const Sources &All, Place Name);
 
 /// The name that gives an expression such as `a.b[i]` or `f(x)` its type, from

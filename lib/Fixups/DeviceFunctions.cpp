@@ -11,24 +11,6 @@ enum class Sign { Signed, Unsigned, Unknown }; ///< The later one wins in a sum.
 
 constexpr llvm::StringLiteral Topic = "removed device function";
 
-/// In host code the name must be another library's.
-static bool mayBeDeviceCode(SourceSearch &Search, Place At) {
-  const Lexed &Code = Search.All[At.File];
-  const Scope *Function = Code.enclosing(At.Token, Scope::Function);
-  if (!Search.isInCudaUnit(At.File))
-    return false;
-  if (!Function || Code.macroAround(At.Token))
-    return true;
-  if (const Scope *Lambda = Code.enclosing(At.Token, Scope::Lambda);
-      Lambda && Code.headHas(*Lambda, {"__device__"}))
-    return true;
-  for (TokenId T = Function->Head; T && T <= Function->Name; T = Code.next(T))
-    if (Code.isAny(T, {"__device__", "__global__"}) ||
-        (Code.isName(T) && Search.isMacro(At.File, Code.text(T))))
-      return true;
-  return false;
-}
-
 static Sign signOf(const TypeWords &Type) {
   Sign Result = Type.empty() ? Sign::Unknown : Sign::Signed;
   for (const StringRef Word : Type)
@@ -94,6 +76,40 @@ static StringRef mulhiFor(const Sources &All, FileId File,
   return Left == Sign::Signed && Right == Sign::Signed ? "__mulhi" : "";
 }
 
+/// Each operand must be one variable or element, since narrower ones matched no
+/// overload and arithmetic may change the sign.
+static StringRef mul64hiFor(const Sources &All, FileId File,
+                            ArrayRef<TokenRange> Arguments) {
+  const Lexed &Code = All[File];
+  Sign Result = Arguments.size() == 2 ? Sign::Signed : Sign::Unknown;
+  for (const TokenRange Operand : Arguments) {
+    const bool IsOneName =
+        Operand && lastNameOf(Code, Operand.Last) == Operand.First;
+    const TypeWords Type =
+        IsOneName ? declaredType(All, {File, Operand.First}) : TypeWords();
+    if (llvm::count(Type, "long") != 2 ||
+        !llvm::all_of(Type, [](StringRef Word) {
+          return isOneOf(Word, {"signed", "unsigned", "long", "int"});
+        }))
+      return "";
+    if (llvm::is_contained(Type, "unsigned"))
+      Result = std::max(Result, Sign::Unsigned);
+  }
+  return Result == Sign::Unknown  ? ""
+         : Result == Sign::Signed ? "__mul64hi"
+                                  : "__umul64hi";
+}
+
+static std::string intrinsicFor(const Sources &All, Place Name,
+                                ArrayRef<TokenRange> Arguments) {
+  const StringRef Old = All.text(Name);
+  if (Old == "mulhi")
+    return mulhiFor(All, Name.File, Arguments).str();
+  if (Old == "mul64hi")
+    return mul64hiFor(All, Name.File, Arguments).str();
+  return Old == "saturate" ? "__saturatef" : "__" + Old.str();
+}
+
 static void fixConversion(const Lexed &Code, TokenId Name,
                           ArrayRef<TokenRange> Arguments, Blocker &Found) {
   const StringRef Default =
@@ -123,29 +139,27 @@ static void fixConversion(const Lexed &Code, TokenId Name,
 
 void findDeviceFunctions(SourceSearch &Search) {
   for (const StringRef Name :
-       {"saturate", "mul24", "umul24", "mulhi", "float_as_int", "int_as_float",
-        "float_as_uint", "uint_as_float", "float2int", "float2uint",
-        "int2float", "uint2float"}) {
+       {"saturate", "mul24", "umul24", "mulhi", "mul64hi", "float_as_int",
+        "int_as_float", "float_as_uint", "uint_as_float", "float2int",
+        "float2uint", "int2float", "uint2float"}) {
     for (const Place At : Search.uses(Name)) {
       const Lexed &Code = Search.All[At.File];
       const TokenId Open = Code.next(At.Token);
       // As in `#define IMUL mul24`.
       const bool IsAlias =
           Code.macroAround(At.Token) && !Open && !Code.prev(At.Token);
-      if ((!Code.is(Open, "(") && !IsAlias) || !mayBeDeviceCode(Search, At))
+      if ((!Code.is(Open, "(") && !IsAlias) || !Search.mayBeDeviceCode(At))
         continue;
       const auto Arguments = Code.items(Open, Code.closing(Open));
       Blocker &Found = Search.report(
           At, Topic,
-          "call __umulhi if either operand is unsigned, and else __mulhi");
+          "call __u" + Name + " if either operand is unsigned, and else __" +
+              Name);
       if (Name.contains("2float") || Name.starts_with("float2")) {
         fixConversion(Code, At.Token, Arguments, Found);
         continue;
       }
-      const std::string Intrinsic =
-          Name == "mulhi"      ? mulhiFor(Search.All, At.File, Arguments).str()
-          : Name == "saturate" ? "__saturatef"
-                               : "__" + Name.str();
+      const std::string Intrinsic = intrinsicFor(Search.All, At, Arguments);
       if (Intrinsic.empty())
         continue;
       Found.Advice = "call " + Intrinsic;

@@ -133,6 +133,18 @@ void findDeviceProperties(SourceSearch &Search) {
     llvm::append_range(Fields, Search.mentions(Name));
   llvm::sort(Fields);
 
+  // What the program stores in a field, a later read must give back.
+  auto IsWritten = [&](Place Read) {
+    return llvm::any_of(Fields, [&](Place At) {
+      const Lexed &Code = Search.All[At.File];
+      const TokenId Start = postfixStart(Code, Code.prev(Code.prev(At.Token)));
+      return Search.All.text(At) == Search.All.text(Read) &&
+             Code.isAny(Code.prev(At.Token), {".", "->"}) && Start &&
+             Code.isAssigned({Start, At.Token}) &&
+             llvm::is_contained(Search.All.companions(Read.File), At.File) &&
+             classify(Search, At) == IsProperties::Yes;
+    });
+  };
   HelperPlacer Reader(Search, attributeHelper()),
       MultiDevice(Search, multiDeviceHelper());
   for (const Place At : Fields) {
@@ -152,7 +164,7 @@ void findDeviceProperties(SourceSearch &Search) {
     const TokenId Start = postfixStart(Code, Code.prev(Access));
     if (Verdict != IsProperties::Yes || !Start ||
         !isReadOnHost(Code, Start, At.Token) ||
-        Search.isMacro(At.File, "cudaDeviceProp"))
+        Search.isMacro(At.File, "cudaDeviceProp") || IsWritten(At))
       continue;
     const std::string Call = Attribute.empty()
                                  ? "cudaDevicePropMultiDeviceLaunch("

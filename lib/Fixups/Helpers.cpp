@@ -56,6 +56,20 @@ static bool changesBetween(const Lexed &Code, TokenId From, TokenId To,
   });
 }
 
+/// The line after the last include above `Start` that is compiled whenever that
+/// is, or 0.
+static unsigned afterIncludes(const Lexed &Code, TokenId Start) {
+  for (const Directive &Line : llvm::reverse(Code.Directives))
+    if (Line.Keyword == "include" && Line.Tokens.Last < Start &&
+        !Code[Line.Tokens.First].Scope &&
+        Code[Line.Tokens.First].Branch == Code[Start].Branch) {
+      const unsigned End = Code.end(Line.Tokens.Last),
+                     Next = nextLineStart(Code.Source, End);
+      return Code.Source.slice(End, Next).contains("/*") ? 0 : Next;
+    }
+  return 0;
+}
+
 std::string HelperPlacer::guardMacro() const {
   return StringRef(llvm::convertToSnakeFromCamelCase(What.Name)).upper() +
          "_DEFINED";
@@ -76,7 +90,7 @@ std::string HelperPlacer::textUnder(const Conjunction &Tests) const {
   }
   if (!Spelled.empty())
     Text = "#if " + llvm::join(Spelled, " && ") + "\n" + Text + "#endif\n";
-  return Text + "\n";
+  return Text;
 }
 
 std::vector<HelperPlacer::Placed> &HelperPlacer::placedIn(FileId File) {
@@ -127,8 +141,13 @@ std::vector<Edit> HelperPlacer::complete(Place Use, std::vector<Edit> Fix) {
     if (Code[Start].Scope || !canDefineFor(Use) ||
         changesBetween(Code, Start, Use.Token, Inner))
       return {};
-    const Edit Insertion = insertingLines(
-        Code.Source, beforeComments(Code, Start), textUnder(Inner));
+    const unsigned WithIncludes =
+        What.Name.empty() && Inner.empty() ? afterIncludes(Code, Start) : 0;
+    const Edit Insertion =
+        WithIncludes
+            ? insertingLines(Code.Source, WithIncludes, textUnder(Inner))
+            : insertingLines(Code.Source, beforeComments(Code, Start),
+                             textUnder(Inner) + "\n");
     Serving = Present.insert(Serving, {Insertion.Offset, Known, Insertion});
   }
   // Every fix carries it, since any other may be silenced. Repeats are dropped.

@@ -20,6 +20,7 @@ static std::string successorOf(StringRef Name) {
       {"cub/util_deprecated.cuh", "cub/config.cuh"},
       {"thrust/system/cuda/detail/guarded_cuda_runtime_api.h",
        "cuda_runtime_api.h"},
+      {"thrust/system/cuda/experimental/pinned_allocator.h", "cuda_runtime.h"},
       {"sm_11_atomic_functions.h", "cuda_runtime.h"},
       {"sm_12_atomic_functions.h", "cuda_runtime.h"},
       {"sm_13_double_functions.h", "cuda_runtime.h"}};

@@ -43,6 +43,23 @@ static void findSolverRoutines(SourceSearch &Search) {
                     "use cusolverDnX" + Routine.lower());
 }
 
+/// A kernel could wait for the kernels that it launched.
+static void findWaitsOnDevice(SourceSearch &Search) {
+  constexpr StringRef Name = "cudaDeviceSynchronize";
+  std::vector<FileId> Files = Search.filesWith(Name);
+  llvm::erase_if(Files,
+                 [&](FileId File) { return !Search.All.hasLaunches(File); });
+  for (const Place At : Search.uses(Name, Files)) {
+    const Lexed &Code = Search.All[At.File];
+    const Scope *Function = Code.enclosing(At.Token, Scope::Function);
+    if (Function && Code.headHas(*Function, {"__global__", "__device__"}) &&
+        !Code.headHas(*Function, {"__host__"}) && !Code.macroAround(At.Token))
+      Search.report(At, "wait in device code",
+                    "move what follows into a kernel, and launch that into "
+                    "cudaStreamTailLaunch under #if CUDART_VERSION >= 12000");
+  }
+}
+
 void findRemovedNames(SourceSearch &Search) {
   constexpr StringRef NoDouble = "drop the call; it does nothing on a GPU that "
                                  "has double precision";
@@ -68,6 +85,7 @@ void findRemovedNames(SourceSearch &Search) {
     for (const Place At : Search.mentions(Name))
       if (!Search.isOwnName(At))
         Search.report(At, "removed name", Advice);
+  findWaitsOnDevice(Search);
   findSparseRoutines(Search);
   findSolverRoutines(Search);
 }

@@ -11,12 +11,17 @@
 namespace texmigrate {
 
 void findChangedSignatures(SourceSearch &Search);
+void findCudaNamespaces(SourceSearch &Search);
 void findDeviceFunctions(SourceSearch &Search);
 void findDeviceProperties(SourceSearch &Search);
+void findExceptionLists(SourceSearch &Search);
 void findFftErrors(SourceSearch &Search);
 void findFunctorBases(SourceSearch &Search);
+void findKernelTemplates(SourceSearch &Search, const BuildSearch &Builds);
+void findLostIncludes(SourceSearch &Search);
 void findMovedHeaders(SourceSearch &Search);
 void findNppCalls(SourceSearch &Search);
+void findPinnedAllocators(SourceSearch &Search);
 void findRegisterKeywords(SourceSearch &Search);
 void findRemovedNames(SourceSearch &Search);
 void findRenamedNames(SourceSearch &Search);

@@ -1,4 +1,5 @@
 #include "Fixups/SourceSearch.h"
+#include "Fixups/BuildSearch.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 
@@ -42,8 +43,9 @@ bool SourceSearch::isLive(Place At) {
          !Guards.isOnlyForOldCuda(At);
 }
 
-std::vector<Place> SourceSearch::mentions(StringRef Name) {
-  std::vector<Place> Result = All.occurrences(filesWith(Name), Name);
+std::vector<Place> SourceSearch::mentions(StringRef Name,
+                                          ArrayRef<FileId> Within) {
+  std::vector<Place> Result = All.occurrences(Within, Name);
   llvm::erase_if(Result, [&](Place At) {
     const Lexed &Code = All[At.File];
     return (Code[At.Token].Directive && !Code.macroAround(At.Token)) ||
@@ -54,8 +56,8 @@ std::vector<Place> SourceSearch::mentions(StringRef Name) {
   return Result;
 }
 
-std::vector<Place> SourceSearch::uses(StringRef Name) {
-  std::vector<Place> Result = mentions(Name);
+std::vector<Place> SourceSearch::uses(StringRef Name, ArrayRef<FileId> Within) {
+  std::vector<Place> Result = mentions(Name, Within);
   llvm::erase_if(Result, [&](Place At) {
     return All[At.File].isMemberOrQualified(At.Token) || isOwnName(At);
   });
@@ -67,7 +69,8 @@ static bool isInNamespace(const Lexed &Code, TokenId T, StringRef Name) {
 }
 
 std::vector<Place> SourceSearch::usesInLibrary(StringRef Library,
-                                               StringRef Name) {
+                                               StringRef Name,
+                                               ArrayRef<FileId> Within) {
   auto IsOpened = [&](Place Use) {
     const Lexed &Code = All[Use.File];
     return isInNamespace(Code, Use.Token, Library) ||
@@ -83,7 +86,7 @@ std::vector<Place> SourceSearch::usesInLibrary(StringRef Library,
   };
   std::vector<Place> Result;
   // Names such as `Sum` are common, so most files that have one are not lexed.
-  for (const FileId File : All.filesMentioning(Name)) {
+  for (const FileId File : Within) {
     const SourceFile &Source = All.Files[File];
     if (!Source.Editable || !isCFamily(Source.Kind) ||
         !All.mayMention(File, Library))
@@ -170,6 +173,36 @@ bool SourceSearch::isInCudaUnit(FileId File) const {
            All.mayMention(Main, "__device__") ||
            All.mayMention(Main, "__global__");
   });
+}
+
+ArrayRef<FileId> SourceSearch::ccclUnits() {
+  return CcclUnits ? *CcclUnits : CcclUnits.emplace(unitsIncludingCccl(All));
+}
+
+std::set<StringRef> SourceSearch::outsideHeaders(ArrayRef<FileId> Files) const {
+  std::set<StringRef> Names;
+  for (const FileId File : Files)
+    for (const Include &Next : All.Files.includes(File))
+      if (Next.Targets.empty())
+        Names.insert(Next.Name);
+  return Names;
+}
+
+bool SourceSearch::mayBeDeviceCode(Place At) const {
+  const Lexed &Code = All[At.File];
+  const Scope *Function = Code.enclosing(At.Token, Scope::Function);
+  if (!isInCudaUnit(At.File))
+    return false;
+  if (!Function || Code.macroAround(At.Token))
+    return true;
+  if (const Scope *Lambda = Code.enclosing(At.Token, Scope::Lambda);
+      Lambda && Code.headHas(*Lambda, {"__device__"}))
+    return true;
+  for (TokenId T = Function->Head; T && T <= Function->Name; T = Code.next(T))
+    if (Code.isAny(T, {"__device__", "__global__"}) ||
+        (Code.isName(T) && isMacro(At.File, Code.text(T))))
+      return true;
+  return false;
 }
 
 static unsigned firstArm(const Lexed &Code, unsigned Branch) {

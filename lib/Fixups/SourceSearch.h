@@ -24,18 +24,35 @@ public:
   bool isLive(Place At);
 
   /// The live tokens that spell `Name`, in code or in a macro's body.
-  std::vector<Place> mentions(StringRef Name);
+  std::vector<Place> mentions(StringRef Name, ArrayRef<FileId> Within);
+  std::vector<Place> mentions(StringRef Name) {
+    return mentions(Name, filesWith(Name));
+  }
   /// Those that are neither a member nor the project's own name.
-  std::vector<Place> uses(StringRef Name);
+  std::vector<Place> uses(StringRef Name, ArrayRef<FileId> Within);
+  std::vector<Place> uses(StringRef Name) {
+    return uses(Name, filesWith(Name));
+  }
   /// Those that stand for `Library::Name`, unless the project carries its own
   /// copy of that library.
-  std::vector<Place> usesInLibrary(StringRef Library, StringRef Name);
+  std::vector<Place> usesInLibrary(StringRef Library, StringRef Name,
+                                   ArrayRef<FileId> Within);
+  std::vector<Place> usesInLibrary(StringRef Library, StringRef Name) {
+    return usesInLibrary(Library, Name, All.filesMentioning(Name));
+  }
 
   /// Whether the project declares or defines something that the name at `Use`
   /// may refer to.
   bool isOwnName(Place Use);
   bool isMacro(FileId From, StringRef Name) const;
   bool isInCudaUnit(FileId File) const;
+  /// The sorted units that include the toolkit's Thrust, CUB or libcu++.
+  ArrayRef<FileId> ccclUnits();
+  /// The names of the headers in `Files` that are not the project's.
+  std::set<StringRef> outsideHeaders(ArrayRef<FileId> Files) const;
+  /// False in host code, where a device function's name must be another
+  /// library's.
+  bool mayBeDeviceCode(Place At) const;
 
   /// Whether another arm of a conditional around `At` mentions `Word`. If that
   /// is the old name's successor, the project already chooses between them.
@@ -48,6 +65,7 @@ private:
   ArrayRef<Place> declarationsOf(FileId From, StringRef Name);
 
   VersionGuards Guards;
+  std::optional<std::vector<FileId>> CcclUnits;
   std::map<std::pair<FileId, StringRef>, std::vector<Place>> Declarations;
 };
 

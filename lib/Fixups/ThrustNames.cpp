@@ -51,6 +51,67 @@ static void findOperators(SourceSearch &Search) {
   }
 }
 
+/// Small things that CUB now keeps to itself.
+static void findUtilities(SourceSearch &Search) {
+  useHelper(Search, "cub", "Int2Type", "use std::integral_constant<int, N>",
+            {"CubInt2Type", "cub/util_type.cuh", "a type for each number.",
+             byVersion("CUB_VERSION >= 300000",
+                       "template <int N> struct CubInt2Type { enum { VALUE = N "
+                       "}; };",
+                       "template <int N> using CubInt2Type = "
+                       "cub::Int2Type<N>;")});
+  useHelper(Search, "cub", "DivideAndRoundUp", "write n / d + (n % d != 0)",
+            {"cubDivideAndRoundUp", "cuda_runtime_api.h",
+             "the quotient, rounded up.",
+             "template <class N, class D> __host__ __device__ constexpr N "
+             "cubDivideAndRoundUp(N n, D d) {\n"
+             "  return static_cast<N>(n / d + (n % d != 0));\n}\n"});
+  static constexpr std::pair<StringRef, StringRef> Registers[] = {
+      {"LaneId", "laneid"},          {"WarpId", "warpid"},
+      {"LaneMaskLt", "lanemask_lt"}, {"LaneMaskLe", "lanemask_le"},
+      {"LaneMaskGt", "lanemask_gt"}, {"LaneMaskGe", "lanemask_ge"}};
+  for (const auto &[Old, Register] : Registers) {
+    const std::string Name = "cub" + Old.str();
+    useHelper(
+        Search, "cub", Old, "read the PTX register %" + Register,
+        {Name, "cuda_runtime_api.h", "what cub::" + Old.str() + " returned.",
+         "__device__ __forceinline__ unsigned int " + Name +
+             "() {\n  unsigned int value;\n  asm(\"mov.u32 %0, %%" +
+             Register.str() + ";\" : \"=r\"(value));\n  return value;\n}\n"});
+  }
+  static constexpr std::pair<StringRef, StringRef> Barriers[] = {
+      {"CTA_SYNC", "__syncthreads"},
+      {"CTA_SYNC_AND", "__syncthreads_and"},
+      {"CTA_SYNC_OR", "__syncthreads_or"},
+      {"WARP_SYNC", "__syncwarp"}};
+  for (const auto &[Old, New] : Barriers)
+    for (const Place At : Search.usesInLibrary("cub", Old)) {
+      const Lexed &Code = Search.All[At.File];
+      Blocker &Found = Search.report(At, Topic, "call " + New);
+      if (!isImported(Code, At.Token))
+        Found.Fix = {replacingName(Code, At.Token, New)};
+    }
+}
+
+/// Each keeps its name, so the fix is only its definition.
+static void findMacros(SourceSearch &Search) {
+  static constexpr std::pair<StringRef, StringRef> Table[] = {
+      {"CUB_MAX", "((b) > (a) ? (b) : (a))"},
+      {"CUB_MIN", "((b) < (a) ? (b) : (a))"},
+      {"CUB_QUOTIENT_FLOOR", "((a) / (b))"},
+      {"CUB_QUOTIENT_CEILING", "(((a) + (b) - 1) / (b))"}};
+  for (const auto &[Name, Value] : Table) {
+    const std::string Macro = Name.str();
+    HelperPlacer Placer(Search, {Macro, "cub/util_macro.cuh",
+                                 "a macro that CUB used to define.",
+                                 "#ifndef " + Macro + "\n#define " + Macro +
+                                     "(a, b) " + Value.str() + "\n#endif\n"});
+    for (const Place At : Search.uses(Name))
+      Search.report(At, Topic, "for the arguments a and b, write " + Value)
+          .Fix = Placer.complete(At, {});
+  }
+}
+
 static void findIdentity(SourceSearch &Search) {
   useHelper(Search, "thrust", "identity",
             "write a functor that returns its argument as that type",
@@ -174,15 +235,15 @@ static void findOthers(SourceSearch &Search) {
       {"thrust", "numeric_limits",
        "use cuda::std::numeric_limits, from <cuda/std/limits>"},
       {"thrust", "optional", "use std::optional on the host"},
-      {"cub", "Int2Type", "use std::integral_constant<int, N>"},
       {"cub", "If", "use std::conditional"},
       {"cub", "Equals", "use std::is_same"},
-      {"cub", "LaneId", "read the PTX register %laneid"},
-      {"cub", "WarpId", "read the PTX register %warpid"},
-      {"cub", "CTA_SYNC", "call __syncthreads"},
-      {"cub", "WARP_SYNC", "call __syncwarp"},
+      {"cub", "WARP_ALL", "call __all_sync, with the mask first"},
+      {"cub", "WARP_ANY", "call __any_sync, with the mask first"},
+      {"cub", "SHFL_IDX_SYNC", "call __shfl_sync, with the mask first"},
+      {"cub", "FpLimits",
+       "use cuda::std::numeric_limits, from <cuda/std/limits>"},
+      {"cub", "Swap", "swap the values through a variable"},
       {"cub", "WARP_BALLOT", "call __ballot_sync, with the mask first"},
-      {"cub", "DivideAndRoundUp", "write n / d + (n % d != 0)"},
       {"cub", "GridBarrier", "use cooperative_groups::this_grid().sync()"},
       {"cub", "DeviceSpmv", "call cusparseSpMV"},
       {"cub", "TexRefInputIterator", "use cub::TexObjInputIterator"},
@@ -194,6 +255,8 @@ static void findOthers(SourceSearch &Search) {
 
 void findThrustNames(SourceSearch &Search) {
   findOperators(Search);
+  findUtilities(Search);
+  findMacros(Search);
   findIdentity(Search);
   findNegators(Search);
   findUniversalTags(Search);
