@@ -205,6 +205,10 @@ private:
     const Declaration &First = Found.first(Next);
     const std::vector<FileId> Within =
         Uses.Escapes ? filesSeeing(All, Found, Next) : std::vector<FileId>();
+    const bool MayPasteCalls =
+        llvm::any_of(removedFunctions(), [&](StringRef Name) {
+          return All.pastes(Within).canMake(Name);
+        });
     // A pasted name is known by its first piece.
     for (const Place At :
          First.InMacro
@@ -218,10 +222,9 @@ private:
         Result.reject(Why::FileNotEditable, At);
       if (Is != Use::Escape)
         continue;
-      // Only a parse shows what takes it, and only what was parsed is checked
-      // after the edits.
+      // Only a parse finds a pasted call that takes it.
       if (const Unit &In = Given.Parsed.oneFor(At.File);
-          Result.hasSeen(In) && In.meaningsOf(At).empty())
+          MayPasteCalls && Result.hasSeen(In) && In.meaningsOf(At).empty())
         Result.hasSeen(In, At);
       if (Code.isAny(Callee, {"decltype", "typeof", "__typeof__"}) &&
           Code.is(Close, ")") && !Code[Callee].Bracket &&
