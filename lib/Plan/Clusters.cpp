@@ -29,8 +29,8 @@ static bool isWanted(const PlanInputs &Given, const Group &Of,
   return IsLive && IsOurs && IsChosen;
 }
 
-/// A .cpp file only counts if it has a launch or names the texture; many just
-/// include a header.
+/// A .cpp file only counts if it names the texture, or has a launch that no
+/// CUDA unit has; many just include a header.
 static std::vector<FileId> unitsUsing(const PlanInputs &Given,
                                       const Cluster &Of) {
   const Sources &All = Given.All;
@@ -46,10 +46,15 @@ static std::vector<FileId> unitsUsing(const PlanInputs &Given,
   for (const FileId Main : Result)
     llvm::append_range(Covered, All.Files.closure(Main));
   sortUnique(Covered);
+  auto IsInCudaUnit = [&](FileId File) {
+    return llvm::any_of(All.Files.unitsOf(File), [&](FileId Main) {
+      return All.Files[Main].Kind == FileKind::Cuda;
+    });
+  };
   for (const FileId Main : Plain)
     if (llvm::any_of(All.Files.closure(Main), [&](FileId File) {
           return !llvm::binary_search(Covered, File) &&
-                 (All.hasLaunches(File) ||
+                 ((All.hasLaunches(File) && !IsInCudaUnit(File)) ||
                   !All.occurrences(File, Of.Name).empty());
         }))
       Result.push_back(Main);

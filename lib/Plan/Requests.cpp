@@ -1,5 +1,7 @@
 #include "Plan/Requests.h"
 #include "Support/Limits.h"
+#include "llvm/ADT/SetOperations.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace texmigrate {
 
@@ -114,12 +116,39 @@ static void addIncludes(const UnitView &Unit,
       }
 }
 
+/// The macros without which the unit declares no texture, and which only its
+/// build can define. A parse without them would explain nothing.
+static std::set<std::string> macrosEnablingTextures(const Survey &Found,
+                                                    const UnitView &Unit,
+                                                    const Flags &Options) {
+  std::optional<Conjunction> Common;
+  for (const Declaration &Next : Found.Declarations)
+    if (Unit.contains(Next.File))
+      for (const Conjunction &Way : Unit.conditionsAt(Next.place()))
+        Common = Common ? llvm::set_intersection(*Common, Way) : Way;
+  std::set<std::string> Result;
+  for (const auto &[Test, Holds] : Common.value_or(Conjunction())) {
+    StringRef Name = Test;
+    auto IsNamed = [&](const Flags::Macro &Given) {
+      return StringRef(Given.Text).split('=').first == Name;
+    };
+    if (Holds && Name.consume_front("defined(") && Name.consume_back(")") &&
+        llvm::isAlpha(Name.front()) && !Name.contains(')') &&
+        llvm::none_of(Options.Macros, IsNamed) &&
+        Unit.All.macrosNamed(Unit.Files, Name).empty())
+      Result.emplace(Name);
+  }
+  return Result;
+}
+
 ParseRequest makeRequest(const Survey &Found, const UnitView &Unit,
                          const Configuration &Setup) {
   const Sources &All = Unit.All;
   ParseRequest Request;
   Request.Options = All.Files.project().flagsFor(All.Files[Unit.Main].Path);
-  for (const std::string &Macro : Found.Others->macrosSelectingCuda(Unit.Main))
+  std::set<std::string> Assumed = Found.Others->macrosSelectingCuda(Unit.Main);
+  Assumed.merge(macrosEnablingTextures(Found, Unit, Request.Options));
+  for (const std::string &Macro : Assumed)
     Request.Options.Macros.insert(Request.Options.Macros.begin(),
                                   {Macro, true});
   Request.Fields.insert_range(samplerFields());
