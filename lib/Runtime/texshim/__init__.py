@@ -6,7 +6,7 @@ A converted kernel declares each texture as a global. The import changes PyCUDA 
 - `get_texref` and `get_surfref` find such a global, and return one of the classes below. For any other name they do
   what they did.
 - Launches accept those classes in `texrefs`.
-- The compiler finds this folder's headers.
+- The compiler finds this folder's headers, and converts the few kernels with references that PyCUDA itself writes.
 
 The rules of binding are in driver.h. nvcc builds it once into the user's cache folder, unless TEXSHIM_LIBRARY names
 a library that was built beforehand.
@@ -35,8 +35,8 @@ _OVERRIDE_FORMAT = 1  # CU_TRSA_OVERRIDE_FORMAT
 
 _driver: Any = None  # pycuda.driver
 _nvcc = "nvcc"  # The one that PyCUDA was last told to use.
-# PyCUDA cannot make an Array of a handle, so get_array() looks it up.
-_arrays: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
+# PyCUDA cannot make an Array of a handle, so get_array() looks up what was last bound to its texture.
+_arrays: dict[int | None, weakref.ref[Any]] = {}
 
 
 def _build(library: Path) -> None:
@@ -67,14 +67,15 @@ def _library() -> ctypes.CDLL:
     return ctypes.CDLL(str(library))
 
 
-def _check(name: str, status: int) -> None:
-    if status:
-        error = _driver.MemoryError if status == _OUT_OF_MEMORY else _driver.LogicError
-        raise error(f"{name} failed: CUDA error {status}")
+def _error(name: str, status: int) -> Any:
+    kind = _driver.MemoryError if status == _OUT_OF_MEMORY else _driver.LogicError
+    return kind(f"{name} failed: CUDA error {status}")
 
 
 def _call(name: str, *arguments: object) -> None:
-    _check(name, getattr(_library(), name)(*arguments))
+    status = getattr(_library(), name)(*arguments)
+    if status:
+        raise _error(name, status)
 
 
 class _ArrayDescriptor(ctypes.Structure):
@@ -90,17 +91,19 @@ class _Reference:
         self._array: object = None
 
     def _bind_array(self, function: str, array: Any, flags: int) -> None:
-        handle = array.handle
-        _call(function, self._handle, c_void_p(handle), flags)
-        self._array = _arrays[handle] = array
+        _call(function, self._handle, c_void_p(array.handle), flags)
+        self._array = array
+        _arrays[self._handle.value] = weakref.ref(array)
 
     def _read(self, function: str, result: c_int | c_uint64 | c_void_p, *arguments: int) -> int:
         _call(function, byref(result), self._handle, *arguments)
         return result.value or 0
 
     def _read_array(self, function: str) -> Any:
-        array = _arrays.get(self._read(function, c_void_p()))
-        _check(function, _INVALID_VALUE if array is None else 0)
+        self._read(function, c_void_p())  # Fails unless an array is bound.
+        array = _arrays[self._handle.value]()
+        if array is None:
+            raise _error(function, _INVALID_VALUE)
         return array
 
 
@@ -192,7 +195,8 @@ def _stand_in(own: type, lookup: str, function: str) -> None:
         status = getattr(_library(), function)(byref(handle), c_uint64(int(address)), c_size_t(size))
         if status == _NOT_FOUND:
             return original(module, name)
-        _check(function, status)
+        if status:
+            raise _error(function, status)
         return both(module, handle)
 
     setattr(_driver.Module, lookup, find)
@@ -208,6 +212,16 @@ def _accept_in_launches() -> None:
     _driver.Function.param_set_texref = param_set_texref
 
 
+def _convert_own_kernel(source: str) -> str:
+    """PyCUDA writes a few kernels with references itself, for gpuarray.take and for linear combinations."""
+    helpers = "#include <pycuda-helpers.hpp>"
+    declaration = r"^texture (<[\w ]+, 1, cudaReadModeElementType> tex_(?:src|a)\d+;)"
+    if helpers not in source:
+        return source
+    converted, count = re.subn(declaration, r"__device__ __constant__ texshim::Texture\1", source, flags=re.MULTILINE)
+    return converted.replace(helpers, "#include <texshim/pycuda.h>") if count else source
+
+
 def _resolve_includes(compiler: Any) -> None:
     """PyCUDA compiles a copy of the text in a folder of its own, from where a relative path leads nowhere."""
     original = compiler.compile_plain
@@ -216,7 +230,8 @@ def _resolve_includes(compiler: Any) -> None:
     def compile_plain(source: str, options: list[str], keep: bool, nvcc: str, *rest: object, **more: object) -> object:
         global _nvcc
         _nvcc = nvcc
-        source = include.sub(lambda match: f'{match[1]}"{(_FOLDER / match[2]).as_posix()}"', str(source))
+        source = _convert_own_kernel(str(source))
+        source = include.sub(lambda match: f'{match[1]}"{(_FOLDER / match[2]).as_posix()}"', source)
         return original(source, options, keep, nvcc, *rest, **more)
 
     compiler.compile_plain = compile_plain
