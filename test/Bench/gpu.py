@@ -44,9 +44,9 @@ def time_compiler(tool: str, nvcc: list[str]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         sources = []
         for runtime in ("shim", "none"):
-            out = f"{scratch}/{runtime}"
-            rewrite = [tool, "rewrite", f"--runtime={runtime}", "--out", out, str(HERE.parents[1] / "samples/rotate")]
-            subprocess.run(rewrite, check=True, capture_output=True)
+            # A copy, so that the rest of this repository is not its context.
+            out = shutil.copytree(HERE.parents[1] / "samples/rotate", f"{scratch}/{runtime}")
+            subprocess.run([tool, "rewrite", f"--runtime={runtime}", "-i", out], check=True, capture_output=True)
             sources.append(f"{out}/main.cu")
         for flags in map(str.split, ["", "-O2"]):
             commands = [[*nvcc, *flags, "-c", source, "-o", os.devnull] for source in sources]
