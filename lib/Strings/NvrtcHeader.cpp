@@ -7,8 +7,10 @@ namespace texmigrate {
 static bool isNeverTakenByNvrtc(StringRef Directive) {
   return Directive.starts_with("#ifndef __CUDACC_RTC__") ||
          Directive.starts_with("#ifdef TEXSHIM_RESTORES_MACROS") ||
+         Directive.starts_with("#ifdef TEXSHIM_HAS_HOST") ||
          (Directive.starts_with("#if ") && !Directive.contains("||") &&
-          Directive.contains("&& !defined(__CUDACC_RTC__)"));
+          (Directive.contains("&& !defined(__CUDACC_RTC__)") ||
+           Directive.contains("&& defined(TEXSHIM_HAS_HOST)")));
 }
 
 /// Without comment lines and the host's code. Some compilers limit a string to

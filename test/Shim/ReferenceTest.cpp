@@ -109,6 +109,16 @@ TEST_F(Reference, ACopyHoldsTheBindingButCannotBeBound) {
   EXPECT_EQ(addressOf(launch(Typed.object())), memory(1));
 }
 
+TEST_F(Reference, ALookupFindsOnlyAVariableAndSetsNoError) {
+  static Texture<float> Line;
+  const TextureReference Copy = Line, *Found = nullptr;
+  EXPECT_EQ(texshim::getTextureReference(&Found, &Copy),
+            cudaErrorInvalidTexture);
+  EXPECT_EQ(cudaGetLastError(), cudaSuccess);
+  EXPECT_EQ(texshim::getTextureReference(&Found, &Line), cudaSuccess);
+  EXPECT_EQ(Found, &Line);
+}
+
 TEST_F(Reference, AResetUnbindsAndVoidsOldObjects) {
   DEFINE_GLOBAL(Global);
   static Texture<float> Parameter;

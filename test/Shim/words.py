@@ -11,8 +11,9 @@ import textwrap
 from pathlib import Path
 
 LIST = re.compile(r"(// A generated list: skip to its #endif\.\n).*?(?=#endif\n)", re.S)
-# Keywords that projects are known to redefine are protected too.
+# Keywords that projects are known to redefine are protected too, and so are the types that go with `float`.
 REDEFINED_KEYWORDS = set("bool const constexpr false float inline int long nullptr private static true".split())
+REDEFINED_KEYWORDS |= {"float1", "float2", "float4"}
 KEYWORDS = REDEFINED_KEYWORDS | set(
     """auto char class const_cast continue decltype default defined do else enum explicit extern for if namespace
     operator reinterpret_cast return short signed sizeof static_assert static_cast struct template this typedef
@@ -50,10 +51,13 @@ def words_of(header: Path) -> list[str]:
 
 
 def update(header: Path) -> None:
-    words = words_of(header)
+    """driver.h reads texshim.h first, and so lists only the words that it adds."""
+    words, macro = words_of(header), "TEXSHIM_WORDS"
+    if header.name == "driver.h":
+        words, macro = sorted(set(words) - set(words_of(header.with_name("texshim.h")))), "TEXSHIM_DRIVER_WORDS"
     calls = textwrap.wrap(" ".join(f"F({word})" for word in words), 116)
-    lines = ["// clang-format off", " \\\n  ".join(["#define TEXSHIM_WORDS(F)", *calls]), "// clang-format on"]
-    lines += ["TEXSHIM_WORDS(TEXSHIM_SAVE)", *(f"#undef {word}" for word in words), ""]
+    lines = ["// clang-format off", " \\\n  ".join([f"#define {macro}(F)", *calls]), "// clang-format on"]
+    lines += [f"{macro}(TEXSHIM_SAVE)", *(f"#undef {word}" for word in words), ""]
     header.write_text(LIST.sub(lambda old: old[1] + "\n".join(lines), header.read_text()))
 
 

@@ -14,165 +14,62 @@
 #include <cuda.h>
 
 #ifdef __cplusplus
-#define TEXSHIM_ONLY_OBJECTS
+#define TEXSHIM_FOR_DRIVER
 #include "texshim.h"
-#undef TEXSHIM_ONLY_OBJECTS
+#undef TEXSHIM_FOR_DRIVER
 #endif
 
 #ifdef TEXSHIM_RESTORES_MACROS // A generated list: skip to its #endif.
 // clang-format off
-#define TEXSHIM_WORDS(F) \
-  F(Context) F(Depth) F(Description) F(Engine) F(Flags) F(Format) F(Height) F(Library) F(ModuleTexture) \
-  F(ModuleVariable) F(Modules) F(NumChannels) F(Resource) F(Settings) F(Slot) F(Target) F(Type) F(Width) F(Word) \
-  F(action) F(add) F(address) F(addressMode) F(allocate) F(applySettings) F(array) F(before) F(bind) F(bindArray) \
-  F(bindMemory) F(bool) F(borderColor) F(change) F(channels) F(colour) F(const) F(constexpr) F(context) F(contexts) \
-  F(count) F(create) F(depth) F(description) F(detail) F(engine) F(error) F(false) F(fields) F(filterMode) F(find) \
-  F(findContext) F(findCurrent) F(flags) F(float) F(format) F(free) F(handle) F(height) F(highest) F(holdsIntegers) \
-  F(i) F(id) F(inline) F(int) F(invalidValue) F(isShort) F(isSurface) F(isValid) F(known) F(lastLayer) F(leave) \
-  F(level) F(lock) F(long) F(lowest) F(mark) F(maxAnisotropy) F(maxMipmapLevelClamp) F(memcpy) F(memset) \
-  F(minMipmapLevelClamp) F(mipmapFilterMode) F(mipmapLevelBias) F(mode) F(module) F(name) F(needStream) F(next) \
-  F(nullptr) F(objectOf) F(offset) F(onArray) F(onLevels) F(onLinear) F(onPitched) F(order) F(outOfMemory) F(padding) \
-  F(pitch) F(pop) F(private) F(push) F(read) F(readResource) F(reference) F(refresh) F(release) F(remove) F(reset) \
-  F(resource) F(result) F(sampler) F(select) F(settings) F(shape) F(size) F(sizeOf) F(static) F(stream) F(streams) \
-  F(tag) F(target) F(targets) F(texture) F(textures) F(true) F(type) F(variable) F(view) F(wanted) F(width) F(with)
+#define TEXSHIM_DRIVER_WORDS(F) \
+  F(Depth) F(Flags) F(Format) F(Height) F(ModuleTexture) F(ModuleVariable) F(Modules) F(NumChannels) F(Settings) \
+  F(Width) F(action) F(applySettings) F(borderColor) F(change) F(colour) F(create) F(depth) F(findContext) F(highest) \
+  F(isShort) F(isValid) F(known) F(lastLayer) F(lowest) F(mark) F(module) F(order) F(readResource) F(reset) \
+  F(settings) F(shape) F(sizeOf) F(tag) F(texture) F(textures) F(with)
 // clang-format on
-TEXSHIM_WORDS(TEXSHIM_SAVE)
-#undef Context
+TEXSHIM_DRIVER_WORDS(TEXSHIM_SAVE)
 #undef Depth
-#undef Description
-#undef Engine
 #undef Flags
 #undef Format
 #undef Height
-#undef Library
 #undef ModuleTexture
 #undef ModuleVariable
 #undef Modules
 #undef NumChannels
-#undef Resource
 #undef Settings
-#undef Slot
-#undef Target
-#undef Type
 #undef Width
-#undef Word
 #undef action
-#undef add
-#undef address
-#undef addressMode
-#undef allocate
 #undef applySettings
-#undef array
-#undef before
-#undef bind
-#undef bindArray
-#undef bindMemory
-#undef bool
 #undef borderColor
 #undef change
-#undef channels
 #undef colour
-#undef const
-#undef constexpr
-#undef context
-#undef contexts
-#undef count
 #undef create
 #undef depth
-#undef description
-#undef detail
-#undef engine
-#undef error
-#undef false
-#undef fields
-#undef filterMode
-#undef find
 #undef findContext
-#undef findCurrent
-#undef flags
-#undef float
-#undef format
-#undef free
-#undef handle
-#undef height
 #undef highest
-#undef holdsIntegers
-#undef i
-#undef id
-#undef inline
-#undef int
-#undef invalidValue
 #undef isShort
-#undef isSurface
 #undef isValid
 #undef known
 #undef lastLayer
-#undef leave
-#undef level
-#undef lock
-#undef long
 #undef lowest
 #undef mark
-#undef maxAnisotropy
-#undef maxMipmapLevelClamp
-#undef memcpy
-#undef memset
-#undef minMipmapLevelClamp
-#undef mipmapFilterMode
-#undef mipmapLevelBias
-#undef mode
 #undef module
-#undef name
-#undef needStream
-#undef next
-#undef nullptr
-#undef objectOf
-#undef offset
-#undef onArray
-#undef onLevels
-#undef onLinear
-#undef onPitched
 #undef order
-#undef outOfMemory
-#undef padding
-#undef pitch
-#undef pop
-#undef private
-#undef push
-#undef read
 #undef readResource
-#undef reference
-#undef refresh
-#undef release
-#undef remove
 #undef reset
-#undef resource
-#undef result
-#undef sampler
-#undef select
 #undef settings
 #undef shape
-#undef size
 #undef sizeOf
-#undef static
-#undef stream
-#undef streams
 #undef tag
-#undef target
-#undef targets
 #undef texture
 #undef textures
-#undef true
-#undef type
-#undef variable
-#undef view
-#undef wanted
-#undef width
 #undef with
 #endif
 
 #if !defined(__cplusplus)
 #define TEXSHIM_API
+#elif !defined(TEXSHIM_HAS_HOST)
+#define TEXSHIM_API extern "C++"
 #elif !defined(TEXSHIM_DEFINE_FOR_C)
 #define TEXSHIM_API extern "C++" TEXSHIM_LOCAL inline
 #elif !defined(TEXSHIM_EXPORT)
@@ -219,7 +116,7 @@ TEXSHIM_API CUresult texshimTexRefGetFlags(unsigned *, CUtexref);
 TEXSHIM_API CUresult texshimTexRefGetMipmapLevelClamp(float *, float *, CUtexref);
 TEXSHIM_API CUresult texshimTexRefGetBorderColor(float *, CUtexref);
 
-#ifdef __cplusplus
+#ifdef TEXSHIM_HAS_HOST
 #pragma pack(push, 16)
 extern "C++" {
 namespace texshim {
@@ -373,6 +270,7 @@ struct Modules {
     if (!address) return 0;
     texture->target.offset = offset;
     texture->targets = &texture->target;
+    texture->publish = &Context::publish;
     CUstream stream = CUstream(context->streams[0]);
     TEXSHIM_TRY(
         ::cuMemcpyHtoDAsync(address + offsetof(ModuleVariable, mark), &texture->target.offset, sizeof offset, stream));
@@ -502,15 +400,9 @@ TEXSHIM_API CUresult texshimTexRefSetAddress(size_t *offset, CUtexref reference,
 TEXSHIM_API CUresult texshimTexRefSetAddress2D(CUtexref reference, const CUDA_ARRAY_DESCRIPTOR *shape,
                                                CUdeviceptr address, size_t pitch) {
   if (!shape || !shape->NumChannels) return CUDA_ERROR_INVALID_VALUE;
-  const texshim::detail::Resource resource = {texshim::detail::onPitched,
-                                              0,
-                                              address,
-                                              shape->Format,
-                                              shape->NumChannels,
-                                              shape->Width,
-                                              shape->Height,
-                                              pitch,
-                                              {}};
+  const int type = texshim::detail::onPitched;
+  const texshim::detail::Resource resource = {
+      type, 0, address, shape->Format, shape->NumChannels, shape->Width, shape->Height, pitch, {}};
   TEXSHIM_DO(bindMemory)(reference, resource, nullptr);
 }
 TEXSHIM_API CUresult texshimTexRefSetArray(CUtexref reference, CUarray array, unsigned flags) {
@@ -599,10 +491,12 @@ TEXSHIM_API CUresult texshimTexRefGetBorderColor(float *colour, CUtexref referen
 
 } // extern "C++"
 #pragma pack(pop)
+#endif
+
 #ifdef TEXSHIM_RESTORES_MACROS
+TEXSHIM_DRIVER_WORDS(TEXSHIM_RESTORE)
 TEXSHIM_WORDS(TEXSHIM_RESTORE)
 #undef TEXSHIM_WORDS
-#endif
 #endif
 
 #undef TEXSHIM_API

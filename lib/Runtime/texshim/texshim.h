@@ -22,10 +22,8 @@
 //
 // Contents: 1. Isolation  2. Objects and their lifetime  3. References  4. Typed variables  5. Fetches
 
-#ifndef TEXSHIM_TEXSHIM_H
-#ifndef TEXSHIM_ONLY_OBJECTS // driver.h takes parts 1 and 2.
-#define TEXSHIM_TEXSHIM_H
-#endif
+// driver.h takes parts 1 and 2, and restores the macros at its own end.
+#if !defined(TEXSHIM_TEXSHIM_H) || defined(TEXSHIM_FOR_DRIVER)
 
 #if !defined(__cplusplus) || (__cplusplus < 201103L && !defined(_MSC_VER))
 #error "texshim needs C++11 or later"
@@ -33,7 +31,7 @@
 
 // ---- 1. Isolation ---------------------------------------------------------------------------------------------------
 
-#if defined(TEXSHIM_TEXSHIM_H) && !defined(__CUDACC_RTC__) && !defined(__CUDA_RUNTIME_API_H__)
+#if !defined(TEXSHIM_FOR_DRIVER) && !defined(__CUDACC_RTC__) && !defined(__CUDA_RUNTIME_API_H__)
 extern "C++" {
 #include <cuda_runtime.h>
 }
@@ -67,23 +65,23 @@ TEXSHIM_RESTORE(TEXSHIM_RESTORES_MACROS)
   F(desc) F(description) F(detail) F(devPtr) F(device) F(disableTrilinearOptimization) F(disown) F(driver) \
   F(dropQueues) F(engine) F(equals) F(error) F(event) F(exactTrilinear) F(f) F(false) F(fence) F(fields) F(fieldsSize) \
   F(filter) F(filterMode) F(find) F(findClock) F(findCurrent) F(findHandle) F(findOffset) F(findOrCreate) F(findQueue) \
-  F(finish) F(flags) F(float) F(format) F(formatOf) F(free) F(fromSRGB) F(functions) F(getSurfaceReference) \
-  F(getTextureAlignmentOffset) F(getTextureReference) F(grace) F(graph) F(handle) F(handleOf) F(height) F(hold) \
-  F(holds) F(holdsIntegers) F(i) F(id) F(initial) F(inline) F(int) F(invalidValue) F(isAlive) F(isBlank) F(isCurrent) \
-  F(isFilter) F(isFiltered) F(isFloat) F(isGraph) F(isHome) F(isKnown) F(isNew) F(isPublished) F(isPushed) F(isQueued) \
-  F(isRebind) F(isRelaxed) F(isStatic) F(isSurface) F(isVariable) F(key) F(kind) F(layer) F(leave) F(level) F(library) \
-  F(linear) F(link) F(load) F(locate) F(lock) F(long) F(lookUp) F(markHome) F(maxAnisotropy) F(maxMipmapLevelClamp) \
-  F(maxStreams) F(member) F(memcmp) F(memcpy) F(memory) F(memset) F(mergeFields) F(minMipmapLevelClamp) \
-  F(mipmapFilterMode) F(mipmapLevelBias) F(mode) F(mutex) F(name) F(needStream) F(neighbour) F(next) F(noContext) \
-  F(noDriver) F(none) F(normalized) F(normalizedCoordinates) F(nullptr) F(object) F(objectOf) F(objects) F(offset) \
-  F(onArray) F(onLevels) F(onLinear) F(onPitched) F(open) F(other) F(outOfMemory) F(own) F(padding) F(pitch) \
-  F(pitchAlignment) F(pop) F(private) F(publish) F(push) F(queue) F(queues) F(read) F(readAsInteger) F(reference) \
-  F(refresh) F(relax) F(release) F(remove) F(res) F(resType) F(reserved) F(resource) F(rest) F(restore) F(result) \
-  F(sRGB) F(sampler) F(select) F(simplify) F(size) F(slot) F(source) F(start) F(state) F(static) F(staticMember) \
-  F(status) F(storage) F(stream) F(streams) F(strstr) F(surf) F(symbol) F(target) F(targets) F(tex) F(tex1Dfetch) \
-  F(tex2Dgather) F(texelSize) F(true) F(type) F(uchar) F(uint) F(unbind) F(unbindTexture) F(unlock) F(update) F(use) \
-  F(uses) F(ushort) F(variable) F(variables) F(version) F(view) F(w) F(wanted) F(width) F(witness) F(write) F(x) F(y) \
-  F(z)
+  F(finish) F(flags) F(float) F(float1) F(float2) F(float4) F(format) F(formatOf) F(free) F(fromSRGB) F(functions) \
+  F(getSurfaceReference) F(getTextureAlignmentOffset) F(getTextureReference) F(grace) F(graph) F(handle) F(handleOf) \
+  F(height) F(hold) F(holds) F(holdsIntegers) F(i) F(id) F(initial) F(inline) F(int) F(invalidValue) F(isAlive) \
+  F(isBlank) F(isCurrent) F(isFilter) F(isFiltered) F(isFloat) F(isGraph) F(isHome) F(isKnown) F(isNew) F(isPublished) \
+  F(isPushed) F(isQueued) F(isRebind) F(isRelaxed) F(isStatic) F(isSurface) F(isVariable) F(key) F(kind) F(layer) \
+  F(leave) F(level) F(library) F(linear) F(link) F(load) F(locate) F(lock) F(long) F(lookUp) F(makeBlank) F(markHome) \
+  F(maxAnisotropy) F(maxMipmapLevelClamp) F(maxStreams) F(member) F(memcmp) F(memcpy) F(memory) F(memset) \
+  F(mergeFields) F(minMipmapLevelClamp) F(mipmapFilterMode) F(mipmapLevelBias) F(mode) F(mutex) F(name) F(needStream) \
+  F(neighbour) F(next) F(noContext) F(noDriver) F(none) F(normalized) F(normalizedCoordinates) F(nullptr) F(object) \
+  F(objectOf) F(objects) F(offset) F(onArray) F(onEnter) F(onLeave) F(onLevels) F(onLinear) F(onPitched) F(open) \
+  F(other) F(outOfMemory) F(own) F(padding) F(pitch) F(pitchAlignment) F(pop) F(private) F(publish) F(push) F(queue) \
+  F(queues) F(read) F(readAsInteger) F(reference) F(refresh) F(refreshGlobal) F(relax) F(release) F(remove) F(res) \
+  F(resType) F(reserved) F(resource) F(rest) F(restore) F(result) F(sRGB) F(sampler) F(select) F(simplify) F(size) \
+  F(slot) F(source) F(start) F(state) F(static) F(staticMember) F(status) F(storage) F(stream) F(streams) F(strstr) \
+  F(surf) F(symbol) F(target) F(targets) F(tex) F(tex1Dfetch) F(tex2Dgather) F(texelSize) F(true) F(type) F(uchar) \
+  F(uint) F(unbind) F(unbindTexture) F(unlock) F(update) F(use) F(uses) F(ushort) F(variable) F(variables) F(version) \
+  F(view) F(w) F(wanted) F(width) F(witness) F(write) F(x) F(y) F(z)
 // clang-format on
 TEXSHIM_WORDS(TEXSHIM_SAVE)
 #undef Access
@@ -219,6 +217,9 @@ TEXSHIM_WORDS(TEXSHIM_SAVE)
 #undef finish
 #undef flags
 #undef float
+#undef float1
+#undef float2
+#undef float4
 #undef format
 #undef formatOf
 #undef free
@@ -272,6 +273,7 @@ TEXSHIM_WORDS(TEXSHIM_SAVE)
 #undef lock
 #undef long
 #undef lookUp
+#undef makeBlank
 #undef markHome
 #undef maxAnisotropy
 #undef maxMipmapLevelClamp
@@ -302,6 +304,8 @@ TEXSHIM_WORDS(TEXSHIM_SAVE)
 #undef objects
 #undef offset
 #undef onArray
+#undef onEnter
+#undef onLeave
 #undef onLevels
 #undef onLinear
 #undef onPitched
@@ -322,6 +326,7 @@ TEXSHIM_WORDS(TEXSHIM_SAVE)
 #undef readAsInteger
 #undef reference
 #undef refresh
+#undef refreshGlobal
 #undef relax
 #undef release
 #undef remove
@@ -391,6 +396,11 @@ extern "C++" { // Some projects include their headers inside extern "C".
 #define TEXSHIM_LOCAL
 #endif
 
+// NVRTC cannot read the host's code, and nvcc's pass for the device would only spend time on it.
+#if !defined(__CUDA_ARCH__) || defined(__CUDA__)
+#define TEXSHIM_HAS_HOST
+#endif
+
 // These mark a texture or a surface among a module's variables.
 #define TEXSHIM_TEXTURE_TAG 0x54657832u
 #define TEXSHIM_SURFACE_TAG 0x53757232u
@@ -399,9 +409,9 @@ extern "C++" { // Some projects include their headers inside extern "C".
 //
 // No type in this file has a destructor, Owned aside, because one would make a program need the C++ library.
 // So that no overload of the project's is chosen, functions are members or have qualified names, and no operator is
-// applied to an enumeration.
+// applied to an enumeration. Code for globals is called through pointers, so only a unit that has one compiles it.
 
-#if !defined(TEXSHIM_OBJECTS_H) && !defined(__CUDACC_RTC__)
+#if !defined(TEXSHIM_OBJECTS_H) && defined(TEXSHIM_HAS_HOST)
 #define TEXSHIM_OBJECTS_H
 
 #include <stddef.h>
@@ -542,17 +552,17 @@ struct Driver {
     void *address = System::find("cuGetProcAddress");
     const auto find = reinterpret_cast<int (*)(const char *, void **, int, Word)>(address);
     if (!find) return false;
-#define TEXSHIM_LOAD(name, version, ...) {#name, version, &texshim_##name},
-    const struct {
+#define TEXSHIM_LOAD(name, version, ...) {#name, version, offsetof(Driver, texshim_##name)},
+    static const struct {
       const char *name;
       int version;
-      void *result;
+      size_t offset;
     } functions[] = {TEXSHIM_DRIVER_FUNCTIONS(TEXSHIM_LOAD)};
 #undef TEXSHIM_LOAD
     for (const auto &next : functions) {
       if (find(next.name, &address, next.version, /* legacy stream */ 1)) address = nullptr;
       if (!address && next.version == 11030) return false;
-      ::memcpy(next.result, &address, sizeof address);
+      ::memcpy(reinterpret_cast<char *>(this) + next.offset, &address, sizeof address);
     }
     return !texshim_cuDriverGetVersion(&version);
   }
@@ -612,10 +622,13 @@ struct Binding {
   Binding *next;
 };
 
+struct Context;
+
 /// One texture or surface.
 struct Slot {
   Binding *bindings;
   Target *targets;
+  int (Context::*publish)(Target *, const Object *, bool); ///< Set if there are targets.
 };
 
 /// A device context and its objects. It must be current when a method calls the driver.
@@ -879,7 +892,7 @@ struct Context {
       slot.bindings = binding;
     }
     if (slot.targets) {
-      TEXSHIM_TRY(publish(slot.targets, object, binding->isPublished));
+      TEXSHIM_TRY((this->*slot.publish)(slot.targets, object, binding->isPublished));
       // That stream now follows every reader of the old object.
       if (binding->isPublished && binding->object) hold(*binding->object, streams[1]);
       binding->isPublished = true;
@@ -1021,7 +1034,8 @@ template <class Type> Engine Library<Type>::engine;
 } // namespace texshim
 #endif
 
-#ifdef TEXSHIM_TEXSHIM_H
+#ifndef TEXSHIM_FOR_DRIVER
+#define TEXSHIM_TEXSHIM_H
 namespace texshim {
 
 // ---- 3. References --------------------------------------------------------------------------------------------------
@@ -1050,16 +1064,19 @@ struct SurfaceReference : TextureReference {
   __host__ __device__ constexpr explicit SurfaceReference(const TextureReference &other) : TextureReference(other) {}
 };
 
-#ifndef __CUDACC_RTC__
+#ifdef TEXSHIM_HAS_HOST
 namespace TEXSHIM_LOCAL detail {
 
 const size_t fieldsSize = offsetof(TextureReference, texshimTag);
+
+struct Access;
 
 struct State : Slot {
   TextureReference fields; ///< As they were last seen.
   int kind;                ///< The axes, plus 4 if it reads normalized floats. Zero until a typed call tells.
   int holds;               ///< Variables.
   bool isBlank;            ///< See TEXSHIM_EXTERN_COPY.
+  void (Access::*onEnter)(), (Access::*onLeave)();
 };
 
 /// A reference at a known address. Several share a State if they are copies of an Owned, or of one global.
@@ -1083,7 +1100,7 @@ struct Access {
     if (source && isHome()) ::memcpy(&engine, address + offsetof(TextureReference, texshimEngine), sizeof(void *));
     engine->lock();
     variable = link(source);
-    if (variable && variable->state->targets && variable->state->targets->next) mergeFields();
+    if (variable && variable->state->onEnter) (this->*variable->state->onEnter)();
   }
 
   bool isHome() const {
@@ -1132,7 +1149,7 @@ struct Access {
   }
 
   /// Gives all the copies of a global each field that was changed in one of them.
-  void mergeFields() const {
+  void mergeFields() {
     const State &state = *variable->state;
     const char *before = reinterpret_cast<const char *>(&state.fields);
     char result[fieldsSize];
@@ -1271,18 +1288,21 @@ struct Access {
     return isFiltered && object->description.holdsIntegers ? int(cudaErrorInvalidFilterSetting) : 0;
   }
 
+  void refreshGlobal() {
+    State &state = *variable->state;
+    if (::memcmp(&state.fields, reference, fieldsSize) == 0) return;
+    ::memcpy(&state.fields, reference, fieldsSize);
+    for (context = engine->contexts; context; context = context->next) {
+      if (context->objectOf(state) && !engine->push(*context)) refresh();
+      engine->pop();
+    }
+  }
+
   /// Unlocks, after it has brought up to date what reaches kernels without a call here: a global on each device, and
   /// the handle in an Owned. Fields may be invalid until the next one is set, so a failure sets no error.
   void leave() {
-    State *state = variable ? variable->state : nullptr;
-    if (state && variable->handle) findHandle(state->kind, nullptr, *variable->handle);
-    if (state && state->targets && ::memcmp(&state->fields, reference, fieldsSize) != 0) {
-      ::memcpy(&state->fields, reference, fieldsSize);
-      for (context = engine->contexts; context; context = context->next) {
-        if (context->objectOf(*state) && !engine->push(*context)) refresh();
-        engine->pop();
-      }
-    }
+    if (variable && variable->handle) findHandle(variable->state->kind, nullptr, *variable->handle);
+    if (variable && variable->state->onLeave) (this->*variable->state->onLeave)();
     engine->leave();
   }
 
@@ -1337,14 +1357,14 @@ struct Access {
 
   static int locate(void **address, const void *symbol) { return ::cudaGetSymbolAddress(address, symbol); }
 
-  /// Makes `source` a global that follows the binding of `other`, which may be itself. Its handle lies in `symbol`.
-  static void addGlobal(TextureReference &source, const void *symbol, size_t offset, int kind,
-                        const TextureReference &other, const TextureReference &initial) {
-    Access access(&other);
+  /// Makes `source` a global that follows the binding of `other`, if there is one. Its `handle` lies in `symbol`.
+  static void addGlobal(TextureReference &source, const Word &handle, const void *symbol, int kind,
+                        const TextureReference *other, const TextureReference &initial) {
+    Access access(other ? other : &source);
     // Compilers need not construct the host's view of a `__device__` variable.
     if (!access.link(&source) && !source.texshimTag) source = initial;
     // This runs before main, with no way to report an error, and kernels would read zeroes.
-    if (!access.variable && access.add(&other, nullptr)) ::abort();
+    if (!access.variable && access.add(access.reference, nullptr)) ::abort();
     State &state = *access.variable->state;
     if (!access.link(&source)) {
       ::memcpy(&source, &state.fields, fieldsSize);
@@ -1354,6 +1374,7 @@ struct Access {
     if (!target.locate) {
       access.markHome();
       state.kind = kind;
+      const size_t offset = reinterpret_cast<size_t>(&handle) - reinterpret_cast<size_t>(symbol);
       target = Target{locate, symbol, offset, 0, 0, nullptr};
       // Another unit's constructors may have bound it already.
       for (Context *context = access.engine->contexts; context; context = context->next) {
@@ -1363,10 +1384,21 @@ struct Access {
       }
       target.next = state.targets;
       state.targets = &target;
+      state.publish = &Context::publish;
+      state.onEnter = target.next ? &Access::mergeFields : nullptr;
+      state.onLeave = &Access::refreshGlobal;
     }
     access.engine->leave();
   }
 
+  static void makeBlank(const TextureReference &source) {
+    Access access(&source);
+    if (!access.variable && access.add(&source, nullptr)) ::abort();
+    access.variable->state->isBlank = true;
+    access.engine->leave();
+  }
+
+  /// Unlike the other calls, it sets no last error.
   template <class Type> static cudaError_t lookUp(const Type **result, const void *symbol, cudaError_t error) {
     if (!result) return cudaErrorInvalidValue;
     Access access(static_cast<const Type *>(symbol));
@@ -1379,14 +1411,24 @@ struct Access {
 
 } // namespace TEXSHIM_LOCAL detail
 
+#define TEXSHIM_IF_HOST(...) __VA_ARGS__
+#define TEXSHIM_RESULT(...) (__VA_ARGS__)
+#else
+#define TEXSHIM_IF_HOST(...)
+#define TEXSHIM_RESULT(...) cudaSuccess
+#endif
+#define TEXSHIM_RETURN(call) \
+  TEXSHIM_IF_HOST(detail::Access access(reference)); \
+  return TEXSHIM_RESULT(access.finish(access.call))
+
+#ifndef __CUDACC_RTC__
 /// Callers name these as members of texshim. Argument-dependent lookup does not follow the using-directive below, so
 /// they never compete with a project's functions of the same names.
 namespace TEXSHIM_LOCAL functions {
 
 inline cudaError_t bindTexture(size_t *offset, const TextureReference *reference, const void *memory,
                                const cudaChannelFormatDesc *format, size_t size = ~0u) {
-  detail::Access access(reference);
-  return access.finish(access.bindMemory(offset, detail::onLinear, memory, format, size, 0, 0));
+  TEXSHIM_RETURN(bindMemory(offset, detail::onLinear, memory, format, size, 0, 0));
 }
 inline cudaError_t bindTexture(size_t *offset, const TextureReference &reference, const void *memory,
                                const cudaChannelFormatDesc &format, size_t size = ~0u) {
@@ -1399,8 +1441,7 @@ inline cudaError_t bindTexture(size_t *offset, const TextureReference &reference
 
 inline cudaError_t bindTexture2D(size_t *offset, const TextureReference *reference, const void *memory,
                                  const cudaChannelFormatDesc *format, size_t width, size_t height, size_t pitch) {
-  detail::Access access(reference);
-  return access.finish(access.bindMemory(offset, detail::onPitched, memory, format, width, height, pitch));
+  TEXSHIM_RETURN(bindMemory(offset, detail::onPitched, memory, format, width, height, pitch));
 }
 inline cudaError_t bindTexture2D(size_t *offset, const TextureReference &reference, const void *memory,
                                  const cudaChannelFormatDesc &format, size_t width, size_t height, size_t pitch) {
@@ -1413,8 +1454,7 @@ inline cudaError_t bindTexture2D(size_t *offset, const TextureReference &referen
 
 inline cudaError_t bindTextureToArray(const TextureReference *reference, cudaArray_const_t array,
                                       const cudaChannelFormatDesc *format) {
-  detail::Access access(reference);
-  return access.finish(access.bindArray(detail::onArray, array, format, false));
+  TEXSHIM_RETURN(bindArray(detail::onArray, array, format, false));
 }
 inline cudaError_t bindTextureToArray(const TextureReference &reference, cudaArray_const_t array,
                                       const cudaChannelFormatDesc &format) {
@@ -1426,8 +1466,7 @@ inline cudaError_t bindTextureToArray(const TextureReference &reference, cudaArr
 
 inline cudaError_t bindTextureToMipmappedArray(const TextureReference *reference, cudaMipmappedArray_const_t array,
                                                const cudaChannelFormatDesc *format) {
-  detail::Access access(reference);
-  return access.finish(access.bindArray(detail::onLevels, array, format, false));
+  TEXSHIM_RETURN(bindArray(detail::onLevels, array, format, false));
 }
 inline cudaError_t bindTextureToMipmappedArray(const TextureReference &reference, cudaMipmappedArray_const_t array,
                                                const cudaChannelFormatDesc &format) {
@@ -1440,40 +1479,35 @@ inline cudaError_t bindTextureToMipmappedArray(const TextureReference &reference
 /// The format is ignored, as it always was.
 inline cudaError_t bindSurfaceToArray(const SurfaceReference *reference, cudaArray_const_t array,
                                       const cudaChannelFormatDesc *) {
-  detail::Access access(reference);
-  return access.finish(access.bindArray(detail::onArray, array, nullptr, true));
+  TEXSHIM_RETURN(bindArray(detail::onArray, array, nullptr, true));
 }
 inline cudaError_t bindSurfaceToArray(const SurfaceReference &reference, cudaArray_const_t array,
                                       const cudaChannelFormatDesc & = cudaChannelFormatDesc()) {
   return functions::bindSurfaceToArray(&reference, array, nullptr);
 }
 
-inline cudaError_t unbindTexture(const TextureReference *reference) {
-  detail::Access access(reference);
-  return access.finish(access.unbind());
-}
+inline cudaError_t unbindTexture(const TextureReference *reference) { TEXSHIM_RETURN(unbind()); }
 inline cudaError_t unbindTexture(const TextureReference &reference) { return functions::unbindTexture(&reference); }
 
 inline cudaError_t getTextureAlignmentOffset(size_t *offset, const TextureReference *reference) {
-  detail::Access access(reference);
-  return access.finish(access.findOffset(offset));
+  TEXSHIM_RETURN(findOffset(offset));
 }
 inline cudaError_t getTextureAlignmentOffset(size_t *offset, const TextureReference &reference) {
   return functions::getTextureAlignmentOffset(offset, &reference);
 }
 
 inline cudaError_t getTextureReference(const TextureReference **result, const void *symbol) {
-  return detail::Access::lookUp(result, symbol, cudaErrorInvalidTexture);
+  return TEXSHIM_RESULT(detail::Access::lookUp(result, symbol, cudaErrorInvalidTexture));
 }
 inline cudaError_t getSurfaceReference(const SurfaceReference **result, const void *symbol) {
-  return detail::Access::lookUp(result, symbol, cudaErrorInvalidSurface);
+  return TEXSHIM_RESULT(detail::Access::lookUp(result, symbol, cudaErrorInvalidSurface));
 }
 // Lookup by name has failed since CUDA 5.
 inline cudaError_t getTextureReference(const TextureReference **, const char *) { return cudaErrorInvalidTexture; }
 inline cudaError_t getSurfaceReference(const SurfaceReference **, const char *) { return cudaErrorInvalidSurface; }
 
 /// Applies changed fields to a bound global. It does nothing for any other reference.
-inline void update(const TextureReference *reference) { detail::Access(reference).leave(); }
+inline void update(const TextureReference *reference) { TEXSHIM_IF_HOST(detail::Access(reference).leave()); }
 inline void update(const TextureReference &reference) { functions::update(&reference); }
 
 } // namespace TEXSHIM_LOCAL functions
@@ -1584,7 +1618,7 @@ template <class Type, class Base, int Kind> struct Handle : Base {
   /// `none` is filled in by the caller's unit, because units can differ in what the null stream means.
   TEXSHIM_LOCAL Argument<Type> object(cudaStream_t stream = nullptr, cudaStream_t none = TEXSHIM_DEFAULT_STREAM) const {
     Argument<Type> result;
-    result.handle = detail::Access::handleOf(*this, handle, Kind, stream ? stream : none);
+    TEXSHIM_IF_HOST(result.handle = detail::Access::handleOf(*this, handle, Kind, stream ? stream : none));
     static_cast<Base &>(result) = *this;
     result.texshimHome = nullptr;
     return result;
@@ -1611,12 +1645,6 @@ struct TEXSHIM_MAYBE_UNUSED Surface : Handle<Surface<Type, Shape>, SurfaceRefere
       : Surface::Handle(0, cudaFilterModePoint, cudaAddressModeClamp, format) {}
 };
 
-#ifdef __CUDA_ARCH__
-#define TEXSHIM_ON_HOST(...)
-#else
-#define TEXSHIM_ON_HOST(...) __VA_ARGS__
-#endif
-
 /// A Texture or Surface that dies before the program does. Copies on the host share one binding, and the last of them
 /// frees it. A kernel's copy owns nothing.
 template <class Type> struct Owned : Type {
@@ -1629,18 +1657,23 @@ template <class Type> struct Owned : Type {
   TEXSHIM_LOCAL __host__ __device__ Owned(const Owned &other) : Type(other) { own(other); }
   TEXSHIM_LOCAL __host__ __device__ Owned &operator=(const Owned &other) {
     if (this == &other) return *this;
-    TEXSHIM_ON_HOST(detail::Access::disown(*this));
+    disown();
     Type::operator=(other);
     own(other);
     return *this;
   }
-  TEXSHIM_LOCAL __host__ __device__ ~Owned() { TEXSHIM_ON_HOST(detail::Access::disown(*this)); }
+  TEXSHIM_LOCAL __host__ __device__ ~Owned() { disown(); }
 
 private:
+#ifdef __CUDA_ARCH__
+  __host__ __device__ void own(const Owned &) {}
+  __host__ __device__ void disown() {}
+#else
   TEXSHIM_LOCAL __host__ __device__ void own(const Owned &other) {
-    TEXSHIM_ON_HOST(detail::Access::own(*this, this->handle, Type::texshimKind, other));
-    (void)other;
+    detail::Access::own(*this, this->handle, Type::texshimKind, other);
   }
+  TEXSHIM_LOCAL __host__ __device__ void disown() { detail::Access::disown(*this); }
+#endif
 };
 
 /// Stands for `extern` and the like. Each unit had its own copy of such a reference, unless -rdc linked them.
@@ -1651,11 +1684,7 @@ private:
 /// followed by TEXSHIM_EXTERN_COPY(name, storage).
 struct texshimExternCopy {
   TEXSHIM_LOCAL texshimExternCopy(const TextureReference &source, const char *storage) {
-    if (!::strstr(storage, "extern")) return;
-    detail::Access access(&source);
-    if (!access.variable && access.add(&source, nullptr)) ::abort();
-    access.variable->state->isBlank = true;
-    access.engine->leave();
+    TEXSHIM_IF_HOST(if (::strstr(storage, "extern")) detail::Access::makeBlank(source));
   }
 };
 #ifdef __GNUC__
@@ -1699,8 +1728,7 @@ private:
   }
   template <class Type>
   TEXSHIM_LOCAL static void add(Type &variable, const void *symbol, const TextureReference *other) {
-    const size_t offset = reinterpret_cast<size_t>(&variable.handle) - reinterpret_cast<size_t>(symbol);
-    detail::Access::addGlobal(variable, symbol, offset, Type::texshimKind, other ? *other : variable, Type());
+    TEXSHIM_IF_HOST(detail::Access::addGlobal(variable, variable.handle, symbol, Type::texshimKind, other, Type()));
   }
 };
 
@@ -1911,7 +1939,7 @@ TEXSHIM_SURFACE(CubemapLayered, (int x, int y, int layer), (x, y, layer))
 
 } // extern "C++"
 #pragma pack(pop)
-#ifdef TEXSHIM_RESTORES_MACROS
+#if defined(TEXSHIM_RESTORES_MACROS) && !defined(TEXSHIM_FOR_DRIVER)
 TEXSHIM_WORDS(TEXSHIM_RESTORE)
 #undef TEXSHIM_WORDS
 #endif
