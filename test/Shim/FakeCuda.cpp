@@ -178,6 +178,13 @@ const std::map<std::string, Entry> &entryPoints() {
        }},
       {"cuPointerGetAttribute", getBufferId},
       {"cuMemcpyHtoDAsync", cuMemcpyHtoDAsync},
+      {"cuMemsetD32Async",
+       [](CUdeviceptr To, unsigned Value, size_t Count, CUstream Stream) {
+         const Call Held;
+         static unsigned OffTheStack;
+         OffTheStack = Value;
+         return cuMemcpyHtoDAsync(To, &OffTheStack, Count * 4, Stream);
+       }},
       {"cuTexObjectCreate", create},
       {"cuSurfObjectCreate",
        [](CUsurfObject *Handle, const CUDA_RESOURCE_DESC *Resource) {

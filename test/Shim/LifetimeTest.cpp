@@ -119,6 +119,19 @@ TEST_F(Lifetime, OnlyAGlobalsChangedHandleIsFencedAndCopied) {
   EXPECT_EQ(world().Seen.ContextFences, 2U);
 }
 
+TEST_F(Lifetime, AGlobalGetsBothHalvesOfAHandle) {
+  static Texture<float> Global;
+  const texshim::texshimRegistration Registered(Global);
+  bindTexture(nullptr, Global, memory(1));
+  device().NextHandle = 1ULL << 40;
+  for (const size_t Index : {2, 1, 2}) {
+    bindTexture(nullptr, Global, memory(Index));
+    EXPECT_EQ(addressOf(read(Global)), memory(Index));
+  }
+  texshim::unbindTexture(Global);
+  EXPECT_EQ(addressOf(read(Global)), nullptr);
+}
+
 TEST_F(Lifetime, TheLastOwnerFreesTheObjects) {
   for (int Round = 0; Round < 5000; ++Round) {
     std::vector<Owned> Owners(1);

@@ -69,9 +69,9 @@ TEXSHIM_RESTORE(TEXSHIM_RESTORES_MACROS)
   F(getSurfaceReference) F(getTextureAlignmentOffset) F(getTextureReference) F(grace) F(graph) F(handle) F(handleOf) \
   F(height) F(hold) F(holds) F(holdsIntegers) F(i) F(id) F(initial) F(inline) F(int) F(invalidValue) F(isAlive) \
   F(isBlank) F(isCurrent) F(isFilter) F(isFiltered) F(isFloat) F(isGraph) F(isHome) F(isKnown) F(isNew) F(isPublished) \
-  F(isPushed) F(isQueued) F(isRebind) F(isRelaxed) F(isStatic) F(isSurface) F(isVariable) F(key) F(kind) F(layer) \
-  F(leave) F(level) F(library) F(linear) F(link) F(load) F(locate) F(lock) F(long) F(lookUp) F(makeBlank) F(markHome) \
-  F(maxAnisotropy) F(maxMipmapLevelClamp) F(maxStreams) F(member) F(memcmp) F(memcpy) F(memory) F(memset) \
+  F(isPushed) F(isQueued) F(isRebind) F(isRelaxed) F(isSet) F(isStatic) F(isSurface) F(isVariable) F(key) F(kind) \
+  F(layer) F(leave) F(level) F(library) F(linear) F(link) F(load) F(locate) F(lock) F(long) F(lookUp) F(makeBlank) \
+  F(markHome) F(maxAnisotropy) F(maxMipmapLevelClamp) F(maxStreams) F(member) F(memcmp) F(memcpy) F(memory) F(memset) \
   F(mergeFields) F(minMipmapLevelClamp) F(mipmapFilterMode) F(mipmapLevelBias) F(mode) F(mutex) F(name) F(needStream) \
   F(neighbour) F(next) F(noContext) F(noDriver) F(none) F(normalized) F(normalizedCoordinates) F(nullptr) F(object) \
   F(objectOf) F(objects) F(offset) F(onArray) F(onEnter) F(onLeave) F(onLevels) F(onLinear) F(onPitched) F(open) \
@@ -257,6 +257,7 @@ TEXSHIM_WORDS(TEXSHIM_SAVE)
 #undef isQueued
 #undef isRebind
 #undef isRelaxed
+#undef isSet
 #undef isStatic
 #undef isSurface
 #undef isVariable
@@ -513,6 +514,7 @@ struct Sampler { // CUDA_TEXTURE_DESC
   F(cuDeviceGetAttribute, 11030, int *, int, int) F(cuPointerGetAttribute, 11030, void *, int, Word) \
   F(cuMemAlloc, 11030, Word *, size_t) F(cuMemGetAddressRange, 11030, Word *, size_t *, Word) \
   F(cuMemcpyHtoDAsync, 11030, Word, const void *, size_t, void *) \
+  F(cuMemsetD32Async, 11030, Word, unsigned, size_t, void *) \
   F(cuTexObjectCreate, 11030, Word *, const Resource *, const Sampler *, const void *) \
   F(cuTexObjectDestroy, 11030, Word) F(cuTexObjectGetResourceDesc, 11030, Resource *, Word) \
   F(cuSurfObjectCreate, 11030, Word *, const Resource *) F(cuSurfObjectDestroy, 11030, Word) \
@@ -645,6 +647,7 @@ struct Context {
   Word id, witness; ///< Without cuCtxGetId, the id is that of the allocation `witness`.
   int alignment, pitchAlignment;
   void *streams[2], *event; ///< For publish().
+  Word bits;                ///< Of all the handles that were published.
   Word clock, batch;        ///< Count objects and batches.
   Object *objects, **cursor, *cache[cacheSize];
   Queue *queues;
@@ -854,6 +857,10 @@ struct Context {
     } else if (isRebind) {
       TEXSHIM_TRY(TEXSHIM_CU(cuCtxSynchronize)());
     }
+    // Setting the lower half is faster than a copy. It may take a kernel, which a first bind must not wait for.
+    const Word &source = object ? object->handle : none;
+    bits |= source;
+    const bool isSet = isRebind && bits >> 32 == 0;
     for (Target *target = targets; target; target = target->next) {
       if (!target->address || target->id != id) {
         void *symbol = nullptr;
@@ -861,8 +868,8 @@ struct Context {
         target->address = reinterpret_cast<size_t>(symbol) + target->offset;
         target->id = id;
       }
-      TEXSHIM_TRY(
-          TEXSHIM_CU(cuMemcpyHtoDAsync)(target->address, object ? &object->handle : &none, sizeof none, stream));
+      TEXSHIM_TRY(isSet ? TEXSHIM_CU(cuMemsetD32Async)(target->address, unsigned(source), 1, stream)
+                        : TEXSHIM_CU(cuMemcpyHtoDAsync)(target->address, &source, sizeof source, stream));
     }
     if (!isQueued) return TEXSHIM_CU(cuStreamSynchronize)(stream);
     TEXSHIM_TRY(TEXSHIM_CU(cuEventRecord)(event, stream));
