@@ -3,6 +3,7 @@
 #include "Scan/Python.h"
 #include "Support/Paths.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/Regex.h"
 
 namespace texmigrate {
@@ -148,11 +149,22 @@ static void surveyPrintedCode(const Sources &All, FileId File, Survey &Found) {
            Found);
 }
 
+/// A file such as `kernel.cu.v2` is a backup, unless it has a template's marks.
+static bool isBackup(const SourceFile &Source, StringRef Text) {
+  static const llvm::Regex Mark(
+      "\\{\\{ "
+      "*[A-Za-z_][^,;{}]*\\}\\}|\\{%|\\$[{(A-Za-z]|<%|@[A-Za-z_]+@|%\\([a-z]");
+  const auto [Stem, Extension] = StringRef(Source.Path).rsplit('.');
+  return Source.Kind == FileKind::Script && isCuda(kindOfFile(Stem)) &&
+         kindOfFile(("file." + Extension).str()) == FileKind::Other &&
+         !Mark.match(Text);
+}
+
 void surveyForeignFile(const Sources &All, FileId File, Survey &Found) {
   const SourceFile &Source = All.Files[File];
-  if (Source.Ignored || isShimHeader(Source.Path))
-    return;
   const StringRef Text = All.Files.text(File);
+  if (Source.Ignored || isShimHeader(Source.Path) || isBackup(Source, Text))
+    return;
   if (!isUtf16(Text)) {
     surveyPrintedCode(All, File, Found);
     surveyLookups(All, File, Found);
@@ -226,20 +238,41 @@ private:
   void surveyAssembly(FileId File, TokenId Open) {
     static const llvm::Regex Instruction(
         "(tex|tld4|txq|suld|sust|sured|suq)\\.[^[;]*"
-        "\\[[ \t\r\n\"]*([A-Za-z_][A-Za-z_0-9]*)");
+        "\\[([ \t\r\n\"#]|\\\\\r?\n)*([A-Za-z_][A-Za-z_0-9]*)");
     const Lexed &Code = All[File];
     const StringRef Text =
         Code.text({Open, std::max(Open, Code.closing(Open))});
     forEachMatch(Instruction, Text, [&](StringRef Name) {
+      const size_t Offset = Name.data() - Code.Source.data();
+      if (Code[Code.tokenAt(Offset)].Is != Token::String)
+        return surveyComputedName(File, Offset, Name.size());
       if ((Text.contains(".reg") || InPtx.contains(Name)) && !isTexture(Name))
         return;
-      report(All, File, Name.data() - Code.Source.data(), Name.size(),
-             code::InlinePtx,
+      report(All, File, Offset, Name.size(), code::InlinePtx,
              "inline PTX names texture reference '" + Name +
                  "'; pass a texture object as an \"l\" operand instead",
              Found);
       addLookup(All, Name, Found);
+      // PTX knows a texture in a namespace by its mangled name.
+      if (const std::string Plain = llvm::demangle(Name); Plain != Name)
+        addLookup(All, StringRef(Plain).substr(Plain.rfind(':') + 1), Found);
     });
+  }
+
+  /// A macro could spell the name of any texture in the unit.
+  void surveyComputedName(FileId File, size_t Offset, size_t Length) {
+    bool IsReported = false;
+    for (const Texture &Next : Found.Textures) {
+      const FileId Home = Found.first(Next).File;
+      if (Home != File && !llvm::binary_search(All.companions(File), Home))
+        continue;
+      if (!std::exchange(IsReported, true))
+        report(All, File, Offset, Length, code::InlinePtx,
+               "a macro may name a texture reference in this inline PTX; pass "
+               "a texture object as an \"l\" operand instead",
+               Found);
+      addLookup(All, Next.Name, Found);
+    }
   }
 
   bool isTexture(StringRef Name) const {
