@@ -10,7 +10,7 @@ import sys
 import textwrap
 from pathlib import Path
 
-LIST = re.compile(r"(// A generated list: skip to its #endif\.\n).*?(?=#endif\n)", re.S)
+LIST = re.compile(r"(/\* A generated list: skip to its #endif\. \*/\n).*?(?=#endif\n)", re.S)
 # Keywords that projects are known to redefine are protected too, and so are the types that go with `float`.
 REDEFINED_KEYWORDS = set("bool const constexpr false float inline int long nullptr private static true".split())
 REDEFINED_KEYWORDS |= {"float1", "float2", "float4"}

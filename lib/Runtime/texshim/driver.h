@@ -19,7 +19,7 @@
 #undef TEXSHIM_FOR_DRIVER
 #endif
 
-#ifdef TEXSHIM_RESTORES_MACROS // A generated list: skip to its #endif.
+#ifdef TEXSHIM_RESTORES_MACROS /* A generated list: skip to its #endif. */
 // clang-format off
 #define TEXSHIM_DRIVER_WORDS(F) \
   F(Depth) F(Flags) F(Format) F(Height) F(ModuleTexture) F(ModuleVariable) F(Modules) F(NumChannels) F(Settings) \
@@ -202,7 +202,7 @@ struct ModuleTexture : Slot {
     ::memcpy(wanted.view, &view, sizeof view);
   }
 
-  /// Binds in the texture's own context. A resource without an address unbinds.
+  /// Binds in the context of the texture. A resource without an address unbinds.
   int bind(const Resource &resource, size_t *offset) {
     Context *context = findContext();
     if (!context || engine->push(*context)) return CUDA_ERROR_CONTEXT_IS_DESTROYED;
@@ -340,7 +340,7 @@ struct Modules {
     if (flags & ~unsigned(CU_TRSA_OVERRIDE_FORMAT)) return CUDA_ERROR_INVALID_VALUE;
     return with(reference, [=](ModuleTexture &texture) -> int {
       texture.settings.type = type;
-      if (flags) texture.settings.channels = 0; // Take the array's.
+      if (flags) texture.settings.channels = 0; // Take the format of the array.
       return texture.bind(Resource{type, 0, reinterpret_cast<size_t>(array), 0, 0, 0, 0, 0, {}}, nullptr);
     });
   }

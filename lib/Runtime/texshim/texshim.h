@@ -48,7 +48,7 @@ TEXSHIM_SAVE(TEXSHIM_RESTORES_MACROS)
 TEXSHIM_RESTORE(TEXSHIM_RESTORES_MACROS)
 #endif
 
-#ifdef TEXSHIM_RESTORES_MACROS // A generated list: skip to its #endif.
+#ifdef TEXSHIM_RESTORES_MACROS /* A generated list: skip to its #endif. */
 // clang-format off
 #define TEXSHIM_WORDS(F) \
   F(Access) F(Argument) F(Base) F(Binding) F(Context) F(Cubemap) F(CubemapLayered) F(Description) F(Driver) F(Engine) \
