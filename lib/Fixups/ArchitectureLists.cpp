@@ -3,6 +3,12 @@
 
 namespace texmigrate {
 
+bool isOldArchitecture(StringRef Digits) {
+  return isOneOf(Digits,
+                 {"10", "11", "12", "13", "20", "21", "30", "32", "35", "37",
+                  "50", "52", "53", "60", "61", "62", "70", "72"});
+}
+
 /// The variable that is all of an architecture's number, from the text after
 /// the prefix. In `sm_$(MAJOR)$(MINOR)` there is none.
 static StringRef splicedVariable(BuildKind Kind, StringRef Text) {
@@ -15,41 +21,58 @@ static StringRef splicedVariable(BuildKind Kind, StringRef Text) {
   return GoesOn ? "" : Name;
 }
 
+/// The word after `for Variable in`, which may name a list; nothing if the
+/// statement has no such loop.
+static std::optional<StringRef> loopOver(const Statement &In,
+                                         StringRef Variable) {
+  SmallVector<StringRef> Words;
+  if (In.Text.contains_insensitive("for"))
+    forEachWord(In.Text, [&](StringRef Word) {
+      if (!isOneOf(Word, {"in", "IN", "LISTS", "ITEMS"}))
+        Words.push_back(Word);
+    });
+  for (size_t I = 0; I + 1 < Words.size(); ++I)
+    if (isOneOf(Words[I].lower(), {"for", "foreach"}) &&
+        Words[I + 1] == Variable)
+      return I + 2 < Words.size() ? Words[I + 2] : "";
+  return std::nullopt;
+}
+
+/// Goes back from the last statement to the one that set the variable.
+void ArchitectureLists::trace(ArrayRef<Statement> UpTo, StringRef Variable) {
+  Spliced.insert(Variable);
+  // A file's name may start with such a prefix too.
+  const bool IsFlag =
+      UpTo.back().Text.contains("arch") || UpTo.back().Text.contains("code=");
+  for (const Statement &In : llvm::reverse(UpTo)) {
+    const std::optional<StringRef> List = loopOver(In, Variable);
+    if (!List && assignedVariable(In) != Variable)
+      continue;
+    if (IsFlag)
+      Origins.insert({&In, Variable});
+    if (!List || List->empty())
+      return;
+    Spliced.insert(Variable = *List);
+  }
+}
+
 void ArchitectureLists::read(const BuildFile &File) {
   KnowsTuring |=
       File.mentions("Turing") || File.mentions("cuda_select_nvcc_arch_flags");
-  llvm::StringSet<> Used;
-  for (const StringRef Prefix : {"sm_", "compute_"})
-    for (size_t At = File.Source.find(Prefix); At != StringRef::npos;
-         At = File.Source.find(Prefix, At + 1)) {
-      // As in gemm_$(size) and asm_$(n).
-      if (At && llvm::isAlpha(File.Source[At - 1]))
-        continue;
-      const StringRef After = File.Source.substr(At + Prefix.size());
-      Used.insert(splicedVariable(File.Kind, After));
-      if (File.Kind == BuildKind::Python && After.find_first_of("{%'\"") == 0)
-        Formatting.insert(File.Id);
-    }
-  Used.erase("");
-  if (Used.empty())
-    return;
-  llvm::StringSet<> &Names = SplicedIn[File.Id] = Used;
-  for (const Statement &Loop : File.Statements) {
-    SmallVector<StringRef> Words;
-    if (Loop.Text.contains_insensitive("for"))
-      forEachWord(Loop.Text, [&](StringRef Word) {
-        if (!isOneOf(Word, {"in", "IN", "LISTS", "ITEMS"}))
-          Words.push_back(Word);
-      });
-    for (size_t I = 0; I + 2 < Words.size(); ++I)
-      if (isOneOf(Words[I].lower(), {"for", "foreach"}) &&
-          Used.contains(Words[I + 1]))
-        Names.insert(Words[I + 2]);
-  }
-  Spliced.insert_range(Names.keys());
-  // A file's name may start with such a prefix too.
-  if (!File.mentions("arch") && !File.mentions("code="))
-    SplicedIn.erase(File.Id);
+  for (const auto &[Index, In] : llvm::enumerate(File.Statements))
+    for (const StringRef Prefix : {"sm_", "compute_"})
+      for (size_t At = In.Text.find(Prefix); At != StringRef::npos;
+           At = In.Text.find(Prefix, At + 1)) {
+        // As in asm_$(n).
+        if (At && llvm::isAlpha(In.Text[At - 1]))
+          continue;
+        const StringRef After = In.Text.substr(At + Prefix.size());
+        if (const StringRef Name = splicedVariable(File.Kind, After);
+            !Name.empty())
+          trace(ArrayRef(File.Statements).take_front(Index + 1), Name);
+        if (File.Kind == BuildKind::Python && After.find_first_of("{%'\"") == 0)
+          Formatting.insert(File.Id);
+      }
 }
 
 ArchitectureLists::ArchitectureLists(const BuildSearch &Search) {
@@ -57,10 +80,9 @@ ArchitectureLists::ArchitectureLists(const BuildSearch &Search) {
     read(File);
 }
 
-bool ArchitectureLists::contains(const BuildFile &File,
+bool ArchitectureLists::contains(const BuildFile &File, const Statement &In,
                                  StringRef Variable) const {
-  if (const auto Known = SplicedIn.find(File.Id);
-      Known != SplicedIn.end() && Known->second.contains(Variable))
+  if (Origins.contains({&In, Variable}))
     return true;
   const std::string Upper = Variable.upper();
   bool IsAboutArchitectures = Upper == "GPU_TARGET",

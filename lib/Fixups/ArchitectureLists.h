@@ -9,11 +9,16 @@
 
 namespace texmigrate {
 
+/// For digits such as "35".
+bool isOldArchitecture(StringRef Digits);
+
 class ArchitectureLists {
 public:
   explicit ArchitectureLists(const BuildSearch &Search);
 
-  bool contains(const BuildFile &File, StringRef Variable) const;
+  /// For the variable as `In` sets it or loops with it.
+  bool contains(const BuildFile &File, const Statement &In,
+                StringRef Variable) const;
   /// Whether whatever reads such a variable knows the word `Turing`.
   bool takesTuring(StringRef Variable) const {
     return KnowsTuring || Variable == "TORCH_CUDA_ARCH_LIST";
@@ -21,11 +26,13 @@ public:
 
 private:
   void read(const BuildFile &File);
+  void trace(ArrayRef<Statement> UpTo, StringRef Variable);
 
-  /// The variables whose values end up after `sm_` or `compute_`. In that file
-  /// this settles it; in another the name must fit too.
-  std::map<FileId, llvm::StringSet<>> SplicedIn;
+  /// The variables whose values end up after `sm_` or `compute_`. Builds reuse
+  /// names such as `i`, so this alone does not settle it.
   llvm::StringSet<> Spliced;
+  /// The statements that give such a variable the value that ends up there.
+  std::set<std::pair<const Statement *, StringRef>> Origins;
   /// Python files that complete such a prefix from some expression.
   std::set<FileId> Formatting;
   bool KnowsTuring = false;

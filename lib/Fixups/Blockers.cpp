@@ -28,7 +28,8 @@ std::vector<Blocker> findBlockers(Sources &All) {
         findFftErrors, findDeviceFunctions, findFunctorBases, findThrustNames,
         findPinnedAllocators, findCudaNamespaces, findLostIncludes,
         findMovedHeaders, findRegisterKeywords, findExceptionLists,
-        findWarpFunctions, findNppCalls, findRemovedNames})
+        findWarpFunctions, findNppCalls, findRemovedNames,
+        findRunTimeArchitectures})
     Rule(Code);
   BuildSearch Builds(All);
   findKernelTemplates(Code, Builds);

@@ -24,6 +24,18 @@ static bool isToolkitInclude(StringRef Folder) {
          (!Variable.empty() || Folder.starts_with("/"));
 }
 
+/// The same, or `$(ROOT)/include` after `ROOT = /usr/local/cuda`.
+static bool isToolkitInclude(const BuildFile &File, StringRef Folder) {
+  const auto [Variable, Rest] = takeVariable(Folder);
+  return isToolkitInclude(Folder) ||
+         (!Variable.empty() &&
+          llvm::any_of(File.Statements, [&](const Statement &Next) {
+            return assignedVariable(Next) == Variable &&
+                   isToolkitInclude(
+                       (Next.Text.split('=').second.trim() + Rest).str());
+          }));
+}
+
 static void fixFlags(BuildSearch &Search, const BuildFile &File,
                      const Statement &In) {
   for (const StringRef Flag : {"-I", "-isystem"}) {
@@ -34,7 +46,7 @@ static void fixFlags(BuildSearch &Search, const BuildFile &File,
       const StringRef Folder = Rest.take_until([&](char C) {
         return C == '"' || (!IsQuoted && (llvm::isSpace(C) || C == '\''));
       });
-      if (!isToolkitInclude(Folder) ||
+      if (!isToolkitInclude(File, Folder) ||
           !Search.governsCccl(File, BuildSearch::Host))
         continue;
       const StringRef Lead =
@@ -147,7 +159,8 @@ void findCcclFolders(BuildSearch &Search) {
   Search.forEachStatement("", [&](const BuildFile &File, const Statement &In) {
     if (std::exchange(Current, &File) != &File)
       KnowsFolder = File.mentions("cccl");
-    if (KnowsFolder || !In.Text.contains_insensitive("cuda"))
+    if (KnowsFolder ||
+        (!In.Text.contains_insensitive("cuda") && !In.Text.contains("-I")))
       return;
     if (File.Kind == BuildKind::CMake)
       fixCMake(Search, File, In);

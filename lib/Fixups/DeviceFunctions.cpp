@@ -110,6 +110,17 @@ static std::string intrinsicFor(const Sources &All, Place Name,
   return Old == "saturate" ? "__saturatef" : "__" + Old.str();
 }
 
+/// CUDA's took a float. For an integer, another library's is the likelier one.
+static bool mayBeOtherSaturate(const SourceSearch &Search, Place Name,
+                               ArrayRef<TokenRange> Arguments) {
+  const Sources &All = Search.All;
+  return All.text(Name) == "saturate" && !Arguments.empty() &&
+         (Arguments.size() > 1 ||
+          (signOf(All, Name.File, Arguments[0]) != Sign::Unknown &&
+           !llvm::all_of(Search.outsideHeaders(All.companions(Name.File)),
+                         isSystemHeader)));
+}
+
 static void fixConversion(const Lexed &Code, TokenId Name,
                           ArrayRef<TokenRange> Arguments, Blocker &Found) {
   const StringRef Default =
@@ -151,6 +162,8 @@ void findDeviceFunctions(SourceSearch &Search) {
       if ((!Code.is(Open, "(") && !IsAlias) || !Search.mayBeDeviceCode(At))
         continue;
       const auto Arguments = Code.items(Open, Code.closing(Open));
+      if (mayBeOtherSaturate(Search, At, Arguments))
+        continue;
       Blocker &Found = Search.report(
           At, Topic,
           "call __u" + Name + " if either operand is unsigned, and else __" +

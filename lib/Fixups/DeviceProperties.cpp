@@ -73,7 +73,9 @@ static IsProperties classify(SourceSearch &Search, Place Field) {
   const ArrayRef<FileId> Seen = All.companions(Field.File);
   const std::vector<Place> TypeNames = All.occurrences(Seen, "cudaDeviceProp");
   if (llvm::any_of(TypeNames, [&](Place At) {
-        return All[At.File].is(All[At.File].next(At.Token), "{");
+        const Lexed &Other = All[At.File];
+        return Other.is(Other.prev(At.Token), "struct") &&
+               Other.is(Other.next(At.Token), "{");
       }))
     return IsProperties::No;
   const TypeWords Type = declaredType(

@@ -48,12 +48,6 @@ private:
 constexpr llvm::StringLiteral Topic = "GPU architecture below 7.5";
 constexpr llvm::StringLiteral Separators = " \t\r\n\\;,\"'[]";
 
-static bool isOldNumber(StringRef Digits) {
-  return isOneOf(Digits,
-                 {"10", "11", "12", "13", "20", "21", "30", "32", "35", "37",
-                  "50", "52", "53", "60", "61", "62", "70", "72"});
-}
-
 static StringRef between(StringRef First, const char *End) {
   return First.take_front(End - First.begin());
 }
@@ -85,7 +79,7 @@ std::optional<Item> Raiser::takeValue(StringRef &Rest, bool AllowsNumbers) {
   std::string Digits = Number.str();
   std::erase(Digits, '.');
   Result.Raised = Result.Text;
-  if (isOldNumber(Digits)) {
+  if (isOldArchitecture(Digits)) {
     Old.push_back(Result.Text);
     Result.Raised =
         (Prefix + (Number.contains('.') ? "7.5" : "75") + Suffix).str();
@@ -278,7 +272,7 @@ Raiser::Raiser(const BuildFile &File, const Statement &In,
       const bool IsDefinition =
           Before.ends_with("-") && Word.consume_front("D");
       const bool AllowsNumbers =
-          Lists.contains(File, Word) &&
+          Lists.contains(File, In, Word) &&
           (!IsDefinition || In.Text.contains_insensitive("cmake"));
       KeepsRepeats = File.Kind == BuildKind::Python &&
                      (Rest = Rest.ltrim(' ')).consume_front("(");

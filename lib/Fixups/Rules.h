@@ -25,6 +25,7 @@ void findPinnedAllocators(SourceSearch &Search);
 void findRegisterKeywords(SourceSearch &Search);
 void findRemovedNames(SourceSearch &Search);
 void findRenamedNames(SourceSearch &Search);
+void findRunTimeArchitectures(SourceSearch &Search);
 void findThrustNames(SourceSearch &Search);
 void findWarpFunctions(SourceSearch &Search);
 

@@ -130,11 +130,35 @@ static bool isDeclaration(const Lexed &Code, TokenId T) {
   return Code.followsType(T) && !Code.isName(Code.next(T));
 }
 
+bool isOnlyForOldGpus(const Lexed &Code, TokenId T) {
+  return llvm::all_of(std::array{750, 900, 1200}, [&](int64_t Architecture) {
+    return isSkipped(Code, Code[T].Branch, [&](StringRef Name) {
+      return Name == "__CUDA_ARCH__" ? std::optional(Architecture)
+                                     : std::nullopt;
+    });
+  });
+}
+
+/// Projects define CUDA's names for editors, for old GPUs and for host
+/// compilers. nvcc 13 sees none of those.
+static bool isStandIn(const Sources &All, Place Declaration, FileId User) {
+  const Lexed &Code = All[Declaration.File];
+  const Conjunction Known = conditionsOf(Code, Code[Declaration.Token].Branch);
+  return Known.contains({"defined(__INTELLISENSE__)", true}) ||
+         Known.contains({"defined(__CDT_PARSER__)", true}) ||
+         isOnlyForOldGpus(Code, Declaration.Token) ||
+         (Known.contains({"defined(__CUDACC__)", false}) &&
+          llvm::all_of(All.Files.unitsOf(User), [&](FileId Main) {
+            return All.Files[Main].Kind == FileKind::Cuda;
+          }));
+}
+
 ArrayRef<Place> SourceSearch::declarationsOf(FileId From, StringRef Name) {
   const auto [Known, IsNew] = Declarations.try_emplace({From, Name});
   if (IsNew)
     for (const Place At : All.occurrences(All.companions(From), Name))
-      if (isDeclaration(All[At.File], At.Token) && isLive(At))
+      if (isDeclaration(All[At.File], At.Token) && isLive(At) &&
+          !isStandIn(All, At, From))
         Known->second.push_back(At);
   return Known->second;
 }
@@ -145,11 +169,13 @@ bool SourceSearch::isOwnName(Place Use) {
   const bool IsInFreeFunction = Function &&
                                 !Code.enclosing(Use.Token, Scope::Class) &&
                                 !Code.qualifierOf(Function->Name);
+  if (isDeclaration(Code, Use.Token))
+    return true;
   const bool IsGlobal = Code.is(Code.prev(Use.Token), "::");
   return llvm::any_of(declarationsOf(Use.File, All.text(Use)), [&](Place At) {
     const Lexed &Other = All[At.File];
     const Scope &Around = Other.scopeOf(At.Token);
-    if (At == Use || Other[At.Token].Directive)
+    if (Other[At.Token].Directive)
       return true;
     if (IsGlobal)
       return Around.holdsGlobals() && Other.namespaceOf(At.Token).empty();

@@ -69,6 +69,9 @@ private:
   std::map<std::pair<FileId, StringRef>, std::vector<Place>> Declarations;
 };
 
+/// Under a test such as `__CUDA_ARCH__ < 700`.
+bool isOnlyForOldGpus(const Lexed &Code, TokenId T);
+
 Edit replacing(const Lexed &Code, TokenRange Tokens, const Twine &Text);
 inline Edit replacing(const Lexed &Code, TokenId T, const Twine &Text) {
   return replacing(Code, {T, T}, Text);

@@ -16,16 +16,6 @@ static std::string adviceFor(const Twine &Successor) {
       .str();
 }
 
-/// Under a test such as `__CUDA_ARCH__ < 700`.
-static bool isOnlyForOldGpus(const Lexed &Code, TokenId T) {
-  return llvm::all_of(std::array{750, 900, 1200}, [&](int64_t Architecture) {
-    return isSkipped(Code, Code[T].Branch, [&](StringRef Name) {
-      return Name == "__CUDA_ARCH__" ? std::optional(Architecture)
-                                     : std::nullopt;
-    });
-  });
-}
-
 /// The instruction without `.sync` that a string of PTX holds, if any.
 static StringRef oldInstruction(StringRef Text) {
   for (const StringRef Instruction :
