@@ -30,9 +30,9 @@ static StringRef oldInstruction(StringRef Text) {
 static bool hasNewInstruction(const SourceSearch &Search, Place At) {
   const Lexed &Code = Search.All[At.File];
   return Code[At.Token].Branch &&
-         llvm::any_of(Code.Tokens, [&](const Token &T) {
-           const StringRef Text = Code.Source.substr(T.Offset, T.Length);
-           return T.Is == Token::String && Text.contains(".sync.") &&
+         llvm::any_of(llvm::seq(Code.Tokens.size()), [&](TokenId T) {
+           const StringRef Text = Code.text(T);
+           return Code[T].Is == Token::String && Text.contains(".sync.") &&
                   Search.otherArmMentions(At, Text);
          });
 }

@@ -33,6 +33,10 @@ bool mayBeSource(StringRef Path);
 
 inline bool isCFamily(FileKind Kind) { return Kind <= FileKind::Header; }
 
+inline bool isCuda(FileKind Kind) {
+  return Kind == FileKind::Cuda || Kind == FileKind::CudaHeader;
+}
+
 inline bool isHeader(FileKind Kind) {
   return Kind == FileKind::Header || Kind == FileKind::CudaHeader;
 }

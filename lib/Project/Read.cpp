@@ -10,7 +10,24 @@
 namespace texmigrate {
 namespace fs = llvm::sys::fs;
 
-static bool isBlank(char C) { return C == ' ' || C == '\t'; }
+static bool isBlank(char C) { return C == ' ' || C == '\t' || C == '\f'; }
+
+/// Skips what a compiler allows between the words of a directive.
+static StringRef skipGap(StringRef Text) {
+  constexpr size_t LongestComment = 1000;
+  for (;;) {
+    while (!Text.empty() && isBlank(Text.front()))
+      Text = Text.drop_front();
+    if (Text.consume_front("\\\n") || Text.consume_front("\\\r\n"))
+      continue;
+    const size_t End = Text.starts_with("/*")
+                           ? Text.take_front(LongestComment).find("*/", 2)
+                           : StringRef::npos;
+    if (End == StringRef::npos)
+      return Text;
+    Text = Text.drop_front(End + 2);
+  }
+}
 
 void forEachDirectiveLine(
     StringRef Text, function_ref<void(size_t, StringRef, StringRef)> Visit) {
@@ -21,11 +38,11 @@ void forEachDirectiveLine(
       --Start;
     // 0xBF ends a byte order mark.
     if (Start && Text[Start - 1] != '\n' && Text[Start - 1] != '\r' &&
-        Text[Start - 1] != '\xBF')
+        Text[Start - 1] != '\xBF' && !Text.take_front(Start).ends_with("*/"))
       continue;
-    const StringRef Rest = Text.substr(Hash + 1).drop_while(isBlank);
+    const StringRef Rest = skipGap(Text.substr(Hash + 1));
     const StringRef Keyword = Rest.take_while(llvm::isAlpha);
-    Visit(Hash, Keyword, Rest.substr(Keyword.size()).drop_while(isBlank));
+    Visit(Hash, Keyword, skipGap(Rest.substr(Keyword.size())));
   }
 }
 
@@ -36,7 +53,7 @@ static std::optional<Include> readInclude(unsigned Offset, StringRef Keyword,
   StringRef Macro;
   if (Keyword == "define") {
     Macro = Rest.take_until(llvm::isSpace);
-    Rest = Rest.drop_front(Macro.size()).drop_while(isBlank);
+    Rest = skipGap(Rest.drop_front(Macro.size()));
   } else if (Keyword != "include") {
     return std::nullopt;
   }
@@ -104,10 +121,11 @@ void Tree::scan(SourceFile &File, StringRef Text) const {
         });
 }
 
-Error Tree::read(SourceFile &File) const {
+Error Tree::withText(const SourceFile &File,
+                     function_ref<void(StringRef)> Visit) const {
   if (const auto Open = Input->Unsaved.find(File.Path);
       Open != Input->Unsaved.end()) {
-    scan(File, Open->second);
+    Visit(Open->second);
     return Error::success();
   }
   // Not readFile(): a fresh buffer and a status call for each file would double
@@ -118,7 +136,10 @@ Error Tree::read(SourceFile &File) const {
                      llvm::errorToErrorCode(Handle.takeError()));
   // LLVM's closeFile() makes three system calls.
   const llvm::scope_exit Close([&] { close(*Handle); });
-  thread_local SmallVector<char, 0> Buffer;
+  // Taken out while it is in use, since `Visit` may read another file.
+  thread_local SmallVector<char, 0> Spare;
+  SmallVector<char, 0> Buffer = std::move(Spare);
+  const llvm::scope_exit PutBack([&] { Spare = std::move(Buffer); });
   Buffer.resize_for_overwrite(std::max<size_t>(Buffer.size(), 1 << 18));
   for (size_t Size = 0;; Buffer.resize_for_overwrite(2 * Size)) {
     Expected<size_t> Count = fs::readNativeFile(
@@ -135,10 +156,14 @@ Error Tree::read(SourceFile &File) const {
       return makeError("'" + File.Path + "' is larger than the limit of " +
                        Twine(limits::SourceBytes >> 20) + " MiB; exclude it");
     if (Size < Buffer.size()) {
-      scan(File, StringRef(Buffer.data(), Size));
+      Visit(StringRef(Buffer.data(), Size));
       return Error::success();
     }
   }
+}
+
+Error Tree::read(SourceFile &File) const {
+  return withText(File, [&](StringRef Text) { scan(File, Text); });
 }
 
 } // namespace texmigrate

@@ -49,7 +49,10 @@ void Tree::peek(FileId Id, function_ref<void(StringRef)> Visit) const {
     return Visit(*File.Text);
   // The walk has reported unreadable files, and writing notices one that has
   // changed since.
-  Visit(llvm::expectedToOptional(Input->read(File.Path)).value_or(""));
+  if (!File.Read)
+    Visit(llvm::expectedToOptional(Input->read(File.Path)).value_or(""));
+  else if (llvm::errorToBool(withText(File, Visit)))
+    Visit("");
 }
 
 StringRef Tree::text(FileId Id) {

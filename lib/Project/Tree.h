@@ -132,6 +132,8 @@ private:
       : Input(&Input), IsInteresting(IsInteresting) {}
 
   FileId add(SourceFile File);
+  Error withText(const SourceFile &File,
+                 function_ref<void(StringRef)> Visit) const;
   Error read(SourceFile &File) const;
   void scan(SourceFile &File, StringRef Text) const;
   std::optional<FileId> open(StringRef Path);

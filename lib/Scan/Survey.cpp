@@ -15,9 +15,13 @@ public:
   }
 
   Survey run(ArrayRef<FileId> Relevant) {
-    All.lex(Relevant);
-    for (const FileId File : Relevant)
+    // A few at a time, or their tokens would be released before they are used.
+    constexpr size_t BatchSize = 64;
+    for (const auto &[Index, File] : llvm::enumerate(Relevant)) {
+      if (Index % BatchSize == 0)
+        All.lex(Relevant.drop_front(Index).take_front(BatchSize));
       collectNames(File);
+    }
     Own.markPlatforms(*Found.Others);
     addSites();
     for (unsigned Type = 0, Spelled = Found.Types.size(); Type < Spelled;

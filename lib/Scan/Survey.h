@@ -15,10 +15,6 @@
 
 namespace texmigrate {
 
-inline bool isCuda(FileKind Kind) {
-  return Kind == FileKind::Cuda || Kind == FileKind::CudaHeader;
-}
-
 /// A removed name, or an alias of a texture type, at one place.
 struct Site {
   Place At;

@@ -9,10 +9,10 @@ namespace texmigrate {
 constexpr unsigned LongestAngles = 500;
 
 TokenId Lexed::tokenAt(unsigned Offset) const {
-  const auto Found = std::partition_point(
-      Tokens.begin() + 1, Tokens.end(),
-      [&](const Token &T) { return T.Offset + T.Length <= Offset; });
-  return Found == Tokens.end() ? 0 : Found - Tokens.begin();
+  const TokenId Found = *llvm::partition_point(
+      llvm::seq_inclusive(1U, Tokens.size()),
+      [&](TokenId T) { return T < Tokens.size() && end(T) <= Offset; });
+  return Found == Tokens.size() ? 0 : Found;
 }
 
 std::string Lexed::spell(TokenRange R) const {

@@ -9,12 +9,10 @@
 #ifndef TEXMIGRATE_SYNTAX_LEXED_H
 #define TEXMIGRATE_SYNTAX_LEXED_H
 
-#include "Support/LLVM.h"
+#include "Syntax/TokenList.h"
 #include <map>
 
 namespace texmigrate {
-
-using TokenId = unsigned;
 
 /// From `First` to `Last`, inclusive.
 struct TokenRange {
@@ -24,23 +22,6 @@ struct TokenRange {
   bool contains(TokenId Token) const { return First <= Token && Token <= Last; }
 };
 
-struct Token {
-  enum Kind : uint8_t {
-    None,
-    Identifier,
-    Number,
-    String,
-    Punctuation
-  } Is = None;
-  bool IsSpliced = false; ///< A name with a continued line inside it.
-  unsigned Offset = 0, Length = 0;
-  TokenId Next = 0, Prev = 0;
-  TokenId Bracket = 0; ///< The `(` or `[` around it in its scope; for `)` or
-                       ///< `]`, its partner.
-  unsigned Scope = 0, Branch = 0;
-  unsigned Directive = 0; ///< 0 in plain code.
-};
-
 struct Directive {
   StringRef Keyword;
   TokenRange Tokens; ///< From the `#`.
@@ -48,7 +29,7 @@ struct Directive {
 
   // For #define, where `Argument` is the macro's name.
   bool FunctionLike = false;
-  SmallVector<StringRef, 2> Parameters;
+  SmallVector<StringRef, 0> Parameters;
   TokenId Body = 0;
 };
 
@@ -84,25 +65,26 @@ public:
   explicit Lexed(StringRef Source);
 
   StringRef Source;
-  std::vector<Token> Tokens = {{}};
+  TokenList Tokens{Source};
   std::vector<Directive> Directives = {{}};
   std::vector<Branch> Branches = {{}};
   std::vector<Scope> Scopes = {{}};
   std::vector<StringRef> Comments;
   bool TooDeep = false; ///< Then there are no tokens.
 
-  const Token &operator[](TokenId T) const { return Tokens[T]; }
+  Token operator[](TokenId T) const { return Tokens[T]; }
   StringRef text(TokenId T) const {
-    return Tokens[T].IsSpliced
+    const Token Found = Tokens[T];
+    return Found.IsSpliced
                ? StringRef(Spliced.at(T))
-               : Source.substr(Tokens[T].Offset, Tokens[T].Length);
+               : StringRef(Source.data() + Found.Offset, Found.Length);
   }
   StringRef text(TokenRange R) const {
     return Source.slice(Tokens[R.First].Offset, end(R.Last));
   }
   unsigned end(TokenId T) const { return Tokens[T].Offset + Tokens[T].Length; }
-  TokenId next(TokenId T) const { return Tokens[T].Next; }
-  TokenId prev(TokenId T) const { return Tokens[T].Prev; }
+  TokenId next(TokenId T) const { return Tokens.next(T); }
+  TokenId prev(TokenId T) const { return Tokens.prev(T); }
   bool is(TokenId T, StringRef Text) const { return text(T) == Text; }
   bool isAny(TokenId T, std::initializer_list<StringRef> Texts) const {
     return isOneOf(text(T), Texts);

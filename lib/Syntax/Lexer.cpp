@@ -77,7 +77,8 @@ void Lexed::tokenize() {
   clang::Lexer Lexer(clang::SourceLocation(), Options, Text.begin(),
                      Text.begin(), Text.end());
   Lexer.SetCommentRetentionState(true);
-  Tokens.reserve(Text.size() / 6);
+  // Too many rather than too few: pages that are not touched cost nothing.
+  Tokens.reserve(Text.size() / 3);
   bool InDirective = false, AtLineStart = false;
   for (clang::Token Raw;
        Lexer.LexFromRawLexer(Raw), Raw.isNot(clang::tok::eof);) {
@@ -98,16 +99,14 @@ void Lexed::tokenize() {
       if (InDirective)
         Directives.push_back({"", {Id, Id}});
     }
-    Token &Added =
-        Tokens.emplace_back(Token{kindOf(Raw), false, Offset, End - Offset});
-    if (Raw.needsCleaning() && Added.Is == Token::Identifier)
+    Tokens.add(kindOf(Raw), Offset, End - Offset);
+    if (Raw.needsCleaning() && isName(Id))
       if (std::optional<std::string> Joined = joinSplitWords(text(Id))) {
         Spliced[Id] = std::move(*Joined);
-        Added.IsSpliced = true;
+        Tokens.markSpliced(Id);
       }
     if (!InDirective)
       continue;
-    Added.Directive = Directives.size() - 1;
     Directive &Current = Directives.back();
     Current.Tokens.Last = Id;
     if (Id == Current.Tokens.First + 1)
@@ -122,7 +121,7 @@ Lexed::Lexed(StringRef Source) : Source(Source) {
   buildStructure();
   if (!TooDeep)
     return;
-  Tokens.resize(1);
+  Tokens = TokenList(Source);
   Directives.resize(1);
   Branches.resize(1);
   Scopes.resize(1);

@@ -1,5 +1,6 @@
 #include "Syntax/Pastes.h"
 #include "Syntax/Sources.h"
+#include "llvm/ADT/BitVector.h"
 
 namespace texmigrate {
 

@@ -4,24 +4,18 @@
 #include "Support/Paths.h"
 #include "Syntax/UnitView.h"
 #include "clang/Basic/CharInfo.h"
-#include "llvm/Support/xxhash.h"
 
 namespace texmigrate {
 
-void forEachWord(StringRef Text, function_ref<void(StringRef)> Visit) {
-  for (const char *At = Text.begin(); At != Text.end();) {
-    const char *End = std::find_if(At, Text.end(), [](char C) {
-      return !clang::isAsciiIdentifierContinue(C);
-    });
-    if (End != At)
-      Visit(StringRef(At, End - At));
-    At = std::find_if(End, Text.end(), [](char C) {
-      return clang::isAsciiIdentifierContinue(C);
-    });
-  }
-}
+/// A file that is wanted again and again keeps its tokens, which bounds the
+/// time that releasing them can cost.
+constexpr unsigned MostReleases = 24;
 
-Sources::Sources(Tree &Files) : Files(Files) {}
+/// Indexing a file's names takes about as long as this many searches.
+constexpr unsigned MostSearches = 24;
+
+Sources::Sources(Tree &Files, size_t TokenBytes)
+    : Files(Files), MostKeptBytes(TokenBytes) {}
 Sources::~Sources() = default;
 
 Sources::Entry &Sources::entry(FileId File) const {
@@ -31,70 +25,72 @@ Sources::Entry &Sources::entry(FileId File) const {
 }
 
 const Lexed &Sources::operator[](FileId File) const {
-  std::unique_ptr<Lexed> &Code = entry(File).Code;
-  if (!Code)
-    Code = std::make_unique<Lexed>(Files.text(File));
-  return *Code;
+  Entry &Known = entry(File);
+  if (!Known.LastUse)
+    keep(File);
+  Known.LastUse = ++Uses;
+  return *Known.Code;
+}
+
+void Sources::keep(FileId File) const {
+  if (KeptBytes > MostKeptBytes)
+    releaseOldTokens();
+  Entry &Known = entry(File);
+  if (!Known.Code)
+    Known.Code = std::make_unique<Lexed>(Files.text(File));
+  if (Known.Releases == MostReleases)
+    return;
+  Kept.push_back(File);
+  KeptBytes += Known.Code->Tokens.bytes();
+}
+
+void Sources::releaseOldTokens() const {
+  llvm::sort(Kept, [&](FileId A, FileId B) {
+    return entry(A).LastUse > entry(B).LastUse;
+  });
+  // The file that was used last is likely to be in use still.
+  while (KeptBytes > MostKeptBytes / 8 * 7 && Kept.size() > 1) {
+    Entry &Oldest = entry(Kept.back());
+    Kept.pop_back();
+    KeptBytes -= Oldest.Code->Tokens.bytes();
+    Oldest.Code->Tokens.release();
+    Oldest.LastUse = 0;
+    ++Oldest.Releases;
+  }
 }
 
 void Sources::lex(ArrayRef<FileId> Wanted) const {
   const auto Missing = llvm::to_vector(llvm::make_filter_range(
       Wanted, [&](FileId F) { return !entry(F).Code; }));
-  forEachIndex(Missing.size(), Files.project().Jobs,
-               [&](size_t I) { (*this)[Missing[I]]; });
+  forEachIndex(Missing.size(), Files.project().Jobs, [&](size_t I) {
+    entry(Missing[I]).Code = std::make_unique<Lexed>(Files.text(Missing[I]));
+  });
+  for (const FileId File : Missing)
+    std::ignore = (*this)[File];
 }
 
 void Sources::index(ArrayRef<FileId> Wanted) const {
   const auto Missing = llvm::to_vector(llvm::make_filter_range(
-      Wanted, [&](FileId F) { return entry(F).Words.empty(); }));
+      Wanted, [&](FileId F) { return !entry(F).Words; }));
   if (Missing.size() > 16)
     forEachIndex(Missing.size(), Files.project().Jobs,
-                 [&](size_t I) { mayMention(Missing[I], ""); });
+                 [&](size_t I) { std::ignore = words(Missing[I]); });
 }
 
-/// A name can hold other characters than words do, such as `$` or letters
-/// beyond ASCII.
-Sources::Hashes Sources::hashWords(StringRef Text) {
-  Hashes Result;
-  forEachWord(
-      Text, [&](StringRef Word) { Result.push_back(llvm::xxh3_64bits(Word)); });
-  return Result;
-}
-
-bool Sources::hasAll(FileId File, const Hashes &Wanted) const {
-  Entry &Known = entry(File);
-  llvm::BitVector &Words = Known.Words;
-  auto Bit = [&](uint64_t Hash, unsigned Part) {
-    return (Hash >> (20 * Part)) & (Words.size() - 1);
-  };
-  if (Words.empty())
-    Files.peek(File, [&](StringRef Text) {
-      Words.resize(llvm::NextPowerOf2(Text.size() / 2 + 512));
-      Known.HasPastes = Text.contains("##");
-      Known.HasLaunches = Text.contains("<<<") || Text.contains("<< <");
-      const std::optional<std::string> Joined = joinSplitWords(Text);
-      forEachWord(Joined ? *Joined : Text, [&](StringRef Word) {
-        const uint64_t Hash = llvm::xxh3_64bits(Word);
-        Words.set(Bit(Hash, 0)).set(Bit(Hash, 1)).set(Bit(Hash, 2));
-        Known.HasMangledNames |= Word.starts_with("_Z");
-      });
-    });
-  return llvm::all_of(Wanted, [&](uint64_t Hash) {
-    return Words[Bit(Hash, 0)] && Words[Bit(Hash, 1)] && Words[Bit(Hash, 2)];
-  });
+const WordSet &Sources::words(FileId File) const {
+  std::optional<WordSet> &Known = entry(File).Words;
+  if (!Known)
+    Files.peek(File, [&](StringRef Text) { Known.emplace(Text); });
+  return *Known;
 }
 
 bool Sources::mayMention(FileId File, StringRef Word) const {
-  return hasAll(File, hashWords(Word));
+  return words(File).mayHold(WordSet::hashesOf(Word));
 }
 
-bool Sources::hasPastes(FileId File) const {
-  return mayMention(File, "") && entry(File).HasPastes;
-}
+bool Sources::hasPastes(FileId File) const { return words(File).HasPastes; }
 
-bool Sources::hasLaunches(FileId File) const {
-  return mayMention(File, "") && entry(File).HasLaunches;
-}
+bool Sources::hasLaunches(FileId File) const { return words(File).HasLaunches; }
 
 ArrayRef<FileId> Sources::allText() const {
   if (AllText)
@@ -103,17 +99,16 @@ ArrayRef<FileId> Sources::allText() const {
   llvm::copy_if(llvm::seq(Files.size()), std::back_inserter(Result),
                 [&](FileId F) { return Files[F].Kind < FileKind::Build; });
   index(Result);
-  llvm::copy_if(Result, std::back_inserter(WithMangledNames), [&](FileId F) {
-    return mayMention(F, "") && entry(F).HasMangledNames;
-  });
+  llvm::copy_if(Result, std::back_inserter(WithMangledNames),
+                [&](FileId F) { return words(F).HasMangledNames; });
   return Result;
 }
 
 std::vector<FileId> Sources::filesMentioning(StringRef Word) const {
-  const Hashes Wanted = hashWords(Word);
+  const WordSet::Hashes Wanted = WordSet::hashesOf(Word);
   std::vector<FileId> Result;
   llvm::copy_if(allText(), std::back_inserter(Result),
-                [&](FileId F) { return hasAll(F, Wanted); });
+                [&](FileId F) { return words(F).mayHold(Wanted); });
   return Result;
 }
 
@@ -122,28 +117,69 @@ ArrayRef<FileId> Sources::filesWithMangledNames() const {
   return WithMangledNames;
 }
 
+static bool isSearchable(Token Next) {
+  return Next.Is == Token::Identifier || Next.Is == Token::String;
+}
+
+ArrayRef<TokenId> Sources::searchTokens(FileId File, StringRef Name) const {
+  const Lexed &Code = (*this)[File];
+  SmallVector<TokenId> Found;
+  const StringRef Text = Code.Source;
+  auto AreJoined = [&](size_t Second) {
+    return Second && Second < Text.size() &&
+           clang::isAsciiIdentifierContinue(Text[Second - 1]) &&
+           clang::isAsciiIdentifierContinue(Text[Second]);
+  };
+  // memmem is several times as fast as StringRef::find.
+  for (size_t At = 0; At < Text.size() && !Name.empty(); ++At) {
+    const void *Match =
+        memmem(Text.data() + At, Text.size() - At, Name.data(), Name.size());
+    if (!Match)
+      break;
+    At = static_cast<const char *>(Match) - Text.data();
+    if (AreJoined(At) || AreJoined(At + Name.size()))
+      continue;
+    if (const TokenId T = Code.tokenAt(At);
+        Code[T].Offset == At && isSearchable(Code[T]) && Code.is(T, Name))
+      Found.push_back(T);
+  }
+  return entry(File).Names[Name.copy(Occurrences)] =
+             ArrayRef(Found).copy(Occurrences);
+}
+
+void Sources::indexNames(FileId File) const {
+  const Lexed &Code = (*this)[File];
+  llvm::DenseMap<StringRef, SmallVector<TokenId, 2>> Found;
+  for (TokenId T = 1; T < Code.Tokens.size(); ++T)
+    if (isSearchable(Code[T]))
+      Found[Code.text(T)].push_back(T);
+  auto &Names = entry(File).Names;
+  Names.reserve(Found.size());
+  for (const auto &[Name, Tokens] : Found)
+    Names[Name] = ArrayRef(Tokens).copy(Occurrences);
+}
+
 ArrayRef<TokenId> Sources::occurrences(FileId File, StringRef Name) const {
   Entry &Known = entry(File);
-  if (!Known.Names) {
-    if (!Known.Code && !mayMention(File, Name))
-      return {};
-    const Lexed &Code = (*this)[File];
-    auto &Names = Known.Names.emplace();
-    for (TokenId T = 1; T < Code.Tokens.size(); ++T)
-      if (Code.isName(T) || Code[T].Is == Token::String)
-        Names[Code.text(T)].push_back(T);
-    return occurrences(File, Name);
-  }
-  const auto Found = Known.Names->find(Name);
-  return Found == Known.Names->end() ? ArrayRef<TokenId>() : Found->second;
+  if (const auto Found = Known.Names.find(Name); Found != Known.Names.end())
+    return Found->second;
+  if (Known.Searches > MostSearches || !mayMention(File, Name))
+    return {};
+  // The text does not show a name that goes on in the next line.
+  if (!Known.Searches && joinSplitWords(Files.text(File)))
+    Known.Searches = MostSearches;
+  if (++Known.Searches <= MostSearches)
+    return searchTokens(File, Name);
+  indexNames(File);
+  return Known.Names.lookup(Name);
 }
 
 std::vector<Place> Sources::occurrences(ArrayRef<FileId> Within,
                                         StringRef Name) const {
-  const Hashes Wanted = hashWords(Name);
+  const WordSet::Hashes Wanted = WordSet::hashesOf(Name);
   std::vector<Place> Result;
   for (const FileId File : Within)
-    if (entry(File).Names || hasAll(File, Wanted))
+    if (words(File).mayHold(Wanted))
       for (const TokenId T : occurrences(File, Name))
         Result.push_back({File, T});
   return Result;
@@ -166,10 +202,10 @@ const llvm::DenseSet<StringRef> &Sources::macrosIn(FileId File) const {
 
 std::vector<Place> Sources::macrosNamed(ArrayRef<FileId> Within,
                                         StringRef Name) const {
-  const Hashes Wanted = hashWords(Name);
+  const WordSet::Hashes Wanted = WordSet::hashesOf(Name);
   std::vector<Place> Result;
   for (const FileId File : Within)
-    if (hasAll(File, Wanted) && macrosIn(File).contains(Name))
+    if (words(File).mayHold(Wanted) && macrosIn(File).contains(Name))
       for (const TokenId T : occurrences(File, Name))
         if ((*this)[File].definesMacro(T))
           Result.push_back({File, T});
@@ -252,7 +288,11 @@ Diagnostic Sources::diagnose(Place At, StringRef Code, Severity Level,
 void Sources::replace(FileId File, std::string Text) {
   PastesWithin.clear();
   Units.clear();
-  entry(File) = {};
+  if (const auto Counted = llvm::find(Kept, File); Counted != Kept.end()) {
+    KeptBytes -= entry(File).Code->Tokens.bytes();
+    Kept.erase(Counted);
+  }
+  entry(File) = Entry();
   Files.replace(File, std::move(Text));
 }
 

@@ -1,5 +1,8 @@
 // The tokens of a tree's files, lexed when first needed and searchable by name.
 // The const methods fill caches, so only one thread may call them at a time.
+//
+// Only the tokens that were used last are kept. Callers do not notice: a Lexed
+// stays where it is, and lexes its text again when it is asked.
 
 #ifndef TEXMIGRATE_SYNTAX_SOURCES_H
 #define TEXMIGRATE_SYNTAX_SOURCES_H
@@ -8,9 +11,9 @@
 #include "Support/Diagnostic.h"
 #include "Syntax/Conditions.h"
 #include "Syntax/Pastes.h"
-#include "llvm/ADT/BitVector.h"
-#include "llvm/ADT/DenseMap.h"
+#include "Syntax/Words.h"
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/Support/Allocator.h"
 
 namespace texmigrate {
 
@@ -26,7 +29,7 @@ class UnitView;
 
 class Sources {
 public:
-  explicit Sources(Tree &Files);
+  explicit Sources(Tree &Files, size_t TokenBytes = size_t(24) << 20);
   ~Sources();
 
   Tree &Files;
@@ -97,32 +100,38 @@ public:
 
 private:
   struct Entry {
+    std::optional<WordSet> Words;
     std::unique_ptr<Lexed> Code;
-    llvm::BitVector Words; ///< By hash.
-    bool HasPastes = false, HasLaunches = false, HasMangledNames = false;
-    std::optional<llvm::DenseMap<StringRef, SmallVector<TokenId, 2>>> Names;
+    uint64_t LastUse = 0; ///< 0 unless it is in `Kept`.
+    unsigned Releases = 0;
+    /// The names that were searched for, or all once that has happened often.
+    llvm::DenseMap<StringRef, ArrayRef<TokenId>> Names;
+    unsigned Searches = 0;
     std::optional<llvm::DenseSet<StringRef>> Macros;
     std::optional<std::vector<TokenId>> LaunchedMacros;
     std::optional<LineTable> Lines;
     std::optional<std::vector<FileId>> Companions;
   };
 
-  using Hashes = SmallVector<uint64_t, 1>;
-  static Hashes hashWords(StringRef Text);
-  bool hasAll(FileId File, const Hashes &Wanted) const;
   Entry &entry(FileId File) const;
-
+  const WordSet &words(FileId File) const;
+  void keep(FileId File) const;
+  void releaseOldTokens() const;
+  ArrayRef<TokenId> searchTokens(FileId File, StringRef Name) const;
+  void indexNames(FileId File) const;
   ArrayRef<FileId> allText() const;
 
   mutable std::deque<Entry> Entries;
+  mutable llvm::BumpPtrAllocator Occurrences;
+  const size_t MostKeptBytes;
+  mutable std::vector<FileId> Kept; ///< The files whose tokens may be released.
+  mutable size_t KeptBytes = 0;
+  mutable uint64_t Uses = 0;
   mutable std::optional<std::vector<FileId>> AllText;
   mutable std::vector<FileId> WithMangledNames;
   mutable std::map<std::vector<FileId>, Pastes> PastesWithin;
   mutable std::map<FileId, std::unique_ptr<UnitView>> Units;
 };
-
-/// Calls `Visit` with each run of identifier characters in `Text`.
-void forEachWord(StringRef Text, function_ref<void(StringRef)> Visit);
 
 } // namespace texmigrate
 

@@ -10,12 +10,14 @@ public:
   explicit StructureBuilder(Lexed &Code) : Code(Code) {}
 
   void run() {
+    unsigned Index = 1; // Of the next directive.
     for (TokenId T = 1; T < Code.Tokens.size() && !Code.TooDeep; ++T) {
-      if (const unsigned Index = Code[T].Directive) {
+      if (Index < Code.Directives.size() &&
+          Code.Directives[Index].Tokens.First == T) {
         addDirective(Index);
-        T = Code.Directives[Index].Tokens.Last;
+        T = Code.Directives[Index++].Tokens.Last;
       } else {
-        add(T);
+        add(T, /*InDirective=*/0);
       }
     }
   }
@@ -36,16 +38,19 @@ private:
     bool HasElse = false;
   };
 
-  void add(TokenId T) {
-    Token &Added = Code.Tokens[T];
-    for (const TokenId Before : At.Last)
-      if (!Code[Before].Next)
-        Code.Tokens[Before].Next = T;
-    Added.Prev = At.Last.empty() ? 0 : At.Last.front();
-    Added.Scope = At.Scope;
-    Added.Bracket = At.Bracket;
-    Added.Branch = CurrentBranch;
-    At.Last.assign(1, T);
+  void add(TokenId T, unsigned InDirective) {
+    // Most tokens simply follow the one before.
+    if (At.Last.size() == 1 && At.Last.front() + 1 == T) {
+      Code.Tokens.setNext(T - 1, T);
+    } else {
+      for (const TokenId Before : At.Last)
+        if (!Code.next(Before))
+          Code.Tokens.setNext(Before, T);
+      At.Last.resize(1);
+    }
+    Code.Tokens.setPrev(T, std::exchange(At.Last.front(), T));
+    Code.Tokens.place(T, At.Bracket, At.Scope, CurrentBranch, InDirective);
+    const Token Added = Code[T];
     if (Added.Is != Token::Punctuation || Added.Length != 1)
       return;
     const char C = Code.Source[Added.Offset];
@@ -167,9 +172,9 @@ private:
         open({Scope::Macro, 0, 0, 0, T - 1});
       }
       if (Added.Body && T >= Added.Body)
-        add(T);
+        add(T, Index);
       else
-        addPlain(T, Added);
+        addPlain(T, Index);
     }
     At = Outside;
 
@@ -187,7 +192,7 @@ private:
       if (!Ended.HasElse)
         llvm::append_range(At.Last, Ended.Before.Last);
       llvm::erase_if(At.Last, [&, First = true](TokenId T) mutable {
-        return !std::exchange(First, false) && Code[T].Next;
+        return !std::exchange(First, false) && Code.next(T);
       });
       At.Last.erase(llvm::unique(At.Last), At.Last.end());
       At.Last.truncate(std::min<size_t>(At.Last.size(), 64));
@@ -195,12 +200,13 @@ private:
     Code.TooDeep |= Open.size() > limits::Nesting;
   }
 
-  void addPlain(TokenId T, const Directive &Of) {
-    Token &Added = Code.Tokens[T];
-    Added.Prev = T == Of.Tokens.First ? 0 : T - 1;
-    Added.Next = T == Of.Tokens.Last || T + 1 == Of.Body ? 0 : T + 1;
-    Added.Scope = At.Scope;
-    Added.Branch = CurrentBranch;
+  void addPlain(TokenId T, unsigned InDirective) {
+    const Directive &Of = Code.Directives[InDirective];
+    if (T != Of.Tokens.First)
+      Code.Tokens.setPrev(T, T - 1);
+    if (T != Of.Tokens.Last && T + 1 != Of.Body)
+      Code.Tokens.setNext(T, T + 1);
+    Code.Tokens.place(T, /*Bracket=*/0, At.Scope, CurrentBranch, InDirective);
   }
 
   /// Arms may each open the same brace. What follows them continues from the
@@ -216,7 +222,7 @@ private:
     llvm::append_range(Current.Ends, At.Last);
     if (IsDead)
       for (const TokenId T : Current.Before.Last)
-        Code.Tokens[T].Next = 0;
+        Code.Tokens.setNext(T, 0);
     At = Current.Before;
     CurrentBranch = Code.Branches[CurrentBranch].Parent;
   }
