@@ -20,6 +20,8 @@ static std::pair<StringRef, bool> takeCharacter(StringRef &Text) {
 }
 
 std::string printable(StringRef Text) {
+  if (llvm::all_of(Text, llvm::isPrint))
+    return Text.str();
   std::string Result;
   while (!Text.empty()) {
     const auto [Character, IsValid] = takeCharacter(Text);

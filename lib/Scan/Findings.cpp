@@ -163,6 +163,7 @@ static void addMergedFunctions(const Sources &All, const Survey &Found,
 std::vector<Diagnostic> listFindings(Sources &All, const Survey &Found) {
   std::vector<Diagnostic> Result = Found.Foreign;
   std::set<Place> Declaring;
+  PasteShapes Shapes(All);
   const bool LookedUp = !Found.Lookups.empty() ||
                         !Found.BoundByScripts.empty() || Found.HasDriverCalls;
   for (const Texture &Next : Found.Textures) {
@@ -185,7 +186,7 @@ std::vector<Diagnostic> listFindings(Sources &All, const Survey &Found) {
     if (!All.Files[First.File].Selected ||
         All.Files.project().namesFile(All.Files[First.File].Path))
       continue;
-    const Usage Used = usageOf(All, Found, Next);
+    const Usage Used = usageOf(All, Found, Next, &Shapes);
     if (!Used.Read)
       Result.push_back(All.diagnose(
           First.place(), code::NeverRead, Severity::Note,

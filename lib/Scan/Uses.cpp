@@ -93,7 +93,8 @@ bool isInUse(const Sources &All, const Survey &Found) {
   });
 }
 
-Usage usageOf(const Sources &All, const Survey &Found, const Texture &Of) {
+Usage usageOf(const Sources &All, const Survey &Found, const Texture &Of,
+              PasteShapes *Guess) {
   if (Found.first(Of).InMacro)
     return {true, true};
   Usage Result;
@@ -117,7 +118,9 @@ Usage usageOf(const Sources &All, const Survey &Found, const Texture &Of) {
           Within, [&](FileId F) { return All.Files[F].Interesting; }))) ||
       Search(Within))
     return Result;
-  return All.pastes(Within).canMake(Of.Name) ? Usage{true, true} : Result;
+  const bool MayBePasted = Guess ? Guess->mayMake(Of.Name, Within)
+                                 : All.pastes(Within).canMake(Of.Name);
+  return MayBePasted ? Usage{true, true} : Result;
 }
 
 } // namespace texmigrate

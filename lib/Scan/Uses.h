@@ -4,6 +4,7 @@
 #define TEXMIGRATE_SCAN_USES_H
 
 #include "Scan/Survey.h"
+#include "Syntax/PasteShapes.h"
 
 namespace texmigrate {
 
@@ -45,7 +46,9 @@ struct Usage {
   bool Bound = false, Read = false; ///< Or may be, by code that it escapes to.
 };
 
-Usage usageOf(const Sources &All, const Survey &Found, const Texture &Of);
+/// With `Guess`, the result comes sooner but is only good for advice.
+Usage usageOf(const Sources &All, const Survey &Found, const Texture &Of,
+              PasteShapes *Guess = nullptr);
 
 } // namespace texmigrate
 

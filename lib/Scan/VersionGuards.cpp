@@ -219,11 +219,19 @@ bool VersionGuards::isOnlyForOldCuda(Place At) {
         return mayTestVersion(From);
       }))
     return false;
-  const std::vector<Place> Inclusions = All.inclusionsOf(At.File);
+  // One includer at a time: the first nearly always spares lexing the others.
+  bool IsIncluded = false;
   return Known->second =
-             !Inclusions.empty() && llvm::all_of(Inclusions, [&](Place From) {
-               return isOnlyForOldCuda(From);
-             });
+             llvm::all_of(Includers,
+                          [&](FileId From) {
+                            return llvm::all_of(All.inclusionsOf(At.File, From),
+                                                [&](Place Directive) {
+                                                  IsIncluded = true;
+                                                  return isOnlyForOldCuda(
+                                                      Directive);
+                                                });
+                          }) &&
+             IsIncluded;
 }
 
 } // namespace texmigrate
