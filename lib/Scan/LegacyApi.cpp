@@ -110,6 +110,24 @@ static bool startsClue(const char *At) {
          (int(A == 'u') & int(B == 'r') & int(C == 'f'));
 }
 
+/// `texture` and `surface` are common words. As a template's name they are
+/// followed by `<`, or end a macro.
+static bool mayBeTemplate(StringRef Before, StringRef After) {
+  constexpr size_t Reach = 2000;
+  After = After.take_front(Reach);
+  Before = Before.take_back(Reach);
+  const StringRef OnLine = After.ltrim(" \t\r");
+  if ((OnLine.empty() || OnLine.starts_with("\n") ||
+       OnLine.starts_with("//")) &&
+      Before.substr(Before.rfind('\n') + 1).ltrim().starts_with("#"))
+    return true;
+  for (After = After.ltrim();
+       After.starts_with("//") || After.starts_with("#");)
+    After = After.split('\n').second.ltrim();
+  return After.starts_with("<") || After.starts_with("&lt;") ||
+         After.starts_with("/*") || After.starts_with("\\");
+}
+
 /// Looks at the word around `At`, and moves `At` to its end.
 static bool isMention(StringRef Text, size_t &At) {
   size_t Start = At;
@@ -124,11 +142,8 @@ static bool isMention(StringRef Text, size_t &At) {
   const Api *Found = findApi(Before.ends_with("\\") ? Word.drop_front() : Word);
   if (!Found)
     return false;
-  const StringRef After = Text.substr(At).ltrim();
-  if (Found->Kind == ApiKind::Template)
-    return After.starts_with("<") || After.starts_with("&lt;") ||
-           After.starts_with("/*") || After.starts_with("\\");
-  return true;
+  return Found->Kind != ApiKind::Template ||
+         mayBeTemplate(Before, Text.substr(At));
 }
 
 bool mayMentionApi(StringRef Text) {

@@ -60,7 +60,7 @@ Suppressions::Stretches Suppressions::findStretches(FileId File) {
        At = Text.find(Mark, At + 1)) {
     const StringRef Before = Text.take_front(At).rtrim(" \t");
     if (llvm::none_of(
-            std::array{"//", "/*", "#", "%", "--"},
+            std::array{"//", "/*", "/**", "#", "%", "--"},
             [&](StringRef Opener) { return Before.ends_with(Opener); }))
       continue;
     const std::optional<size_t> Reach =
@@ -68,7 +68,7 @@ Suppressions::Stretches Suppressions::findStretches(FileId File) {
     if (!Reach)
       continue;
     const StringRef Verb =
-        Text.substr(At + Mark.size()).ltrim(' ').take_while([](char C) {
+        Text.substr(At + Mark.size()).ltrim(" \t").take_while([](char C) {
           return llvm::isAlpha(C) || C == '-';
         });
     const size_t Start = lineStart(Text, At),

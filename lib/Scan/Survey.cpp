@@ -177,9 +177,15 @@ private:
          !Code.is(Arguments[0].First, "::")))
       return false;
     for (TokenId T = Arguments[0].First; T && T <= Arguments[0].Last;
-         T = Code.next(T))
+         T = Code.next(T)) {
       if (Code.isAny(T, {"&&", "||", "?", ".", "->", "==", "=", "+", "-"}))
         return false;
+      // A type can hold any expression.
+      if (Code.is(T, "<"))
+        T = std::max(T, Code.closingAngle(T));
+      else if (Code.is(Code.prev(T), "decltype"))
+        T = std::max(T, Code.closing(T));
+    }
     // In `f(surface < level, depth > floor)`, a name would be declared in a
     // call.
     const TokenId Before = Code.prev(Code.qualifiedStart(Name));
