@@ -57,8 +57,10 @@ bool mayBeSource(StringRef Path) {
 }
 
 bool isShimHeader(StringRef Name) {
-  return llvm::sys::path::filename(llvm::sys::path::parent_path(Name)) ==
-         "texshim";
+  StringRef Folder = Name.rsplit('/').first.rtrim('/');
+  // An older copy has this subfolder until `rewrite` upgrades it.
+  const bool IsInFolder = Folder.consume_back("/detail") || Folder != Name;
+  return IsInFolder && (Folder == "texshim" || Folder.ends_with("/texshim"));
 }
 
 bool isSystemHeader(StringRef Name) {
