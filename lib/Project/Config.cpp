@@ -85,11 +85,27 @@ Strategy Config::strategyFor(StringRef Texture) const {
   return Found == Textures.end() ? DefaultStrategy : Found->second;
 }
 
+/// The YAML library speaks of its own data structures.
+static std::string inUsersWords(StringRef Problem) {
+  if (Problem == "not a sequence")
+    return "the value must be a list, as in [first, second]";
+  if (Problem == "not a mapping")
+    return "expected settings of the form 'name: value'";
+  if (Problem == "unknown node kind")
+    return "a value that starts with * needs quotes";
+  if (Problem.starts_with("unknown key"))
+    return Problem.str() +
+           " (the keys are version, flags, exclude, strategy, textures, "
+           "runtime, global-memory, shim-dir and installed-shim)";
+  return Problem.str();
+}
+
 static void keepFirstProblem(const llvm::SMDiagnostic &Problem, void *Context) {
   std::string &Message = *static_cast<std::string *>(Context);
   if (Message.empty())
-    Message = (Twine(Problem.getLineNo()) + ": " + Problem.getMessage() +
-               ", in '" + Problem.getLineContents().trim().take_front(80) + "'")
+    Message = (Twine(Problem.getLineNo()) + ": " +
+               inUsersWords(Problem.getMessage()) + ", in '" +
+               Problem.getLineContents().trim().take_front(80) + "'")
                   .str();
 }
 
