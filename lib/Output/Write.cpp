@@ -239,9 +239,14 @@ Expected<FileChange> replaceFile(StringRef Path, std::string Text) {
     if (Error Failure = readFile(Result.Path, 16 * limits::SourceBytes)
                             .moveInto(Result.Before))
       return Failure;
-  if (Result.Before &&
-      (kindOfFile(Result.Path) != FileKind::Other ||
-       !(Result.Before->empty() || isSameFormat(*Result.Before, Text))))
+  const bool IsInput = kindOfFile(Result.Path) != FileKind::Other ||
+                       llvm::sys::path::filename(Path) == ConfigFileName;
+  if (IsInput && !Result.Before)
+    return makeError("'" + Path +
+                     "' would be taken for a part of the project; name a .json "
+                     "or .yaml file of its own");
+  if (Result.Before && (IsInput || !(Result.Before->empty() ||
+                                     isSameFormat(*Result.Before, Text))))
     return makeError("'" + Path +
                      "' exists and holds something else; name a new file");
   Result.Edits.push_back({0,
