@@ -21,11 +21,29 @@ Error checkPositions(ArrayRef<FileChange> Changes, const Documents &Open) {
   return Error::success();
 }
 
+/// An edit takes 16 KiB as JSON objects, so neighbours are joined where a
+/// generated file has thousands.
+static std::vector<Edit> fewEdits(StringRef Text, ArrayRef<Edit> Edits) {
+  constexpr size_t MostEdits = 500;
+  std::vector<Edit> Result;
+  for (const auto &[Index, Next] : llvm::enumerate(Edits)) {
+    if (Index % (Edits.size() / MostEdits + 1) == 0) {
+      Result.push_back(Next);
+      continue;
+    }
+    Edit &Last = Result.back();
+    Last.Text += Text.slice(Last.Offset + Last.Length, Next.Offset);
+    Last.Text += Next.Text;
+    Last.Length = Next.Offset + Next.Length - Last.Offset;
+  }
+  return Result;
+}
+
 static json::Array textEdits(const FileChange &Change) {
   const StringRef Text = Change.Before ? StringRef(*Change.Before) : "";
   Positions Within(Text);
   json::Array Result;
-  for (const Edit &Next : Change.Edits) {
+  for (const Edit &Next : fewEdits(Text, Change.Edits)) {
     // A file that an earlier action created is empty on disk, and may be full
     // in a buffer that we were not told of.
     const bool MayBePending = Change.Before && Text.empty();
