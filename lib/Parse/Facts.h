@@ -45,6 +45,7 @@ struct FunctionFact {
   std::vector<std::string> Locals; ///< Parameters too.
 
   bool isCallOperator() const { return Name == "operator()"; }
+  auto operator<=>(const FunctionFact &) const = default;
 };
 
 /// How sure it is which function a call reaches.

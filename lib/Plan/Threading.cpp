@@ -29,8 +29,7 @@ bool Threader::isDeclaredBefore(const Unit &In, Function Where, Place At,
       llvm::find_if(In.texturesNamed(Of.Name), [&](const TextureFact *T) {
         return SameParse.begin() <= T && T < SameParse.end();
       });
-  if (First != In.texturesNamed(Of.Name).end() &&
-      (*First)->Order > Where->Order)
+  if (First != In.texturesNamed(Of.Name).end() && (*First)->Order > Where.Order)
     return false;
   std::vector<Conjunction> Declared;
   for (const Declaration *Next : Of.Declarations)

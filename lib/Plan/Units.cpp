@@ -1,6 +1,7 @@
 #include "Plan/Units.h"
 #include "Plan/Libraries.h"
 #include "Scan/Uses.h"
+#include <numeric>
 
 namespace texmigrate {
 
@@ -8,15 +9,31 @@ namespace texmigrate {
 constexpr unsigned MostNestedFragments = 3;
 
 void Unit::add(Parse Done) {
-  const UnitFacts &Added = Parses.emplace_back(std::move(Done)).Facts;
+  const unsigned ParseIndex = Parses.size();
+  UnitFacts &Added = Parses.emplace_back(std::move(Done)).Facts;
+  Added.Names.shrink_to_fit();
+  Added.Problems.shrink_to_fit();
   for (const TextureFact &Fact : Added.Textures)
     Textures[Fact.Name].push_back(&Fact);
-  for (const FunctionFact &Fact : Added.Functions) {
-    ByName[Fact.Name].push_back({&Fact, &Added});
-    ByNameSpot.emplace(Fact.NameAt, Function{&Fact, &Added});
-    if (Fact.Body)
-      Bodies.push_back({{&Fact, &Added}, 0});
+  ByName.reserve(ByName.size() + Added.Functions.size());
+  for (FunctionFact &Fact : std::exchange(Added.Functions, {})) {
+    const unsigned Order = std::exchange(Fact.Order, 0);
+    ByName.push_back(
+        {&*Shared.insert(std::move(Fact)).first, &Added, ParseIndex, Order});
+    if (ByName.back()->Body)
+      Bodies.push_back({ByName.back(), 0});
   }
+  llvm::stable_sort(ByName,
+                    [](Function A, Function B) { return A->Name < B->Name; });
+  ByNameSpot.resize(ByName.size());
+  std::iota(ByNameSpot.begin(), ByNameSpot.end(), 0);
+  llvm::stable_sort(ByNameSpot, [&](unsigned A, unsigned B) {
+    auto Key = [&](unsigned Index) {
+      const Function &Of = ByName[Index];
+      return std::tie(Of->NameAt, Of.ParseIndex, Of.Order);
+    };
+    return Key(A) < Key(B);
+  });
   llvm::stable_sort(Bodies, [](const Body &A, const Body &B) {
     return A.Of->Body < B.Of->Body;
   });
@@ -43,13 +60,18 @@ ArrayRef<const TextureFact *> Unit::texturesNamed(StringRef Name) const {
 }
 
 ArrayRef<Unit::Function> Unit::functionsNamed(StringRef Name) const {
-  const auto Found = ByName.find(Name);
-  return Found == ByName.end() ? ArrayRef<Function>() : Found->second;
+  const auto Found = std::ranges::equal_range(
+      ByName, Name, {}, [](Function Of) { return StringRef(Of->Name); });
+  return ArrayRef(ByName).slice(Found.begin() - ByName.begin(), Found.size());
 }
 
 SmallVector<Unit::Function, 1> Unit::functionsDeclaredAt(Place Name) const {
-  return llvm::to_vector<1>(llvm::make_second_range(
-      llvm::make_range(ByNameSpot.equal_range(spot(Name)))));
+  SmallVector<Function, 1> Result;
+  for (const unsigned Index :
+       std::ranges::equal_range(ByNameSpot, spot(Name), {},
+                                [&](unsigned I) { return ByName[I]->NameAt; }))
+    Result.push_back(ByName[Index]);
+  return Result;
 }
 
 SmallVector<Unit::Function, 1> Unit::functionsAround(Place At,

@@ -38,17 +38,23 @@ struct Wish {
   auto operator<=>(const Wish &) const = default;
 };
 
+/// A header's functions are the same in most units that include it, so each is
+/// stored once, without its order.
+using SharedFunctions = std::set<FunctionFact>;
+
 class Unit {
 public:
-  explicit Unit(const UnitView &View) : View(View), All(View.All) {}
+  Unit(const UnitView &View, SharedFunctions &Shared)
+      : View(View), All(View.All), Shared(Shared) {}
 
   const UnitView &View;
-  std::deque<Parse> Parses;
-  std::set<Place> Tried; ///< The wishes that were granted.
+  std::deque<Parse> Parses; ///< Their functions are found by the calls below.
+  std::set<Place> Tried;    ///< The wishes that were granted.
 
   struct Function {
     const FunctionFact *Fact;
     const UnitFacts *Facts;
+    unsigned ParseIndex = 0, Order = 0;
     const FunctionFact *operator->() const { return Fact; }
   };
   struct Meaning {
@@ -106,9 +112,10 @@ private:
   }
 
   const Sources &All;
+  SharedFunctions &Shared;
   llvm::StringMap<SmallVector<const TextureFact *, 1>> Textures;
-  llvm::StringMap<SmallVector<Function, 1>> ByName;
-  std::multimap<Spot, Function> ByNameSpot;
+  std::vector<Function> ByName;
+  std::vector<unsigned> ByNameSpot; ///< Indexes into `ByName`.
   /// By where the body starts. `Reach` is the furthest end so far in that file.
   struct Body {
     Function Of;
@@ -133,10 +140,11 @@ public:
 
 private:
   Unit &get(FileId Main) const {
-    return Known.try_emplace(Main, All.unit(Main)).first->second;
+    return Known.try_emplace(Main, All.unit(Main), Shared).first->second;
   }
 
   const Sources &All;
+  mutable SharedFunctions Shared;
   mutable std::map<FileId, Unit> Known;
 };
 
