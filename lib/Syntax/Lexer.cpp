@@ -77,7 +77,6 @@ void Lexed::tokenize() {
   clang::Lexer Lexer(clang::SourceLocation(), Options, Text.begin(),
                      Text.begin(), Text.end());
   Lexer.SetCommentRetentionState(true);
-  // Too many rather than too few: pages that are not touched cost nothing.
   Tokens.reserve(Text.size() / 3);
   bool InDirective = false, AtLineStart = false;
   for (clang::Token Raw;
@@ -119,12 +118,17 @@ void Lexed::tokenize() {
 Lexed::Lexed(StringRef Source) : Source(Source) {
   tokenize();
   buildStructure();
-  if (!TooDeep)
-    return;
-  Tokens = TokenList(Source);
-  Directives.resize(1);
-  Branches.resize(1);
-  Scopes.resize(1);
+  if (TooDeep) {
+    Tokens = TokenList(Source);
+    Directives.resize(1);
+    Branches.resize(1);
+    Scopes.resize(1);
+  }
+  // A copy has no room to spare.
+  Tokens = TokenList(Tokens);
+  Directives.shrink_to_fit();
+  Scopes.shrink_to_fit();
+  Comments.shrink_to_fit();
 }
 
 } // namespace texmigrate

@@ -4,6 +4,7 @@
 #include "Support/Paths.h"
 #include "Syntax/UnitView.h"
 #include "clang/Basic/CharInfo.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 namespace texmigrate {
 
@@ -62,6 +63,8 @@ void Sources::releaseOldTokens() const {
 void Sources::lex(ArrayRef<FileId> Wanted) const {
   const auto Missing = llvm::to_vector(llvm::make_filter_range(
       Wanted, [&](FileId F) { return !entry(F).Code; }));
+  if (Missing.size() < 2)
+    return;
   forEachIndex(Missing.size(), Files.project().Jobs, [&](size_t I) {
     entry(Missing[I]).Code = std::make_unique<Lexed>(Files.text(Missing[I]));
   });
@@ -177,11 +180,13 @@ ArrayRef<TokenId> Sources::occurrences(FileId File, StringRef Name) const {
 std::vector<Place> Sources::occurrences(ArrayRef<FileId> Within,
                                         StringRef Name) const {
   const WordSet::Hashes Wanted = WordSet::hashesOf(Name);
+  const auto Likely = llvm::filter_to_vector(
+      Within, [&](FileId File) { return words(File).mayHold(Wanted); });
+  lex(ArrayRef(Likely).take_front(64));
   std::vector<Place> Result;
-  for (const FileId File : Within)
-    if (words(File).mayHold(Wanted))
-      for (const TokenId T : occurrences(File, Name))
-        Result.push_back({File, T});
+  for (const FileId File : Likely)
+    for (const TokenId T : occurrences(File, Name))
+      Result.push_back({File, T});
   return Result;
 }
 
