@@ -35,6 +35,8 @@ public:
     if (Error Failure = Judge.readIncludedFiles())
       return Failure;
     Judge.dropStrayFiles();
+    for (SourceFile *File : Files)
+      readIfTemplate(*File);
     addAliases(Files);
     for (SourceFile *File : Files)
       Result.add(std::move(*File));
@@ -246,6 +248,25 @@ private:
     }
     const std::scoped_lock Lock(Mutex);
     Found.push_back(std::move(Files));
+  }
+
+  /// Any ending after .cu may be a template's, unless the file is included or a
+  /// compiler wrote it.
+  void readIfTemplate(SourceFile &File) const {
+    const auto [Stem, Extension] = StringRef(File.Path).rsplit('.');
+    if (File.Kind != FileKind::Other || File.Untracked ||
+        !(Stem.ends_with(".cu") || Stem.ends_with(".cuh")) ||
+        !mayBeSource(File.Path) ||
+        isOneOf(Extension, {"o", "obj", "d", "cubin", "fatbin"}))
+      return;
+    bool IsInteresting = false;
+    llvm::consumeError(Result.withText(File, [&](StringRef Text) {
+      IsInteresting = Result.IsInteresting(Text);
+    }));
+    if (!IsInteresting)
+      return;
+    File.Kind = FileKind::Script;
+    llvm::consumeError(Result.read(File));
   }
 
   /// Sorts the files by path. One can be met again through a symlink, and has
