@@ -43,21 +43,37 @@ static bool hasConditionalExtern(const Sources &All, const Cluster &Of,
 
 /// Without -rdc, nvcc rejected a unit that declared a reference twice.
 static bool isDeclaredTwice(const Sources &All, const Cluster &Of) {
-  return llvm::any_of(Of.Declarations, [&](const Declaration *D) {
-    return !D->IsExtern && followsExtern(All, Of, *D) &&
-           !hasConditionalExtern(All, Of, *D);
+  auto AlwaysMeet = [&](const Declaration &Definition,
+                        const Declaration &Extern) {
+    return llvm::any_of(All.Files.unitsOf(Definition.File), [&](FileId Main) {
+      const UnitView &Unit = All.unit(Main);
+      return Unit.contains(Extern.File) &&
+             llvm::all_of(Unit.conditionsAt(Definition.place()),
+                          [&](const Conjunction &Way) {
+                            return implies(Way,
+                                           Unit.conditionsAt(Extern.place()));
+                          });
+    });
+  };
+  return llvm::any_of(Of.Declarations, [&](const Declaration *Definition) {
+    return !Definition->IsExtern && !Definition->InMacro &&
+           llvm::any_of(Of.Declarations, [&](const Declaration *Extern) {
+             return !Extern->mayDefine() && !Extern->InMacro &&
+                    AlwaysMeet(*Definition, *Extern);
+           });
   });
 }
 
-static std::set<FileId> unitsWithHostUses(const Sources &All,
-                                          const Cluster &Of) {
-  std::set<FileId> Binding;
+/// The units that have a mention in device code, or else in host code.
+static std::set<FileId> unitsWithUses(const Sources &All, const Cluster &Of,
+                                      bool OnDevice) {
+  std::set<FileId> Result;
   for (const Place At : Of.Mentions)
-    if (!isInDeviceCode(All[At.File], At.Token) &&
-        classifyUse(All[At.File], At.Token).Is != Use::Fetch)
+    if (OnDevice == (isInDeviceCode(All[At.File], At.Token) ||
+                     classifyUse(All[At.File], At.Token).Is == Use::Fetch))
       for (const FileId Main : All.Files.unitsOf(At.File))
-        Binding.insert(Main);
-  return Binding;
+        Result.insert(Main);
+  return Result;
 }
 
 static bool mayBePasted(const PlanInputs &Given, const Cluster &Of) {
@@ -88,16 +104,17 @@ static bool needsSampler(const PlanInputs &Given, const Cluster &Of) {
          llvm::any_of(Of.Mentions, MayBeSampled);
 }
 
-/// One unit defines it and one sets it up, so one texture serves with or
-/// without -rdc.
+/// One unit defines it, one sets it up, and another reads it. That only works
+/// if all share one texture, so they do, with or without -rdc.
 static bool hasOneOwner(const PlanInputs &Given, const Cluster &Of) {
-  const std::set<FileId> Binding = unitsWithHostUses(Given.All, Of),
+  const std::set<FileId> Binding = unitsWithUses(Given.All, Of, false),
+                         Reading = unitsWithUses(Given.All, Of, true),
                          Defining = unitsWhere(Given.All, Of,
                                                [](const Declaration &D) {
                                                  return D.mayDefine();
                                                });
   return Binding.size() <= 1 && Defining.size() == 1 &&
-         !mayBePasted(Given, Of) &&
+         !std::ranges::includes(Binding, Reading) && !mayBePasted(Given, Of) &&
          llvm::none_of(Of.Declarations,
                        [](const Declaration *D) {
                          return D->StorageVaries || D->InMacro;

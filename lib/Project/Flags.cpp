@@ -238,8 +238,12 @@ Expected<FlagsByFile> readCompileDatabase(StringRef Path) {
         joinPath(joinPath(Path, ".."), *Fields->getString("directory"));
     const auto [Entry, IsNew] = Result.try_emplace(
         realPath(joinPath(Directory, *Fields->getString("file"))));
+    Flags Read;
+    readFlags(*Command, Directory, Read);
     if (IsNew)
-      readFlags(*Command, Directory, Entry->second);
+      Entry->second = std::move(Read);
+    else
+      Entry->second.Relocatable &= Read.Relocatable;
   }
   return Result;
 }

@@ -36,7 +36,8 @@ void readFlags(ArrayRef<std::string> Arguments, StringRef Directory,
 
 using FlagsByFile = std::map<std::string, Flags, std::less<>>;
 
-/// Reads a compile_commands.json. The first entry for a file counts.
+/// Reads a compile_commands.json. The first entry for a file counts, but it is
+/// only relocatable if all say so.
 Expected<FlagsByFile> readCompileDatabase(StringRef Path);
 
 } // namespace texmigrate

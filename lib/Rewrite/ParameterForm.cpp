@@ -42,28 +42,20 @@ void emitThreading(
 
 /// Without -rdc, references of one name in several units linked. Host objects
 /// would not.
-static Respelling::StorageChange storageOf(const Sources &All,
-                                           const Cluster &Of,
-                                           const Declaration &Declared,
-                                           Sharing Shares) {
+static Respelling::StorageChange
+storageOf(const Sources &All, const Declaration &Declared, Sharing Shares) {
   if (Declared.isMember() || Declared.IsStatic ||
       All[Declared.File].inUnnamedNamespace(Declared.Head) ||
       Shares == Sharing::Extern)
     return Respelling::Keep;
-  if (Shares == Sharing::Own)
-    return Respelling::MakeStatic;
-  const bool IsOnlyDefinition =
-      !Declared.StorageWords && All.Files.unitsOf(Declared.File).size() == 1 &&
-      llvm::count_if(Of.Declarations,
-                     [](const Declaration *D) { return D->mayDefine(); }) == 1;
-  return IsOnlyDefinition ? Respelling::Keep : Respelling::ByLinkage;
+  return Shares == Sharing::Own ? Respelling::MakeStatic
+                                : Respelling::ByLinkage;
 }
 
 void emit(Emitter &Out, const Cluster &Of, const ParameterForm &Form) {
   for (const Declaration *Next : Of.Declarations)
-    Out.Declarations.push_back({Next,
-                                storageOf(Out.All, Of, *Next, Form.Shares), "",
-                                "", Next->Lives == Storage::ThreadLocal});
+    Out.Declarations.push_back({Next, storageOf(Out.All, *Next, Form.Shares),
+                                "", "", Next->Lives == Storage::ThreadLocal});
   emitThreading(Out, Of, Form.Threads, [](const Threading::List &Launch) {
     return Launch.Variable + ".object(" + Launch.Stream + ")";
   });
