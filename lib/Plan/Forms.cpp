@@ -1,5 +1,6 @@
 #include "Plan/Forms.h"
 #include "Plan/Libraries.h"
+#include "Plan/OtherBuilds.h"
 #include "Scan/MergedFunctions.h"
 
 namespace texmigrate {
@@ -99,6 +100,8 @@ Decision<Outcome> chooseForm(const PlanInputs &Given, const Cluster &Of,
     Parameter.Shares = shareParameter(Given, Of, AsParameter);
   if (!AsParameter.isRejected() && !IsIdle)
     Parameter.Threads = threadTexture(Given, Of, Parameter.Shares, AsParameter);
+  if (AsParameter.isAccepted())
+    fitToOtherBuilds(Given.All, Of, Parameter.Threads, AsParameter);
   if (!HasShim)
     return chooseWithoutShim(Given, Of, Parameter.Threads, AsParameter);
   if (AsParameter.isAccepted())

@@ -4,6 +4,8 @@
 // an including file has opened. It must not reach a build that has no CUDA.
 
 #include "Rewrite/Includes.h"
+#include "Plan/OtherBuilds.h"
+#include "Syntax/Macros.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace texmigrate {
@@ -37,7 +39,17 @@ public:
 
 private:
   bool isNested(Place Include) const {
-    return All[Include.File][Include.Token].Scope ||
+    // In another configuration, a macro before it may open a namespace.
+    const Lexed &Code = All[Include.File];
+    TokenId Before = Include.Token;
+    while (Code[Before].Directive)
+      Before = Code.directiveOf(Before).Tokens.First - 1;
+    Before =
+        Code.is(Before, ")") ? Code.calleeOf(Code[Before].Bracket) : Before;
+    return Code[Include.Token].Scope ||
+           (Code.isName(Before) &&
+            mayStandFor(All, All.companions(Include.File), Code.text(Before),
+                        {"namespace"})) ||
            Around.Nested.contains({Include.File, All.offset(Include)});
   }
 
@@ -83,10 +95,11 @@ private:
     // In CUDA code one include serves all branches. Elsewhere it stays behind
     // the tests that guard its users.
     const bool HasOtherPlatform = Around.Others->mayShare(File);
-    const bool IsCuda = !HasOtherPlatform && isCuda(All.Files[File].Kind) &&
-                        llvm::all_of(All.Files.unitsOf(File), [&](FileId Main) {
-                          return isCuda(All.Files[Main].Kind);
-                        });
+    const bool IsCuda =
+        !HasOtherPlatform && isCuda(All.Files[File].Kind) &&
+        llvm::all_of(All.Files.unitsOf(File), [&](FileId Main) {
+          return isCuda(All.Files[Main].Kind) && !mayBeBuiltForCpu(All, Main);
+        });
     unsigned Common = Code[*Tokens.begin()].Branch;
     auto Cover = [&](TokenId T) {
       while (!Code.isWithinBranch(Code[T].Branch, Common))
