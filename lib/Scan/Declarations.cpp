@@ -32,6 +32,9 @@ public:
         Code.scopeOf(Callee).holdsGlobals() && isFunctionMacro(Callee))
       return obstacle(Why::TypeIsMacroArgument);
 
+    if (isStringified())
+      return obstacle(Why::TypeIsMacroArgument);
+
     const bool IsStatement = !Code[Use.At.Token].Bracket &&
                              !Code.isAny(Before, {"<", ",", "="}) &&
                              !isMacroForParameters();
@@ -62,6 +65,20 @@ private:
   bool isFunctionMacro(TokenId Name) const {
     return isFunctionLikeMacro(All, All.companions(Common.File),
                                Code.text(Name));
+  }
+
+  /// Whether a macro around the type may turn it into text, as for NVRTC.
+  bool isStringified() const {
+    TokenId T = Use.At.Token;
+    while (!Code[T].Bracket && Code[T].Scope && !Code.macroAround(T))
+      T = Code.scopeOf(T).Open;
+    for (TokenId Open = Code[T].Bracket; Open; Open = Code[Open].Bracket)
+      if (const TokenId Callee = Code.calleeOf(Open);
+          Callee && Code.isAny(Code.prev(Callee), {"=", "(", ",", "return"}) &&
+          mayStandFor(All, All.companions(Common.File), Code.text(Callee),
+                      {"#"}))
+        return true;
+    return false;
   }
 
   /// Whether the type is in a macro that is only used inside parentheses.
@@ -133,6 +150,11 @@ private:
       Next.InMacro = true;
       return Code.closing(Open);
     }
+    // The variable has the name that the macro gives, unless that is its own.
+    const std::optional<std::set<StringRef>> Expansion =
+        tokensOfMacro(All, All.companions(Common.File), Code.text(T));
+    Next.InMacro |=
+        Expansion && !Expansion->contains(Code.text(T)) && !isFunctionMacro(T);
     return T;
   }
 
