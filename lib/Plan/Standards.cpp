@@ -13,6 +13,20 @@ static unsigned yearOf(StringRef Digits) {
   return Year + (Year > 90 ? 1900 : 2000);
 }
 
+static bool isAboutCuda(StringRef Line) {
+  return !Line.ltrim().starts_with("#") && (Line.contains_insensitive("nvcc") ||
+                                            Line.contains_insensitive("cuda"));
+}
+
+/// Whether the line sets a variable that a line about CUDA uses.
+static bool setsVariableForCuda(StringRef Text, StringRef Line) {
+  const StringRef Name = Line.split('=').first.trim(" \t+:?");
+  return llvm::any_of(llvm::split(Text, '\n'), [&](StringRef Other) {
+    return isAboutCuda(Other) && (Other.contains(("$(" + Name + ")").str()) ||
+                                  Other.contains(("${" + Name + "}").str()));
+  });
+}
+
 /// The newest, because a file may choose one for each toolkit.
 static unsigned yearStatedIn(StringRef Text) {
   static const llvm::Regex Flag(
@@ -21,9 +35,8 @@ static unsigned yearStatedIn(StringRef Text) {
   for (const StringRef Line : llvm::split(Text, '\n'))
     if (SmallVector<StringRef> Match;
         (Line.contains("c++") || Line.contains("_STANDARD")) &&
-        (Line.contains_insensitive("nvcc") ||
-         Line.contains_insensitive("cuda")) &&
-        !Line.ltrim().starts_with("#") && Flag.match(Line, &Match))
+        Flag.match(Line, &Match) &&
+        (isAboutCuda(Line) || setsVariableForCuda(Text, Line)))
       Year = std::max(Year, yearOf(Match[2]));
   return Year;
 }
@@ -43,11 +56,13 @@ static std::optional<StatedStandard> standardOf(const Sources &All,
       !Standard.empty())
     return StatedStandard{yearOf(StringRef(Standard).take_back(2)),
                           All.describe(Main)};
+  // A build file's lines are only understood for nvcc.
   for (StringRef Folder = llvm::sys::path::parent_path(Path);
-       isWithin(Folder, Input.extent()) && !Folder.empty();
+       isCuda(All.Files[Main].Kind) && isWithin(Folder, Input.extent()) &&
+       !Folder.empty();
        Folder = llvm::sys::path::parent_path(Folder))
     for (const StringRef Name :
-         {"Makefile", "makefile", "GNUmakefile", "CMakeLists.txt"})
+         {"Makefile", "makefile", "GNUmakefile", "CMakeLists.txt", "build.sh"})
       if (const std::optional<FileId> File =
               All.Files.find(joinPath(Folder, Name)))
         if (const unsigned Year = yearStatedIn(All.Files.text(*File)))
@@ -59,9 +74,10 @@ std::optional<std::string> whereOlderThan(const Sources &All, FileId File,
                                           unsigned Year) {
   std::set<StringRef> Folders;
   for (const FileId Main : All.Files.unitsOf(File))
-    if (isCuda(All.Files[Main].Kind) &&
-        Folders.insert(llvm::sys::path::parent_path(All.Files[Main].Path))
-            .second)
+    if (isCuda(All.Files[Main].Kind)
+            ? Folders.insert(llvm::sys::path::parent_path(All.Files[Main].Path))
+                  .second
+            : Main == File)
       if (const std::optional<StatedStandard> Stated = standardOf(All, Main);
           Stated && Stated->Year < Year)
         return Stated->Where;
