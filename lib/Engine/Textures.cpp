@@ -103,6 +103,9 @@ static std::set<Place> suppressedSites(Sources &All, const Survey &Found) {
   for (const Site &Next : Found.Sites)
     if (Comments.isSuppressed(Next.At))
       Result.insert(Next.At);
+  for (const Place At : Found.Fetches)
+    if (Comments.isSuppressed(At))
+      Result.insert(At);
   return Result;
 }
 

@@ -52,6 +52,11 @@ public:
       const Texture &Next = Found.Textures[Index];
       for (const Declaration &Declared : Found.declarationsOf(Next))
         checkDeclaration(Declared);
+      for (const Place At : Given.Grouped.Uses[Index].Mentions)
+        if (const Place Fetch{At.File,
+                              classifyUse(All[At.File], At.Token).Callee};
+            Chosen.Suppressed.contains(Fetch))
+          Result.reject(Why::PartlySuppressed, Fetch);
       checkMentions(Next, Given.Grouped.Uses[Index]);
       checkExtern(Next, Given.Grouped.Uses[Index]);
       checkHost(Next, Given.Grouped.Uses[Index]);
