@@ -1,6 +1,7 @@
 #include "Plan/Effects.h"
 #include "Scan/LegacyApi.h"
 #include "Syntax/Macros.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace texmigrate {
 
@@ -17,38 +18,106 @@ static bool isKeywordWithList(const Lexed &Code, TokenId T) {
   return Code.isAny(T, {"if", "for", "while", "switch", "sizeof", "return"});
 }
 
-static bool isPlainType(StringRef Name) {
-  return Name.starts_with("cuda") ||
-         isOneOf(Name, {"bool", "char", "short", "int", "long", "unsigned",
+static bool isBuiltinType(StringRef Name) {
+  return isOneOf(Name, {"bool", "char", "short", "int", "long", "unsigned",
                         "float", "double", "void", "size_t", "dim3"});
 }
 
-/// A project may name its own functions like the toolkit's.
-static bool isToolkitFunction(const Sources &All, Place Name) {
+/// A project may name its own functions and classes like the toolkit's.
+static bool isDeclaredByProject(const Sources &All, FileId File,
+                                StringRef Name) {
+  return llvm::any_of(
+      All.occurrences(All.companions(File), Name), [&](Place At) {
+        const Lexed &Home = All[At.File];
+        return Home.definesMacro(At.Token) ||
+               (Home.isAny(Home.prev(At.Token), {"struct", "class"})
+                    ? Home.isAny(Home.next(At.Token), {"{", ":"})
+                    : Home.followsType(At.Token) &&
+                          !Home.is(Home.prev(At.Token), "const"));
+      });
+}
+
+static bool isPlainType(const Sources &All, Place Name) {
+  const StringRef Text = All.text(Name);
+  return isBuiltinType(Text) || (Text.starts_with("cuda") &&
+                                 !isDeclaredByProject(All, Name.File, Text));
+}
+
+/// One of the library calls that usually stand between a setting and its bind.
+static bool isSetUpCall(const Sources &All, Place Name) {
   const Lexed &Code = All[Name.File];
   const StringRef Text = Code.text(Name.Token);
-  if (findApi(Text) || Text == "texshim" ||
-      Code.is(Code.qualifierOf(Name.Token), "texshim"))
+  if (Text == "texshim" || Code.is(Code.qualifierOf(Name.Token), "texshim"))
     return true;
-  return (Text.starts_with("cuda") || Text.starts_with("make_") ||
-          isOneOf(Text, {"printf", "memset"})) &&
-         !Text.contains("Launch") && callAfter(Code, Name.Token) &&
-         llvm::none_of(
-             All.occurrences(All.companions(Name.File), Text), [&](Place At) {
-               const Lexed &Home = All[At.File];
-               return Home.definesMacro(At.Token) ||
-                      (!Home.macroAround(At.Token) && !Home[At.Token].Bracket &&
-                       Home.scopeOf(At.Token).holdsGlobals() &&
-                       Home.followsType(At.Token));
+  const bool IsKnown =
+      findApi(Text) || isOneOf(Text, {"printf", "memset"}) ||
+      llvm::any_of(std::array{"cudaCreateChannelDesc", "cudaMalloc",
+                              "cudaMemcpy", "cudaMemset", "cudaFree", "cudaGet",
+                              "cudaDeviceSynchronize", "make_cuda"},
+                   [&](StringRef Start) { return Text.starts_with(Start); });
+  return IsKnown && callAfter(Code, Name.Token) &&
+         !isDeclaredByProject(All, Name.File, Text);
+}
+
+/// Whether a macro or function only calls libraries, and lets its caller go on
+/// unless the program ends.
+static bool onlyReports(const Sources &All, Place Callee, unsigned Depth = 0) {
+  auto IsQuiet = [&](FileId File, TokenRange Body, bool IsMacro) {
+    const Lexed &Code = All[File];
+    return llvm::none_of(llvm::seq(Body.First, Body.Last + 1), [&](TokenId T) {
+      return Code.opensLaunch(T) || Code.isAny(T, {"throw", "goto"}) ||
+             (IsMacro && Code.isAny(T, {"return", "break", "continue"})) ||
+             (Code.isName(T) && !Code.isMacroParameter(T) &&
+              !isKeywordWithList(Code, T) && callAfter(Code, T) &&
+              !onlyReports(All, {File, T}, Depth + 1));
+    });
+  };
+  const StringRef Name = All.text(Callee);
+  const std::vector<Place> Macros =
+      All.macrosNamed(All.companions(Callee.File), Name);
+  const SmallVector<Place, 1> Functions = definitionsOf(All, Callee);
+  if (Macros.empty() && Functions.empty())
+    return !isDeclaredByProject(All, Callee.File, Name) &&
+           !Name.contains("Launch");
+  return Depth < 3 &&
+         llvm::all_of(
+             Macros,
+             [&](Place At) {
+               const Directive &Macro = All[At.File].directiveOf(At.Token);
+               return !Macro.Body ||
+                      IsQuiet(At.File, {Macro.Body, Macro.Tokens.Last}, true);
+             }) &&
+         llvm::all_of(
+             Functions,
+             [&](Place At) {
+               const Scope &Body = *definitionAt(All[At.File], At.Token);
+               return IsQuiet(At.File, {Body.Open, Body.Close}, false);
              });
 }
 
-/// One of the toolkit's, or one around it that checks its result.
+/// Such a call, or one that has it as its only argument to check its result.
 static bool isHarmlessCall(const Sources &All, Place Name) {
   const Lexed &Code = All[Name.File];
-  const std::optional<CallSyntax> Call = callAfter(Code, Name.Token);
-  return isToolkitFunction(All, Name) ||
-         (Call && isToolkitFunction(All, {Name.File, Code.next(Call->Open)}));
+  const CallSyntax Call = callAfter(Code, Name.Token).value_or(CallSyntax());
+  return isSetUpCall(All, Name) ||
+         (Code.items(Call.Open, Call.Close, true).size() == 1 &&
+          isSetUpCall(All, {Name.File, Code.next(Call.Open)}) &&
+          onlyReports(All, Name));
+}
+
+/// Whether a macro may stand for more than a value.
+static bool mayRunCode(const Sources &All, Place Name) {
+  const ArrayRef<FileId> Files = All.companions(Name.File);
+  const std::optional<std::set<StringRef>> Tokens =
+      tokensOfMacro(All, Files, All.text(Name));
+  return Tokens && llvm::any_of(*Tokens, [&](StringRef Word) {
+           return isOneOf(Word, {"<<<", "{", ";", "return", "goto", "throw",
+                                 "break", "continue"}) ||
+                  (Tokens->contains("(") &&
+                   (llvm::isAlpha(Word.front()) || Word.front() == '_') &&
+                   !isBuiltinType(Word) && Word != "sizeof" &&
+                   All.macrosNamed(Files, Word).empty());
+         });
 }
 
 /// Then no operator of the project's applies to it.
@@ -61,7 +130,8 @@ static bool hasPlainType(const Sources &All, Place Name) {
       return Code.is(Code.prev(Code.closing(Code[T].Bracket)), "addressMode");
     if (Code.followsType(T))
       return isPlainType(
-          Code.text(Code.prev(Code.is(Code.prev(T), "*") ? Code.prev(T) : T)));
+          All, {Name.File,
+                Code.prev(Code.is(Code.prev(T), "*") ? Code.prev(T) : T)});
   }
   return false;
 }
@@ -82,7 +152,7 @@ static bool isHarmlessStatement(const Sources &All, Place First) {
   if (Code.isAny(First.Token,
                  {"{", "}", ";", "else", "do", "case", "default"}) ||
       isKeywordWithList(Code, First.Token) || isHarmlessCall(All, First) ||
-      (isPlainType(All.text(First)) && !callAfter(Code, First.Token) &&
+      (isPlainType(All, First) && !callAfter(Code, First.Token) &&
        !Code.is(Code.next(First.Token), ";")))
     return true;
   for (TokenId T = First.Token; T && !Code.isAny(T, {";", "=", "{"});
@@ -92,17 +162,77 @@ static bool isHarmlessStatement(const Sources &All, Place First) {
   return Code.isName(First.Token) && hasPlainType(All, First);
 }
 
+/// As in `(*function)(...)` and `table[i](...)`, but not after a cast.
+static bool opensIndirectCall(const Sources &All, Place At) {
+  const Lexed &Code = All[At.File];
+  const TokenId Before = Code.prev(At.Token), Open = Code[Before].Bracket;
+  if (!Code.is(At.Token, "(") || !Code.isAny(Before, {")", "]"}))
+    return false;
+  return Code.is(Before, "]") ||
+         !(isKeywordWithList(Code, Code.prev(Open)) ||
+           Code.isAny(Code.next(Open), {"const", "texshim"}) ||
+           isPlainType(All, {At.File, Code.next(Open)}));
+}
+
+/// Whether reading the variable may call a conversion operator.
+static bool mayBeConverted(const Sources &All, Place Name) {
+  const Lexed &Code = All[Name.File];
+  return Code.isAny(Code.prev(Name.Token), {"=", "(", ","}) &&
+         Code.isAny(Code.next(Name.Token), {";", ")", ","}) &&
+         llvm::any_of(
+             All.occurrences(All.companions(Name.File), All.text(Name)),
+             [&](Place Declared) {
+               const Lexed &Home = All[Declared.File];
+               const TokenId Type = Home.prev(Declared.Token);
+               return Home.isName(Type) &&
+                      llvm::any_of(
+                          All.occurrences(All.companions(Name.File),
+                                          "operator"),
+                          [&](Place At) {
+                            const Lexed &There = All[At.File];
+                            return There.isName(There.next(At.Token)) &&
+                                   There.is(There.scopeOf(At.Token).Name,
+                                            Home.text(Type));
+                          });
+             });
+}
+
+bool followsInclude(const Lexed &Code, TokenId T) {
+  for (TokenId Before = T - 1; Code[Before].Directive && !Code[T].Directive;
+       Before = Code.directiveOf(Before).Tokens.First - 1)
+    if (Code.directiveOf(Before).Keyword == "include")
+      return true;
+  return false;
+}
+
 bool mayReachKernel(const Sources &All, Place At) {
   const Lexed &Code = All[At.File];
   const TokenId T = At.Token;
   if (Code.isAny(T, {"return", "goto", "break", "continue", "throw"}) ||
-      Code.opensLaunch(T) || (Code.is(T, "]") && Code.is(Code.next(T), "(")) ||
+      Code.opensLaunch(T) || opensIndirectCall(All, At) ||
+      followsInclude(Code, T) ||
       (beginsStatement(Code, T) && !isHarmlessStatement(All, At)))
     return true;
-  return Code.isName(T) &&
-         (mayStandFor(All, All.companions(At.File), Code.text(T), {"<<<"}) ||
-          (callAfter(Code, T) && !isHarmlessCall(All, At) &&
-           !isKeywordWithList(Code, T) && !Code.text(T).ends_with("_cast")));
+  if (!Code.isName(T) || isKeywordWithList(Code, T) ||
+      Code.text(T).ends_with("_cast") || isBuiltinType(Code.text(T)))
+    return false;
+  return callAfter(Code, T) ? !isHarmlessCall(All, At)
+                            : mayRunCode(All, At) || mayBeConverted(All, At);
+}
+
+bool evaluatesArgumentFirst(const Sources &All, Place Callee) {
+  return llvm::all_of(
+      All.macrosNamed(All.companions(Callee.File), All.text(Callee)),
+      [&](Place At) {
+        const Lexed &Home = All[At.File];
+        const Directive &Macro = Home.directiveOf(At.Token);
+        // Up to there, calls may only be waiting for their arguments.
+        TokenId T = Macro.Body;
+        while (T && !Home.isMacroParameter(T) && !Home.is(T, ";") &&
+               !Home.opensLaunch(T))
+          T = Home.next(T);
+        return !Macro.FunctionLike || (T && Home.isMacroParameter(T));
+      });
 }
 
 bool launchesIn(const Sources &All, FileId File, TokenId First, TokenId End) {
@@ -115,7 +245,7 @@ bool launchesIn(const Sources &All, FileId File, TokenId First, TokenId End) {
 static bool mayBeSkipped(const Lexed &Code, TokenId First, TokenId T) {
   for (TokenId Before = First; Before && Before < T; Before = Code.next(Before))
     if (Code.isAny(Before, {"else", "for", "while", "case", "?", "&&", "||",
-                            "static", "assert"}) ||
+                            "and", "or", "static", "assert"}) ||
         (Code.is(Before, "if") && Code.closing(Code.next(Before)) < T))
       return true;
   return false;
@@ -152,9 +282,7 @@ bool alwaysFollows(const Sources &All, FileId File, TokenId Earlier,
 }
 
 static bool borrowsByName(const Lexed &Code, TokenId Callee) {
-  return isKeywordWithList(Code, Callee) ||
-         (isPlainType(Code.text(Callee)) &&
-          !Code.text(Callee).starts_with("cuda")) ||
+  return isKeywordWithList(Code, Callee) || isBuiltinType(Code.text(Callee)) ||
          Code.text(Callee).ends_with("_cast") ||
          Code.isAny(Callee,
                     {"swap",   "exchange", "tie",    "fill",    "fill_n",
@@ -201,6 +329,15 @@ bool onlyBorrows(const Sources &All, Place Callee) {
     return Home.followsType(At.Token) &&
            isLeaf(Home, At.Token, {Body.Open, Body.Close});
   });
+}
+
+bool mayReturnAlias(const Sources &All, Place Callee) {
+  return isOneOf(All.text(Callee), {"begin", "end", "tie"}) ||
+         llvm::any_of(definitionsOf(All, Callee), [&](Place At) {
+           const Lexed &Home = All[At.File];
+           return Home.isAny(Home.prev(Home.qualifiedStart(At.Token)),
+                             {"&", "&&", "*", ")", "auto"});
+         });
 }
 
 bool mayOverwrite(const Sources &All, Place Callee) {

@@ -14,8 +14,14 @@ namespace texmigrate {
 /// Whether the token may launch a kernel, jump, or begin a statement that does.
 bool mayReachKernel(const Sources &All, Place At);
 
-/// The same for any token from `First` to just before `End`.
+/// An included file may hold any statement.
+bool followsInclude(const Lexed &Code, TokenId T);
+
+/// The same as mayReachKernel for any token from `First` to just before `End`.
 bool launchesIn(const Sources &All, FileId File, TokenId First, TokenId End);
+
+/// Whether a function or macro does nothing before it evaluates its argument.
+bool evaluatesArgumentFirst(const Sources &All, Place Callee);
 
 /// Whether `Later` runs whenever `Earlier` has, if nothing jumps in between.
 bool alwaysFollows(const Sources &All, FileId File, TokenId Earlier,
@@ -24,6 +30,10 @@ bool alwaysFollows(const Sources &All, FileId File, TokenId Earlier,
 /// Whether a call is done with its arguments when it returns, and launches
 /// nothing meanwhile.
 bool onlyBorrows(const Sources &All, Place Callee);
+
+/// Whether the result of a call that only borrows may still lead to an
+/// argument.
+bool mayReturnAlias(const Sources &All, Place Callee);
 
 /// Whether a call may overwrite a whole reference that it is given, without
 /// naming its type.

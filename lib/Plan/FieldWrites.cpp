@@ -32,10 +32,14 @@ static Access accessByShape(const Lexed &Code, TokenRange R) {
 /// A call around the token that may launch after a write, or keep an address.
 static TokenId keeperOf(const Sources &All, Place At) {
   const Lexed &Code = All[At.File];
-  for (TokenId Open = Code[At.Token].Bracket; Open; Open = Code[Open].Bracket)
-    if (const TokenId Callee = Code.calleeOf(Open);
-        Callee && !onlyBorrows(All, {At.File, Callee}))
+  for (TokenId Open = Code[At.Token].Bracket; Open; Open = Code[Open].Bracket) {
+    const TokenId Callee = Code.calleeOf(Open);
+    const bool KeepsResult =
+        Code.isAny(Code.prev(Code.qualifiedStart(Callee)), {"=", "return"});
+    if (Callee && (!onlyBorrows(All, {At.File, Callee}) ||
+                   (KeepsResult && mayReturnAlias(All, {At.File, Callee}))))
       return Callee;
+  }
   return 0;
 }
 
@@ -103,6 +107,11 @@ public:
                                   ? accessByShape(Code, Whole)
                                   : Fact->How);
     }
+    // In a template or macro, the object may be a descriptor too.
+    if (How != Access::Read && llvm::any_of(Facts, [](const FieldFact *F) {
+          return !F->IsOfReference;
+        }))
+      return Result.reject(Why::FieldAliased, At);
     const bool CanRepeat =
         isRepeatable(Object) ||
         (!Facts.empty() && llvm::all_of(Facts, [](const FieldFact *F) {
@@ -222,14 +231,16 @@ private:
       // A local variable of the macro's own is gone after it.
       const bool IsSpelled = Variable && (!Home.macroAround(Variable.Token) ||
                                           isTexture(Variable));
-      if ((!IsSpelled && Fact->Global.empty()) ||
-          Fact->How >= Access::Aliased) {
-        Result.reject(Why::FieldAliased, Site);
-        continue;
-      }
       const TokenId Last = There.is(There.next(Site.Token), "(")
                                ? There.closing(There.next(Site.Token))
                                : Site.Token;
+      // The macro may launch after its write, or end a statement by itself.
+      if ((!IsSpelled && Fact->Global.empty()) ||
+          Fact->How >= Access::Aliased || There.isName(There.next(Last)) ||
+          !onlyBorrows(All, Site)) {
+        Result.reject(Why::FieldAliased, Site);
+        continue;
+      }
       add(Site.File, {Site.Token, Last},
           IsSpelled ? Home.spell(
                           {Home.qualifiedStart(Variable.Token), Variable.Token})
@@ -330,6 +341,11 @@ std::set<Update> planUpdates(const PlanInputs &Given, ArrayRef<Place> Mentions,
     UpdatePlanner(Given, At.File, Result, Updates)
         .addField(Seen.Member, /*IsCertain=*/true);
   }
+  for (const Place At : Mentions)
+    if (const Lexed &Code = Given.All[At.File];
+        Code.is(Code.next(At.Token), ".") &&
+        Code.is(Code.next(Code.next(Code.next(At.Token))), "##"))
+      Result.reject(Why::FieldAliased, At);
   for (const FileId File : IndirectFiles) {
     UpdatePlanner Planner(Given, File, Result, Updates);
     Planner.addOverwrites();

@@ -57,31 +57,79 @@ static TokenId endOfAssignment(const Lexed &Code, TokenId Target) {
   return T;
 }
 
+/// The arguments of a bind or update of `Object` that starts at `T`.
+static std::optional<CallSyntax> publicationAt(const Lexed &Code, TokenId T,
+                                               StringRef Object) {
+  // Parentheses keep a macro of the same name from expanding.
+  const bool IsShielded = Code.is(T, "(") && Code.is(Code.next(T), "texshim");
+  for (T = IsShielded ? Code.next(T) : T; Code.isAny(T, {"texshim", "::"});)
+    T = Code.next(T);
+  const StringRef Name = Code.text(T);
+  if (Code.is(Code.qualifierOf(T), "texshim")
+          ? Name != "update" && !Name.starts_with("bind")
+          : !findApi(Name) || !Name.starts_with("cudaBind"))
+    return std::nullopt;
+  const TokenId Open = Code.next(Code.next(T));
+  const std::optional<CallSyntax> Call =
+      IsShielded ? CallSyntax{0, 0, Open, Code.closing(Open)}
+                 : callAfter(Code, T);
+  return Call && llvm::any_of(Code.items(Call->Open, Call->Close, true),
+                              [&](TokenRange Argument) {
+                                return objectIn(Code, Argument) == Object;
+                              })
+             ? Call
+             : std::nullopt;
+}
+
+/// The same behind any calls that check its result, as in `CHECK(bind(...))`.
+static std::optional<CallSyntax>
+checkedPublicationAt(const Sources &All, Place At, StringRef Object) {
+  const Lexed &Code = All[At.File];
+  if (std::optional<CallSyntax> Call = publicationAt(Code, At.Token, Object))
+    return Call;
+  const std::optional<CallSyntax> Check =
+      Code.isName(At.Token) ? callAfter(Code, At.Token) : std::nullopt;
+  const std::optional<CallSyntax> Call =
+      Check && !Check->ConfigOpen
+          ? checkedPublicationAt(All, {At.File, Code.next(Check->Open)}, Object)
+          : std::nullopt;
+  return Call && evaluatesArgumentFirst(All, At) &&
+                 !launchesIn(All, At.File, Call->Close, Check->Close)
+             ? Call
+             : std::nullopt;
+}
+
+/// In `images[i].filterMode = ...`, the same words may later mean another
+/// texture.
+static bool changesObject(const Lexed &Code, TokenId T, StringRef Object) {
+  bool IsPart = false;
+  if (Code.isName(T) && Code.isAssigned({T, T}))
+    forEachWord(Object, [&](StringRef Word) { IsPart |= Code.is(T, Word); });
+  return IsPart;
+}
+
 bool isPublishedInTime(const Sources &All, FileId File, TokenRange Write,
                        StringRef Object) {
   const Lexed &Code = All[File];
   const Scope *Function = Code.enclosing(Write.First, Scope::Lambda);
   Function = Function ? Function : Code.enclosing(Write.First, Scope::Function);
+  if (const std::optional<Update> Placed =
+          placeUpdate(All, File, Write, Object);
+      Placed && Placed->Goes == Update::OwnStatement &&
+      Code.is(Code.next(Code.next(Code.next(Placed->Last))), "update") &&
+      publicationAt(Code, Code.next(Placed->Last), Object))
+    return true;
   for (TokenId T = endOfAssignment(Code, Write.Last);
        T && (!Function || T < Function->Close); T = Code.next(T)) {
-    const Api *Legacy = findApi(Code.text(T));
-    const bool IsShim =
-        Code.is(Code.qualifierOf(T), "texshim") &&
-        (Code.is(T, "update") || Code.text(T).starts_with("bind"));
-    // Parentheses keep a macro of the same name from expanding.
-    const bool IsShielded = IsShim && Code.is(Code.next(T), ")");
-    const TokenId Open = Code.next(Code.next(T));
-    const std::optional<CallSyntax> Call =
-        IsShielded ? CallSyntax{0, 0, Open, Code.closing(Open)}
-        : IsShim || (Legacy && Code.text(T).starts_with("cudaBind"))
-            ? callAfter(Code, T)
-            : std::nullopt;
-    if (Call && alwaysFollows(All, File, Write.First, IsShielded ? Open : T) &&
-        llvm::any_of(Code.items(Call->Open, Call->Close, true),
-                     [&](TokenRange Argument) {
-                       return objectIn(Code, Argument) == Object;
-                     }))
-      return true;
+    if (const std::optional<CallSyntax> Call =
+            checkedPublicationAt(All, {File, T}, Object);
+        Call &&
+        alwaysFollows(All, File, Write.First,
+                      Code.calleeOf(Call->Open) ? Code.calleeOf(Call->Open)
+                                                : Call->Open))
+      return !followsInclude(Code, T) &&
+             (Code.is(Code.calleeOf(Call->Open), "update") ||
+              !launchesIn(All, File, Call->Open + 1, Call->Close));
     if (llvm::is_contained(samplerFields(), Code.text(T)) &&
         Code.isAny(Code.prev(T), {".", "->"})) {
       const TokenRange Other = operandEndingAt(Code, Code.prev(Code.prev(T)));
@@ -94,14 +142,10 @@ bool isPublishedInTime(const Sources &All, FileId File, TokenRange Write,
                       std::max(End, endOfAssignment(Code, End))))
         return true;
     }
-    // In `images[i].filterMode = ...`, the same words may later mean another
-    // texture.
-    const bool ChangesObject = Code.isName(T) && Code.isAssigned({T, T}) &&
-                               Object.contains(Code.text(T));
     // Leaving a block destroys its variables, and a loop starts over.
     const bool LeavesBlock =
         Code.is(T, "}") && Code.scopeOf(T).Open < Write.First;
-    if (mayReachKernel(All, {File, T}) || ChangesObject ||
+    if (mayReachKernel(All, {File, T}) || changesObject(Code, T, Object) ||
         (LeavesBlock && Code.isLoop(Code.scopeOf(T)) &&
          Object.find_first_of("[(") != StringRef::npos) ||
         (LeavesBlock && launchesIn(All, File, Code.scopeOf(T).Open, T)))
@@ -119,16 +163,19 @@ static bool launchesLater(const Sources &All, FileId File, TokenRange Write,
        Open = Code[Open].Bracket)
     T = Code.closing(Open);
   // What is assigned has been evaluated before.
-  while (T && T < Last && !Code.isAny(T, {",", "&&", "||", "?"}))
+  T = T == Write.Last ? endOfAssignment(Code, T) : T;
+  while (T && T < Last && !Code.isAny(T, {",", "&&", "||", "and", "or", "?"}))
     T = Code.isAny(T, {"(", "[", "{"}) ? Code.closing(T) : Code.next(T);
-  return T && T < Last && (Code.is(T, ",") || Code[Write.First].Bracket) &&
-         launchesIn(All, File, T, Last);
+  return T && T < Last && launchesIn(All, File, T, Last);
 }
 
 std::optional<Update> placeUpdate(const Sources &All, FileId File,
                                   TokenRange Write, StringRef Object) {
   const Lexed &Code = All[File];
   TokenId Start = Code.wholeStatementStart(Write.First);
+  for (TokenId T = Start; T && T < Write.First; T = Code.next(T))
+    if (Code.is(T, ":") && Code.isAny(Start, {"case", "default"}))
+      Start = Code.next(T);
   bool IsBody = false;
   // Step into the body of `if (...) statement`, unless the write is in the
   // parentheses.
@@ -155,6 +202,8 @@ std::optional<Update> placeUpdate(const Sources &All, FileId File,
                      return Code.isAny(T, {"<<<", "return"});
                    });
   if (MayLaunchFirst || launchesLater(All, File, Write, Last) ||
+      llvm::any_of(llvm::seq(Write.Last + 1, std::max(Write.Last + 1, Last)),
+                   [&](TokenId T) { return changesObject(Code, T, Object); }) ||
       (IsCompound && JoinsByComma) || !All.Files[File].Editable ||
       Code[Start].Branch != Code[Last].Branch ||
       !(Code.enclosing(Start, Scope::Function) || Code.macroAround(Start) ||
@@ -162,8 +211,28 @@ std::optional<Update> placeUpdate(const Sources &All, FileId File,
     return std::nullopt;
   return Update{{File, Start},
                 JoinsByComma && End ? Code.prev(End) : Last,
-                JoinsByComma,
+                JoinsByComma ? Update::AfterComma : Update::OwnStatement,
                 Object.str()};
+}
+
+Update updateBeforeLaunch(const Sources &All, Place Kernel, TokenId Close,
+                          StringRef Object) {
+  return {{Kernel.File, All[Kernel.File].qualifiedStart(Kernel.Token)},
+          Close,
+          Update::BeforeLaunch,
+          Object.str()};
+}
+
+bool isUpdateBeforeLaunch(const Lexed &Code, TokenId Object) {
+  const TokenId Open = Code[Object].Bracket;
+  TokenId T = Code.closing(Open);
+  if (!Code.isAny(Code.prev(Open), {"update", ")"}) ||
+      !Code.is(Code.next(T), ","))
+    return false;
+  for (T = Code.next(T); T && !Code.isAny(T, {";", "{", "}"}); T = Code.next(T))
+    if (Code.opensLaunch(T))
+      return Code.isAny(Code.prev(Code.prev(Open)), {"::", "update"});
+  return false;
 }
 
 } // namespace texmigrate

@@ -11,7 +11,11 @@ namespace texmigrate {
 struct Update {
   Place Statement; ///< Its first token.
   TokenId Last;    ///< Its last, without the semicolon if it joins by a comma.
-  bool JoinsByComma; ///< Where a second statement would need braces.
+  enum Position {
+    OwnStatement,
+    AfterComma,   ///< Where a second statement would need braces.
+    BeforeLaunch, ///< The tokens are then those of the launch.
+  } Goes;
   std::string Object;
 
   auto operator<=>(const Update &) const = default;
@@ -31,6 +35,12 @@ bool isPublishedInTime(const Sources &All, FileId File, TokenRange Write,
 /// Nothing if a kernel could run between the write and any place for it.
 std::optional<Update> placeUpdate(const Sources &All, FileId File,
                                   TokenRange Write, StringRef Object);
+
+/// `Close` ends the launch's arguments.
+Update updateBeforeLaunch(const Sources &All, Place Kernel, TokenId Close,
+                          StringRef Object);
+/// Whether converted code names `Object` in such an update.
+bool isUpdateBeforeLaunch(const Lexed &Code, TokenId Object);
 
 } // namespace texmigrate
 

@@ -49,10 +49,19 @@ void emitUpdate(Emitter &Out, const Update &After) {
           .sub("\\1texshim::TextureReference\\2", After.Object);
   const std::string Call = Out.shimFunction(File, "texshim::update") + "(" +
                            Object + (IsMember ? "())" : ")");
-  if (After.JoinsByComma)
+  if (After.Goes == Update::BeforeLaunch) {
+    const Lexed &Code = Out.All[File];
+    const bool IsStatement = Code.is(Code.next(After.Last), ";") &&
+                             !Code[After.Statement.Token].Bracket;
+    Out.Edits.insertBefore(After.Statement,
+                           (IsStatement ? "" : "(") + Call + ", ");
+    if (!IsStatement)
+      Out.Edits.insertAfter({File, After.Last}, ")");
+  } else if (After.Goes == Update::AfterComma) {
     Out.Edits.insertAfter({File, After.Last}, ", " + Call);
-  else
+  } else {
     Out.Edits.addStatementAfter(After.Statement, After.Last, Call + ";");
+  }
   Out.needShim(After.Statement);
 }
 

@@ -57,8 +57,11 @@ TEST(Plan, ReadsDeclarationsThroughMacrosAndAttributes) {
 
 TEST(Plan, KeepsExternRightWithAndWithoutRdc) {
   const std::string Definition = "//--- other.cu\n$T", Binder = "void attach(float *p) { $B; }";
-  EXPECT_TRUE(has(convert("extern $T $K $R" + Definition), "\nextern texshim::Texture<float> t;"));
-  EXPECT_TRUE(has(global("extern $T $K $R" + Definition), "TEXSHIM_SHARE(t)"));
+  EXPECT_TRUE(has(convert("extern $T $K" + Definition + Binder), "\nextern texshim::Texture<float> t;"));
+  EXPECT_TRUE(has(global("extern $T $K" + Definition + Binder), "TEXSHIM_SHARE(t)"));
+  EXPECT_TRUE(has(convert("extern $T $K $R" + Definition), "TEXSHIM_LINKAGE() texshim"));
+  EXPECT_TRUE(has(convert("#define USE(n) extern texture<float> n\n#define MAKE(n) texture<float> n\nUSE(t); $K $R"), "TEXSHIM_LINKAGE(extern)"));
+  EXPECT_TRUE(has(convert("#ifdef UNITY\n#include \"other.cu\"\n#else\nextern $T#endif\n$K $R" + Definition), "TEXSHIM_LINKAGE(extern)"));
   EXPECT_TRUE(has(convert("extern $T $K $R" + Definition + Binder), "TEXSHIM_LINKAGE(extern) texshim"));
   EXPECT_TRUE(has(global("extern $T $K $R" + Definition + Binder), "TEXSHIM_LINKAGE(extern) __device__"));
   EXPECT_TRUE(has(global("extern $T $K $R" + Definition + Binder + "//--- .texmigrate.yaml\nversion: 1\nflags: [-rdc=true]"), "\nextern __device__"));
@@ -100,6 +103,56 @@ TEST(Plan, UpdatesAGlobalAfterAWriteThatNoBindFollows) {
   EXPECT_FALSE(has(global("$T $K $R void set(textureReference *, cudaTextureDesc &d) { d.sRGB = 1; } void f() { set(&t); }"), "update"));
 }
 
+TEST(Plan, UpdatesAGlobalBeforeAnythingThatMayLaunch) {
+  auto IsUpdatedBefore = [](const std::string &Declarations, const std::string &Statement) {
+    return has(global("$T $K $R" + Declarations + "\nvoid f(float *p) { t.normalized = 1;\n" + Statement + "\nt.normalized = 0; $B; }"), "= 1;\ntexshim::update(t);");
+  };
+  EXPECT_FALSE(IsUpdatedBefore("", "cudaChannelFormatDesc d = cudaCreateChannelDesc<float>();"));
+  EXPECT_TRUE(IsUpdatedBefore("void draw(float2);", "draw(make_float2(0, 0));"));
+  EXPECT_TRUE(IsUpdatedBefore("void cudaGetNext();", "cudaGetNext();"));
+  EXPECT_TRUE(IsUpdatedBefore("struct cudaPass { cudaPass(float *); };", "cudaPass pass{p};"));
+  EXPECT_TRUE(IsUpdatedBefore("int (*step)();", "int status = (*step)();"));
+  EXPECT_TRUE(IsUpdatedBefore("int step();\n#define STEP step()", "int status = STEP;"));
+  EXPECT_TRUE(IsUpdatedBefore("#define TRY(call) if (call) return", "TRY(cudaFree(p));"));
+  EXPECT_TRUE(IsUpdatedBefore("struct Lazy { operator float *(); }; Lazy lazy;", "float *result = lazy;"));
+  EXPECT_TRUE(IsUpdatedBefore("", "#include \"steps.inc\""));
+  EXPECT_TRUE(has(global("$T $K $R float *next(); void f() { t.normalized = 1; cudaBindTexture(0, t, next()); }"), "update(t)"));
+  EXPECT_FALSE(has(global("$T $K void check(int); void run(float *p) { t.normalized = 1; check($B); k<<<1, 1>>>(p); }"), "update(t)"));
+}
+
+TEST(Plan, FollowsWritesIntoOtherUnitsAndMacroNames) {
+  EXPECT_TRUE(has(global("$T $K $R void set(texture<float> &); void f() { set(t); } //--- set.cu\nvoid set(texture<float> &r) { r.normalized = 1; }"), "update(r);"));
+  EXPECT_TRUE(has(convert("#define NAME t\ntexture<float> NAME; $K $R void f() { t.normalized = 1; }"), "update(t);"));
+  EXPECT_EQ(global("$T $K $R\n#include \"set.cuh\"\n//--- set.cuh.in\nvoid f() { t.normalized = @ON@; }").Cause, Why::FileNotEditable);
+}
+
+TEST(Plan, UpdatesAtLaunchesWhereAWriteCannotBeFollowed) {
+  for (const std::string Write : {"int *kept; void f() { kept = &t.normalized; }", "void f() { auto m = std::begin(t.addressMode); }",
+                                  "#define SET(kind) t.kind##Mode = {}", "template <class U> void set(U &u) { u.sRGB = 1; } void f(cudaTextureDesc d) { set(t); set(d); }"})
+    EXPECT_TRUE(has(global("$T $K $R \n" + Write + "\n"), "texshim::update(t), k<<<1, 1>>>(p);")) << Write;
+}
+
+TEST(Plan, KeepsSignaturesThatOtherBuildsDependOn) {
+  const std::string Either = "#ifdef OTHER\n#define M ", Empty = "\n#else\n#define M\n#endif\n$T";
+  EXPECT_EQ(why(Either + "__host__" + Empty + "M __device__ float f() { return $F; } __global__ void k(float *p) { *p = f(); } $R"), Why::AlsoOnHost);
+  EXPECT_EQ(why(Either + ", int n = 2" + Empty + "__global__ void k(float *p M) { *p = $F; } $R"), Why::ListMadeByMacro);
+  EXPECT_EQ(why(Either + "virtual" + Empty + "struct A { M __device__ float f(); }; struct B : A { __device__ float f() { return $F; } };\n"
+                "__global__ void k(float *p) { *p = B().f(); } $R"), Why::Virtual);
+  EXPECT_EQ(why(Either + "__global__" + Empty + "$K M void run(float *p) { k<<<1, 1>>>(p); } void f(float *p) { $B; }"), Why::LaunchedFromDevice);
+  EXPECT_TRUE(has(convert("#ifdef OTHER\n#define S next()\n#else\n#define S 0\n#endif\n$T $K void run(float *p) { $B; k<<<1, 1, 0, S>>>(p); }"), "t.object()"));
+  EXPECT_EQ(why("#include \"k.h\"\n$T $K $R //--- k.h\n#ifdef __CUDACC__\n__global__\n#endif\nvoid k(float *);\n//--- host.cpp\n#include \"k.h\""), Why::SharedWithOtherPlatform);
+  EXPECT_EQ(why("$T $K $R //--- other.cu\n__global__ void k(float *, cudaTextureObject_t) {}"), Why::UsedWithoutTexture);
+  EXPECT_EQ(why("$T $K $R void f(float *p) { AGAIN; } //--- forced.h\n#define AGAIN k<<<1, 1>>>(p)"), Why::UsedWithoutTexture);
+}
+
+TEST(Plan, KeepsTheShimFromAFilesCpuBuild) {
+  EXPECT_TRUE(has(convert("#ifdef GPU\n$T#else\n#define __global__\n#endif\n#ifdef GPU\n$K $R#endif"), "#ifdef GPU\n#include <shim>"));
+}
+
+TEST(Plan, LeavesCodeThatAMacroTurnsIntoText) {
+  EXPECT_EQ(convert("#define TEXT(x) #x\nconst char *source = TEXT($T $K);").Text, "");
+}
+
 TEST(Plan, UpdatesAGlobalOfAnEarlierRun) {
   const std::string Earlier = "#include <texshim/texshim.h>\n__device__ texshim::Texture<float> t; TEXSHIM_REGISTER(t); $K void set() { t.normalized = 1; ";
   EXPECT_TRUE(has(convert(Earlier + "}"), "1; texshim::update(t); }"));
@@ -116,6 +169,7 @@ TEST(Plan, TellsTheProjectsNamesFromCudas) {
 
 TEST(Plan, LeavesSuppressedCode) {
   EXPECT_EQ(convert("// texmigrate: off\n$T $K $R").Text, "");
+  EXPECT_EQ(why("$T\n__global__ void k(float *p) { *p = $F; } // texmigrate: ignore\n$R"), Why::PartlySuppressed);
 }
 
 /// With one of its rules switched off, the planner writes wrong code. The check has to notice.

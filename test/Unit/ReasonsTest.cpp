@@ -128,7 +128,7 @@ const Case Cases[] = {
   {Why::ExternIgnoredSettings, "#ifdef OWNER\n#else\nextern\n#endif\ntexture<int> t; __global__ void k(int *o) { *o = tex1Dfetch(t, 0); } void f(int *p) { $B; }"},
   {Why::ApiAddressTaken, "$T $K $R auto release = &cudaUnbindTexture;"},
   {Why::ApiCallNotUnderstood, "$T $K $R void cudaUnbindTexture(int *) {} template <class U> void f(U u) { cudaUnbindTexture(u); }"},
-  {Why::FieldAliased, "$T $K $R int *flag() { return &t.normalized; }", asGlobal},
+  {Why::FieldAliased, "$T $K $R auto *start = k; int *flag() { return &t.normalized; }", asGlobal},
   {Why::WaitsBehindOtherWork, "$T extern \"C\" $K $R void record(cudaStream_t s) { cudaStreamBeginCapture(s, 0); }"},
   {Why::WaitsBehindOtherWork, "$T extern \"C\" $K $R __global__ void w(volatile int *go) { while (!*go) {} } void s() { cudaStreamCreate(0); }"},
   {Why::NamesakeLeft, "$T#include \"k.h\"\n//--- k.h\n$K //--- other.cu\ntexture<float> t = make();\n#include \"k.h\""},
