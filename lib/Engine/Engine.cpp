@@ -1,9 +1,12 @@
 #include "Engine/Engine.h"
+#include "Engine/Reopen.h"
+#include "Engine/ShimMove.h"
 #include "Engine/ShimPlaces.h"
 #include "Engine/Strings.h"
 #include "Scan/Findings.h"
 #include "Scan/Suppressions.h"
 #include "Style/Style.h"
+#include "Support/OffsetMap.h"
 #include "Support/Paths.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -82,15 +85,19 @@ static bool outdatesAutotools(const Tree &Files, const FileChange &Change) {
           Files.find(Path.str() + "configure"));
 }
 
-Expected<Conversion> Workspace::convert(const ConvertOptions &Options) {
+Expected<Conversion>
+Workspace::convertReferences(const ConvertOptions &Options) {
   auto AddIncludes = [](TextureConversion &Converted, ShimPlaces &Shim) {
     Converted.addIncludes(
         [&](FileId File, ShimPart Part) { return Shim.spell(File, Part); });
   };
-  Expected<Conversion> Done =
-      !Options.Selects && Options.Settings.Uses == Runtime::Shim
-          ? convertWithStrings(*this, Options)
-          : convertFiles(Options, AddIncludes);
+  return !Options.Selects && Options.Settings.Uses == Runtime::Shim
+             ? convertWithStrings(*this, Options)
+             : convertFiles(Options, AddIncludes);
+}
+
+Expected<Conversion> Workspace::convert(const ConvertOptions &Options) {
+  Expected<Conversion> Done = convertWithReopened(*this, Options);
   if (!Done)
     return Done;
   std::vector<FileChange *> Own;
@@ -115,6 +122,10 @@ Expected<Conversion> Workspace::convertFiles(
   AddIncludes(Converted, Shim);
   Result.Diagnostics = std::move(Converted.Diagnostics);
   Result.Advice = std::move(Converted.Advice);
+  if (!Options.Selects)
+    if (Error Failure =
+            moveShim(Converted.Edits, Options.Settings, Shim, Result))
+      return Failure;
   if (Options.Blockers != BlockerHandling::Ignore) {
     for (Blocker &Next : findBlockers(*All))
       handleBlocker(Converted.Edits, std::move(Next), Result);
@@ -125,10 +136,11 @@ Expected<Conversion> Workspace::convertFiles(
       handleBlocker(Converted.Edits, std::move(Next), Result);
     }
   }
-  if (Error Failure =
-          llvm::joinErrors(All->checkLimits(),
-                           Converted.Edits.finish().moveInto(Result.Changes)))
+  std::vector<FileChange> Edited;
+  if (Error Failure = llvm::joinErrors(
+          All->checkLimits(), Converted.Edits.finish().moveInto(Edited)))
     return Failure;
+  llvm::append_range(Result.Changes, Edited);
   if (llvm::any_of(Result.Changes, [&](const FileChange &Change) {
         return outdatesAutotools(*Files, Change);
       }))
@@ -171,21 +183,6 @@ Error Workspace::addLeftovers(std::unique_ptr<Workspace> Used,
   return Error::success();
 }
 
-static unsigned moveOffset(unsigned Offset, ArrayRef<Edit> Edits,
-                           bool Forward) {
-  int64_t Growth = 0;
-  for (const Edit &Next : Edits) {
-    const int64_t Start = Next.Offset + (Forward ? 0 : Growth),
-                  Size = Forward ? Next.Length : int64_t(Next.Text.size());
-    if (Offset < Start + Size) {
-      Offset = std::min<int64_t>(Offset, Start);
-      break;
-    }
-    Growth += int64_t(Next.Text.size()) - Next.Length;
-  }
-  return Offset + (Forward ? Growth : -Growth);
-}
-
 void moveDiagnostics(std::vector<Diagnostic> &Diagnostics,
                      ArrayRef<FileChange> Changes, bool Forward) {
   for (const FileChange &Change : Changes) {
@@ -198,9 +195,13 @@ void moveDiagnostics(std::vector<Diagnostic> &Diagnostics,
     const std::string Text =
         Forward ? Change.after() : Change.Before.value_or("");
     const LineTable Lines(Text);
+    const OffsetMap Moves(Change.Edits);
     for (Diagnostic &Next : InFile)
-      Next.locate(Text, Lines, moveOffset(Next.Offset, Change.Edits, Forward),
-                  Next.Length);
+      Next.locate(
+          Text, Lines,
+          (Forward ? Moves.forward(Next.Offset) : Moves.back(Next.Offset))
+              .Offset,
+          Next.Length);
   }
 }
 

@@ -60,7 +60,10 @@ public:
   /// Can be called again with other options; what was parsed is kept.
   Expected<Conversion> convert(const ConvertOptions &Options);
 
-  /// The same without kernels in strings and their hosts. `AddIncludes` is
+  /// The same without textures that are converted already, and without layout.
+  Expected<Conversion> convertReferences(const ConvertOptions &Options);
+
+  /// That again without kernels in strings and their hosts. `AddIncludes` is
   /// called once the plan stands.
   Expected<Conversion> convertFiles(
       const ConvertOptions &Options,

@@ -114,6 +114,17 @@ static Error removeOthers(const Project &Input, StringRef Folder,
   return Error::success();
 }
 
+Expected<ShimChanges> removeShim(const Project &Input, StringRef Folder) {
+  ShimChanges Result;
+  if (Error Failure = removeOthers(Input, Folder, {}, Result))
+    return Failure;
+  for (const ShimPart Part : {ShimPart::Nvrtc, ShimPart::Python})
+    if (const std::string Path = joinPath(Folder, shimHeader(Part));
+        llvm::sys::fs::exists(Path))
+      Result.Kept = Path;
+  return Result;
+}
+
 Expected<ShimChanges> installShim(const Project &Input, StringRef Folder,
                                   ArrayRef<ShimPart> Parts) {
   std::set<std::string> Wanted, Present;

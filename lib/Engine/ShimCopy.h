@@ -23,6 +23,10 @@ struct ShimChanges {
 Expected<ShimChanges> installShim(const Project &Input, StringRef Folder,
                                   ArrayRef<ShimPart> Parts);
 
+/// Removes a copy, unless one of its files has to be kept: one that was
+/// changed, or that a script or NVRTC finds without an include.
+Expected<ShimChanges> removeShim(const Project &Input, StringRef Folder);
+
 } // namespace texmigrate
 
 #endif

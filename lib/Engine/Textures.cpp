@@ -97,6 +97,14 @@ std::vector<Failure> TextureConverter::check(const PlanInputs &Given,
   return validate(Given, Made, Report);
 }
 
+std::vector<Failure> TextureConverter::check(const PlanOptions &Options,
+                                             ArrayRef<FileChange> Changes) {
+  const PlanInputs Given{
+      All, Found, Grouped, Parsed, Options.Settings, Options.Waived};
+  grant(wishesForChanges(Given, Changes), Options.Report);
+  return validate(Given, Changes, Options.Report);
+}
+
 static std::set<Place> suppressedSites(Sources &All, const Survey &Found) {
   Suppressions Comments(All);
   std::set<Place> Result;

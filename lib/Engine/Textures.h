@@ -62,6 +62,10 @@ public:
   /// Can be called again with other options; what was parsed is kept.
   TextureConversion convert(const PlanOptions &Options);
 
+  /// Parses the units that `Changes` touch, before and after them.
+  std::vector<Failure> check(const PlanOptions &Options,
+                             ArrayRef<FileChange> Changes);
+
 private:
   void grant(std::vector<Wish> Wishes, const Progress &Report);
   /// Calls `Decide` for each of `Pending`, and again after its wishes are

@@ -1,4 +1,5 @@
 #include "Scan/Findings.h"
+#include "Scan/Handles.h"
 #include "Scan/MergedFunctions.h"
 #include "Scan/Suppressions.h"
 #include "Scan/Uses.h"
@@ -197,6 +198,7 @@ std::vector<Diagnostic> listFindings(Sources &All, const Survey &Found) {
           "nothing here binds '" + Next.Name + "', so kernels read zeroes"));
   }
   addMergedFunctions(All, Found, Result);
+  addMissingHandles(All, Found, Result);
   const bool IsInUse = isInUse(All, Found);
   for (const Site &Next : Found.Sites)
     if (IsInUse && !Declaring.contains(Next.At))

@@ -16,6 +16,7 @@ constexpr llvm::StringLiteral Declaration = "reference-declaration";
 constexpr llvm::StringLiteral Type = "reference-type";
 constexpr llvm::StringLiteral Call = "reference-call";
 constexpr llvm::StringLiteral Fetch = "reference-fetch";
+constexpr llvm::StringLiteral MissingHandle = "missing-handle";
 constexpr llvm::StringLiteral Header = "removed-header";
 constexpr llvm::StringLiteral DriverCall = "driver-call";
 constexpr llvm::StringLiteral EmbeddedKernel = "embedded-kernel";

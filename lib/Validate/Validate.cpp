@@ -90,9 +90,11 @@ private:
         WasCertain |= isCertain(*Then);
         MeantTheSame |= Then->Target == Target || Then->Is == NameFact::Texture;
       }
-      if (WasCertain && !MeantTheSame)
+      if (WasCertain && !MeantTheSame) {
         fail(Now.At, Now.Site,
              "'" + All.text(In.place(At)) + "' means something else");
+        Failures.back().ChangesMeaning = true;
+      }
     }
   }
 

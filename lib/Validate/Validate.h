@@ -21,6 +21,8 @@ struct Failure {
   Place Site; ///< Where it is compiled.
   std::string Text;
   bool IsLeftover = false; ///< It is no failure for a texture that is left.
+  bool ChangesMeaning =
+      false; ///< It compiles, but a name means something else.
 };
 
 /// The first parses that are missing before every changed file can be checked.

@@ -1,0 +1,60 @@
+// How the handle of a texture in parameter form travels through converted code,
+// and where code that came later has left it out.
+//
+// A branch that began before the conversion still fetches, calls and launches
+// in the old way. It names nothing that CUDA removed, so only the lists around
+// the texture's name show it.
+
+#ifndef TEXMIGRATE_SCAN_HANDLES_H
+#define TEXMIGRATE_SCAN_HANDLES_H
+
+#include "Scan/Survey.h"
+
+namespace texmigrate {
+
+/// One of the shim's types, without the arguments that go without saying.
+std::string withoutDefaults(StringRef Type);
+
+/// The name of the texture whose handle an item of a list may be, as in
+/// `cudaTextureObject_t name`, `name.object()` and `name`. Empty if it has no
+/// such shape.
+StringRef handleNameOf(const Lexed &Code, TokenRange Item, bool IsParameter);
+
+struct HandleFlow {
+  /// The parameters and arguments that a conversion would add again, by their
+  /// list. A function that someone has given other handles too keeps its own.
+  std::map<Place, TokenRange> Items;
+  /// The mentions that mean one of those parameters.
+  std::vector<Place> Uses;
+  bool HasNamesake = false; ///< Which the parameters may hide.
+
+  struct Gap {
+    enum Kind { NoParameter, NoFetchType, NoArgument, Prototype, Address } Is;
+    Place At;
+  };
+  std::vector<Gap> Gaps;
+};
+
+class HandleTracer {
+public:
+  HandleTracer(const Sources &All, const Survey &Found);
+
+  /// `Of` is one of the converted textures. A global has no flow.
+  HandleFlow trace(const Texture &Of) const;
+
+private:
+  class Trace;
+
+  const Sources &All;
+  const Survey &Found;
+  std::set<StringRef> Handles; ///< The names of all converted textures.
+  std::set<Place> TypedNames;
+};
+
+/// Adds an error for each gap.
+void addMissingHandles(const Sources &All, const Survey &Found,
+                       std::vector<Diagnostic> &Findings);
+
+} // namespace texmigrate
+
+#endif

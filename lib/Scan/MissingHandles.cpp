@@ -1,0 +1,63 @@
+// What `check` says about old-style uses of converted textures.
+
+#include "Scan/Handles.h"
+#include "Scan/Uses.h"
+
+namespace texmigrate {
+
+static std::string describeGap(const Sources &All, HandleFlow::Gap Missing,
+                               StringRef Texture) {
+  const std::string Handle = ("'" + Texture + "'").str(),
+                    Here = ("'" + All.text(Missing.At) + "'").str();
+  switch (Missing.Is) {
+  case HandleFlow::Gap::NoParameter:
+    return Handle + " is now passed as a parameter, which this function lacks";
+  case HandleFlow::Gap::NoFetchType:
+    return Handle + " is now an object, whose fetch has to name its type";
+  case HandleFlow::Gap::NoArgument:
+    return Here + " now takes " + Handle + ", which is not passed here";
+  case HandleFlow::Gap::Prototype:
+    return Here + " now takes " + Handle + ", which this declaration lacks";
+  case HandleFlow::Gap::Address:
+    return Here + " now takes " + Handle +
+           ", which a launch through its address would not pass";
+  }
+  llvm_unreachable("all kinds are handled");
+}
+
+/// A static member has become a function that returns the texture.
+static void addUncalledMembers(const Sources &All, const Survey &Found,
+                               std::vector<Diagnostic> &Findings) {
+  for (const TypedName &Member : Found.TypedNames) {
+    const Lexed &Home = All[Member.At.File];
+    const Scope *Body = definitionAt(Home, Member.At.Token);
+    if (!Body || !Found.Types[Member.Type].Converted ||
+        llvm::none_of(llvm::seq(Body->Open, Body->Close),
+                      [&](TokenId T) { return Home.is(T, "staticMember"); }))
+      continue;
+    const StringRef Class = Home.text(Home.scopeOf(Member.At.Token).Name);
+    for (const Place At :
+         All.occurrences(All.companions(Member.At.File), All.text(Member.At)))
+      if (const Lexed &Code = All[At.File];
+          Code.is(Code.qualifierOf(At.Token), Class) &&
+          !Code.is(Code.next(At.Token), "(") && !All.isDead(At) &&
+          !Found.Others->isForeign(At) && !Found.Guards->isOnlyForOldCuda(At) &&
+          classifyUse(Code, At.Token).Is != Use::Escape)
+        Findings.push_back(
+            All.diagnose(At, code::MissingHandle, Severity::Error,
+                         "'" + All.text(At) + "' is now a function; call it"));
+  }
+}
+
+void addMissingHandles(const Sources &All, const Survey &Found,
+                       std::vector<Diagnostic> &Findings) {
+  addUncalledMembers(All, Found, Findings);
+  const HandleTracer Tracer(All, Found);
+  for (const Texture &Next : Found.ConvertedTextures)
+    for (const HandleFlow::Gap Missing : Tracer.trace(Next).Gaps)
+      Findings.push_back(All.diagnose(Missing.At, code::MissingHandle,
+                                      Severity::Error,
+                                      describeGap(All, Missing, Next.Name)));
+}
+
+} // namespace texmigrate
