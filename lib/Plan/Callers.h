@@ -12,6 +12,7 @@ namespace texmigrate {
 struct ChangedFunction {
   StringRef Name; ///< For a call operator, that of its class.
   bool IsKernel = false, IsInternal = true, IsMethod = false, IsFunctor = false;
+  bool IsExternC = false;
   std::set<FileId> DeclaredIn;
   std::set<FileId> Callers, PrototypeUsers, ExternTemplateUsers; ///< Units.
 };
@@ -20,10 +21,6 @@ struct ChangedFunction {
 /// examined.
 void rejectOutsideUsers(const Sources &All, const ChangedFunction &Function,
                         ArrayRef<FileId> Covered, Verdict &Result);
-
-/// Whether the kernel named at `At` is an argument of a function that is
-/// indifferent to its parameters, such as a query of its attributes.
-bool isOnlyInspected(const UnitView &Unit, Place At, unsigned Depth = 0);
 
 } // namespace texmigrate
 

@@ -1,4 +1,6 @@
 #include "Plan/Rebinds.h"
+#include "Plan/RebindTypes.h"
+#include "Scan/Signatures.h"
 #include "Syntax/Macros.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -122,8 +124,8 @@ bool RebindSearch::operatorsTouch(const Lead &Next) {
 }
 
 /// Constructing a class runs the default initializers of its members, and
-/// constructs its members and bases.
-bool RebindSearch::initializersTouch(FileId Main, Place Name) {
+/// constructs its members and bases. Copying it only copies them.
+bool RebindSearch::initializersTouch(FileId Main, Place Name, Lead::Kind As) {
   const Lexed &Code = All[Name.File];
   if (!Code.isAny(Code.prev(Name.Token), {"struct", "class"}))
     return false;
@@ -131,7 +133,7 @@ bool RebindSearch::initializersTouch(FileId Main, Place Name) {
   for (; Open && !Code.isAny(Open, {"{", ";", ")", ">"});
        Open = Code.next(Open))
     if (Code.isName(Open))
-      follow({Lead::Constructor, Code.text(Open), Main});
+      follow({As, Code.text(Open), Main});
   const TokenId Close = Code.is(Open, "{") ? Code.closing(Open) : 0;
   for (TokenId T = Code.next(Open); T && T < Close; T = Code.next(T)) {
     const bool IsBrace = Code.is(T, "{");
@@ -139,16 +141,28 @@ bool RebindSearch::initializersTouch(FileId Main, Place Name) {
     if (Code.is(T, "=") && !Code.is(Code.prev(T), "operator"))
       while (End && End < Close && !Code.is(End, ";"))
         End = Code.next(End);
-    if ((Code.is(T, "=") || (IsBrace && Code.isName(Code.prev(T)) &&
+    if (As == Lead::Constructor &&
+        (Code.is(T, "=") || (IsBrace && Code.isName(Code.prev(T)) &&
                              Code.followsType(Code.prev(T)))) &&
         touches(Main, Name.File, {T, End}, Known::Nothing))
       return true;
     if (Code.isName(T) && Code.isName(Code.next(T)) &&
         Code.isAny(Code.next(Code.next(T)), {";", ",", "[", "=", "{"}))
-      follow({Lead::Constructor, Code.text(T), Main});
+      follow({As, Code.text(T), Main});
     T = End ? End : Close;
   }
   return false;
+}
+
+/// Whether one argument may be enough for the constructor. A destructor runs
+/// after the launch.
+static bool mayConvert(const Sources &All, Place Constructor) {
+  const Lexed &Code = All[Constructor.File];
+  const std::optional<Signature> Declared = signatureAt(All, Constructor);
+  return !Code.is(Code.prev(Constructor.Token), "~") &&
+         (!Declared || Declared->takes(1) ||
+          llvm::any_of(llvm::seq(Declared->Open, Code.closing(Declared->Open)),
+                       [&](TokenId T) { return Code[T].Directive; }));
 }
 
 bool RebindSearch::definitionsTouch(const Lead &Next) {
@@ -163,14 +177,20 @@ bool RebindSearch::definitionsTouch(const Lead &Next) {
 
   auto IsCandidate = [&](Place At) {
     const Lexed &Code = All[At.File];
-    const bool IsConstructor = Code.is(Code.qualifierOf(At.Token), Next.Name) ||
-                               Code.is(Code.scopeOf(At.Token).Name, Next.Name);
-    return Code.is(Code.next(At.Token), "(") &&
+    return Code.is(Code.next(At.Token), "(") && !Code[At.Token].Directive &&
            !Code.enclosing(At.Token, Scope::Function) &&
-           !Code[At.Token].Directive &&
-           (IsConstructor ||
+           (Code.is(Code.scopeOf(At.Token).Name, Next.Name) ||
+            Code.is(Code.qualifierOf(At.Token), Next.Name) ||
             (Next.Is == Lead::Any && Code.followsType(At.Token)));
   };
+  if (Next.Is == Lead::Conversion) {
+    for (const Place At : All.occurrences(Files, Next.Name)) {
+      initializersTouch(Next.Main, At, Lead::Conversion);
+      if (IsCandidate(At) && mayConvert(All, At))
+        follow({Lead::Constructor, Next.Name, Next.Main});
+    }
+    return false;
+  }
   auto BodyTouches = [&](FileId Main, Place At) {
     const Scope *Body =
         IsCandidate(At) ? definitionAt(All[At.File], At.Token) : nullptr;
@@ -182,7 +202,8 @@ bool RebindSearch::definitionsTouch(const Lead &Next) {
   bool MayBeElsewhere = false;
   for (const Place At : All.occurrences(Files, Next.Name)) {
     const Lexed &Code = All[At.File];
-    if (BodyTouches(Next.Main, At) || initializersTouch(Next.Main, At))
+    if (BodyTouches(Next.Main, At) ||
+        initializersTouch(Next.Main, At, Lead::Constructor))
       return true;
     MayBeElsewhere |=
         IsCandidate(At) && (!definitionAt(Code, At.Token) ||
@@ -201,14 +222,14 @@ bool RebindSearch::definitionsTouch(const Lead &Next) {
 
 /// An argument of unknown type may be converted by a constructor of a
 /// parameter's class.
-void RebindSearch::followConversions(StringRef Kernel) {
+void RebindSearch::followConversions(StringRef Kernel, Lead::Kind As) {
   for (const Unit::Function Next : In.functionsNamed(Kernel)) {
     const Place Name = In.place(Next->NameAt);
     const Lexed &Code = All[Name.File];
     const CallSyntax List = callAfter(Code, Name.Token).value_or(CallSyntax());
     for (TokenId T = List.Open; T < List.Close; ++T)
       if (Code.isName(T) && !Code.isAny(Code.next(T), {"*", "::"}))
-        follow({Lead::Constructor, Code.text(T), In.View.Main});
+        follow({As, Code.text(T), In.View.Main});
   }
 }
 
@@ -237,8 +258,23 @@ bool RebindSearch::mayRebind(Place Kernel, const CallSyntax &Launch,
   IsResolved &= llvm::all_of(
       Sites, [&](Place Site) { return Resolved.contains(In.spot(Site)); });
   if (!IsResolved) {
-    follow({Lead::Operator, "", Main});
-    followConversions(All.text(Kernel));
+    const Lexed &Code = All[Kernel.File];
+    // Braces can call any constructor, and a macro can hold them.
+    const bool ArePlain =
+        !Code[Kernel.Token].Directive &&
+        llvm::none_of(llvm::seq(Launch.Open, Launch.Close), [&](TokenId T) {
+          return Code[T].Directive ||
+                 (Code.isName(T)
+                      ? mayStandFor(All, In.View.Files, Code.text(T), {"{"})
+                      : Code.is(T, "{"));
+        });
+    if (!ArePlain ||
+        llvm::any_of(Code.items(Launch.Open, Launch.Close), [&](TokenRange R) {
+          return mayHaveConversionOperator(In.View, Kernel.File, R);
+        }))
+      follow({Lead::Operator, "", Main});
+    followConversions(All.text(Kernel),
+                      ArePlain ? Lead::Conversion : Lead::Constructor);
   }
   const Known Explained = IsResolved ? Known::AllCalls : Known::NoCalls;
   if (touches(Main, Kernel.File, {Launch.Open + 1, Launch.Close - 1},

@@ -22,7 +22,8 @@ public:
 
 private:
   struct Lead {
-    enum Kind { Any, Macro, Constructor, Operator } Is;
+    /// A conversion is by a constructor that takes one argument.
+    enum Kind { Any, Macro, Constructor, Conversion, Operator } Is;
     /// For an operator its first token, such as `+` or `(`; empty for
     /// conversions.
     std::string_view Name;
@@ -35,12 +36,12 @@ private:
 
   bool mayRebind(Place Kernel, const CallSyntax &Launch, ArrayRef<Place> Sites);
   void follow(Lead Next);
-  void followConversions(StringRef Kernel);
+  void followConversions(StringRef Kernel, Lead::Kind As);
   bool touches(FileId Main, FileId File, TokenRange Tokens, Known Explained);
   bool callsVariable(FileId Main, Place Name) const;
   bool runsOnDevice(FileId Main, Place Function) const;
   bool operatorsTouch(const Lead &Next);
-  bool initializersTouch(FileId Main, Place Name);
+  bool initializersTouch(FileId Main, Place Name, Lead::Kind As);
   bool definitionsTouch(const Lead &Next);
 
   const Sources &All;

@@ -1,6 +1,6 @@
 // The state of one attempt at the parameter form. Threading.cpp follows the
-// texture's name; ThreadingCalls.cpp, ThreadingLaunches.cpp and
-// ThreadingFunctors.cpp follow the names of the functions that change.
+// texture's name; the other Threading*.cpp follow the names of the functions
+// that change.
 
 #ifndef TEXMIGRATE_PLAN_THREADER_H
 #define TEXMIGRATE_PLAN_THREADER_H
@@ -47,6 +47,8 @@ private:
 
   /// `Around` needs the handle, for a token at `Site`.
   void need(const Unit &In, Function Around, Place Site);
+  void needInLambda(const Unit &In, Function Around, Place Site,
+                    const Scope &Lambda);
   void change(const FunctionFact &Fact);
   bool isChanged(StringRef Family) const {
     return ChangedFamilies.contains(Family);
@@ -70,6 +72,10 @@ private:
   void followFunctor(const Unit &In, Place At);
   void followFunctorClass(const Unit &In, Place At, const Scope &Body);
   bool useFunctor(const Unit &In, Place Class, TokenRange Object);
+  bool followTemplateArgument(const Unit &In, Place At);
+  void followTypeParameter(const Unit &In, StringRef Template, size_t Index);
+  bool followGivenType(const Unit &In, Place Given);
+  bool followParameterUse(const Unit &In, Place At, const Scope &Body);
 
   const PlanInputs &Given;
   const Sources &All;
@@ -87,6 +93,10 @@ private:
   std::set<Place> NeedHandle; ///< The names of the definitions that use it.
   std::multimap<Place, Place> Namesakes; ///< By the function that they are in.
   std::map<FileId, RebindSearch> Rebinds;
+  /// The parameters of function templates that a changed functor is given for,
+  /// by unit, template and position.
+  std::set<std::tuple<FileId, StringRef, size_t>> TypeParameters;
+  StringRef FollowedFunctor; ///< The class that has led to them.
   /// A template that calls a changed method of whatever it is given, and a call
   /// of a changed template whose arguments are of unknown types.
   Place GenericMethodCall, UnresolvedCall;

@@ -1,6 +1,7 @@
 #include "Plan/HandleType.h"
 #include "Plan/Libraries.h"
 #include "Plan/Threader.h"
+#include "Scan/Handles.h"
 #include "Support/Limits.h"
 
 namespace texmigrate {
@@ -20,6 +21,16 @@ void Threader::forEachFunctionAround(
   }
 }
 
+/// A macro may drop its arguments.
+static bool isAlwaysCompiled(const UnitView &Unit, Place At) {
+  const Lexed &Code = Unit.All[At.File];
+  for (TokenId Open = Code[At.Token].Bracket; Open; Open = Code[Open].Bracket)
+    if (const StringRef Callee = Code.text(Code.calleeOf(Open));
+        !findApi(Callee) || !Unit.All.macrosNamed(Unit.Files, Callee).empty())
+      return false;
+  return !Code[At.Token].Directive;
+}
+
 /// Whether a declaration precedes `Where` in every configuration that compiles
 /// `At`, and the macro at `Spelled`.
 bool Threader::isDeclaredBefore(const Unit &In, Function Where, Place At,
@@ -36,6 +47,13 @@ bool Threader::isDeclaredBefore(const Unit &In, Function Where, Place At,
     if (In.View.contains(Next->File) &&
         (Next->File != At.File || Next->Name.First < At.Token))
       llvm::append_range(Declared, In.View.conditionsAt(Next->place()));
+  // Where the function has named it before, it must have been declared.
+  const Place Body = In.place(Where->Body);
+  if (Body && Body.File == At.File && Body < At && !HasNamesake)
+    for (const Place Before : llvm::make_range(Plan.HostUses.lower_bound(Body),
+                                               Plan.HostUses.lower_bound(At)))
+      if (isAlwaysCompiled(In.View, Before))
+        llvm::append_range(Declared, In.View.conditionsAt(Before));
   return llvm::all_of(In.View.conditionsAt(At), [&](Conjunction Known) {
     Known.merge(conditionsOf(All[Spelled.File],
                              All[Spelled.File][Spelled.Token].Branch));
@@ -295,13 +313,22 @@ void Threader::checkOutside() {
   for (const ChangedFunction &Next : llvm::make_second_range(Changed)) {
     if (All.pastes(Covered).canMake(Next.Name))
       Result.reject(Why::NameMayBePasted, {}, Next.Name);
-    if (Next.IsMethod && Next.Callers.empty())
+    // A host may put the name together, and then bind the texture as well.
+    if (Next.IsExternC && (Found.HasDriverCalls || !Found.Lookups.empty() ||
+                           !Found.BoundByScripts.empty()))
+      Result.reject(Why::ExternC, {}, Next.Name);
+    if (Next.IsMethod && !Next.IsFunctor && Next.Callers.empty())
       Result.reject(Why::CalledWithoutName, {}, Next.Name);
     if (Next.IsKernel && !Result.isRejected())
       checkIndirectLaunches(Next, Covered);
     if (!Result.isRejected())
       rejectOutsideUsers(All, Next, Covered, Result);
   }
+  // A call through a template's parameter has to suit every class.
+  if (!TypeParameters.empty())
+    for (const StringRef Name : WithOpenEnd)
+      if (Changed[Name].IsFunctor)
+        Result.reject(Why::FunctorPassedOn, {}, Name);
   if (GenericMethodCall && UnresolvedCall)
     Result.reject(Why::LibraryMayOverload, GenericMethodCall,
                   All.text(GenericMethodCall));
@@ -354,7 +381,7 @@ void Threader::chooseType() {
     for (const TextureFact *Declared : Parsed[Main].texturesNamed(Of.Name))
       Namespace = Declared->Namespace;
   Plan.ParameterType = InScope && !Type.Typed.empty()
-                           ? Type.Typed
+                           ? withoutDefaults(Type.Typed)
                            : "decltype(::" + Namespace + Of.Name + ")";
 }
 

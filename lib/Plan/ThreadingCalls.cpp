@@ -3,6 +3,8 @@
 
 #include "Plan/Libraries.h"
 #include "Plan/Threader.h"
+#include "Scan/KernelUses.h"
+#include "Scan/Signatures.h"
 #include "Syntax/Macros.h"
 
 namespace texmigrate {
@@ -12,19 +14,59 @@ static StringRef searchName(const FunctionFact &Fact) {
   return Fact.isCallOperator() ? Fact.Class : Fact.Name;
 }
 
+/// For an `extern "C"` function, that depends on who else may use it.
+static std::optional<Why> whyFrozen(const FunctionFact &Fact) {
+  return Fact.Frozen == Why::ExternC ? std::nullopt : Fact.Frozen;
+}
+
+/// The `=` or `&` by which a lambda captures whatever it names, or 0.
+static TokenId captureDefaultOf(const Lexed &Code, const Scope &Lambda) {
+  TokenId T = Code.prev(Lambda.Open);
+  while (T && !Code.isAny(T, {"]", ";", "{", "}"}))
+    T = Code.prev(Code.is(T, ")") ? Code[T].Bracket : T);
+  const TokenId First = Code.is(T, "]") ? Code.next(Code[T].Bracket) : 0;
+  return Code.isAny(First, {"=", "&"}) &&
+                 Code.isAny(Code.next(First), {"]", ","})
+             ? First
+             : 0;
+}
+
+/// A lambda in device code gets the handle from the function around it.
+void Threader::needInLambda(const Unit &In, Function Around, Place Site,
+                            const Scope &Lambda) {
+  const Lexed &Code = All[Site.File];
+  const Place Capture{Site.File, captureDefaultOf(Code, Lambda)};
+  const Scope *Outer = Code.enclosing(Site.Token, Scope::Function);
+  const bool IsInOtherLambda =
+      Around->Frozen == Why::Lambda &&
+      Around->Body != In.spot({Site.File, Lambda.Open});
+  // One that is returned would outlive a parameter that it refers to.
+  if (!Capture || !Outer || IsInOtherLambda ||
+      (Code.is(Capture.Token, "&") &&
+       Code.headHas(*Outer, {"auto", "function"})))
+    return Result.reject(Why::Lambda, Site);
+  forEachFunctionAround(In, Capture, [&](Function Next, Place At) {
+    if (Next->Runs == Side::Host)
+      Result.reject(Why::Lambda, Site);
+    else
+      need(In, Next, At);
+  });
+}
+
 void Threader::need(const Unit &In, Function Around, Place Site) {
+  if (const Scope *Lambda = All[Site.File].enclosing(Site.Token, Scope::Lambda);
+      Lambda && !llvm::is_contained(Around->Locals, Of.Name))
+    return needInLambda(In, Around, Site, *Lambda);
   const StringRef Name = Around->Name;
   const Place Defined = In.place(Around->NameAt);
   const Lexed &Home = All[Defined ? Defined.File : Site.File];
   const Scope *Body = Defined ? definitionAt(Home, Defined.Token) : nullptr;
-  if (Around->Frozen)
-    return Result.reject(*Around->Frozen, Site, Name);
+  if (const std::optional<Why> Frozen = whyFrozen(*Around.Fact))
+    return Result.reject(*Frozen, Site, Name);
   if (Around->Runs == Side::Both || Around->Runs == Side::Host)
     return Result.reject(Why::AlsoOnHost, Site, Name);
   if (llvm::is_contained(Around->Locals, Of.Name))
     return Result.reject(Why::NameHasTwoMeanings, Site);
-  if (All[Site.File].enclosing(Site.Token, Scope::Lambda))
-    return Result.reject(Why::Lambda, Site);
   if (!Body || Home.macroAround(Defined.Token) || Home[Defined.Token].Bracket)
     return Result.reject(Why::FunctionMadeByMacro, Site);
   if (Home[Defined.Token].Branch != Home[Body->Open].Branch)
@@ -45,6 +87,7 @@ void Threader::change(const FunctionFact &Fact) {
   Entry.IsKernel |= Fact.Runs == Side::Kernel;
   Entry.IsMethod |= Fact.IsMethod;
   Entry.IsFunctor |= Fact.isCallOperator();
+  Entry.IsExternC |= Fact.Frozen == Why::ExternC;
   if (isOneOf(Name, {"begin", "end"}) ||
       (Name == "get" && !All.filesMentioning("tuple_size").empty()))
     Result.reject(Why::CalledWithoutName, {}, Name);
@@ -57,6 +100,12 @@ Threading::List *Threader::addList(Place Name, TokenId Open,
   const StringRef Text = Code.text(Name.Token);
   const TokenId Close = Code.closing(Open), First = Code.next(Open);
   const unsigned Branch = Code[Name.Token].Branch;
+  // Items may come and go with an #if, as long as one is always there.
+  const bool AlwaysHasItem = llvm::any_of(
+      llvm::seq(Open + 1, std::max(Close, Open + 1)), [&](TokenId T) {
+        return Code[T].Branch == Branch &&
+               Code[T].Directive == Code[Open].Directive;
+      });
   const bool MayBeEmpty =
       First != Close && !Code.is(First, "void") &&
       llvm::none_of(Targets, [](Function F) { return F->Parameters > 0; });
@@ -66,7 +115,7 @@ Threading::List *Threader::addList(Place Name, TokenId Open,
     Result.reject(Why::SharedWithOtherPlatform, Name);
   else if (!Close || Code[Open].Branch != Branch ||
            Code[Close].Branch != Branch ||
-           (First == Close ? Open + 1 != Close : Code[First].Branch != Branch))
+           (First == Close ? Open + 1 != Close : !AlwaysHasItem))
     Result.reject(Why::ListSplitByBranch, Name, Text);
   else if (llvm::is_contained(Code.directiveOf(Name.Token).Parameters, Of.Name))
     Result.reject(Why::NameHasTwoMeanings, Name);
@@ -93,9 +142,10 @@ void Threader::changeDeclaration(const Unit &In, Place At,
   if (!Call || Code[At.Token].Bracket)
     return Result.reject(Why::FunctionMadeByMacro, At);
   // Clang has seen only one platform's definition of an export macro.
-  if (headMayHave(All, In.View.Files, At, {"dllexport", "dllimport"}))
-    return Result.reject(Why::Exported, At, Name);
   ChangedFunction &Entry = Changed[Key];
+  if (headMayHave(All, In.View.Files, At, {"dllexport", "dllimport"}) ||
+      (Entry.IsExternC && headMayHave(All, In.View.Files, At, {"visibility"})))
+    return Result.reject(Why::Exported, At, Name);
   const bool IsDefinition = definitionAt(Code, At.Token);
   Entry.DeclaredIn.insert(At.File);
   if (Declared.empty() && Code.is(Code.statementStart(At.Token), "extern"))
@@ -103,9 +153,15 @@ void Threader::changeDeclaration(const Unit &In, Place At,
   if (!Declared.empty() && !IsDefinition && !Declared.front()->IsInternal)
     Entry.PrototypeUsers.insert(In.View.Main);
   for (const Function Next : Declared) {
-    if (Next->Frozen)
-      return Result.reject(*Next->Frozen, At, Name);
-    if (Next->Runs == Side::Host || Next->Runs == Side::Both)
+    if (const std::optional<Why> Frozen = whyFrozen(*Next.Fact))
+      return Result.reject(*Frozen, At, Name);
+    // A template that only its specializations define runs where they do.
+    const bool IsOnlySpecialized =
+        !IsDefinition && Code.is(Code.statementStart(At.Token), "template") &&
+        !Code.is(Code.next(Code.next(Code.statementStart(At.Token))), ">") &&
+        !Next->IsMethod;
+    if ((Next->Runs == Side::Host && !IsOnlySpecialized) ||
+        Next->Runs == Side::Both)
       return Result.reject(Why::AlsoOnHost, At, Name);
     change(*Next.Fact);
     Entry.IsInternal &= Next->IsInternal;
@@ -144,6 +200,36 @@ void Threader::changeDeclaration(const Unit &In, Place At,
   }
 }
 
+/// Nothing if a macro, a pack, an #if or a `<` may hide the number.
+static std::optional<size_t> countArguments(const UnitView &Unit, FileId File,
+                                            const CallSyntax &List) {
+  const Lexed &Code = Unit.All[File];
+  for (TokenId T = List.Open; T < List.Close; ++T)
+    if (Code[T].Directive || Code.isAny(T, {"<", "...", "void"}) ||
+        (Code.isName(T) &&
+         !Unit.All.macrosNamed(Unit.Files, Code.text(T)).empty()))
+      return std::nullopt;
+  return Code.items(List.Open, List.Close).size();
+}
+
+/// Whether a method of the family, in any branch of its class, may take that
+/// many arguments.
+static bool mayTake(const Unit &In, StringRef Family, Place Call,
+                    size_t Count) {
+  const Sources &All = In.View.All;
+  return llvm::any_of(
+      signaturesNamed(All, In.View.Files, All.text(Call)),
+      [&](const Signature &Next) {
+        const SmallVector<Unit::Function, 1> Declared =
+            In.functionsDeclaredAt(Next.Name);
+        const Lexed &Home = All[Next.Name.File];
+        return (Declared.empty() || Declared.front()->Family == Family) &&
+               (Next.takes(Count) ||
+                !countArguments(In.View, Next.Name.File,
+                                {0, 0, Next.Open, Home.closing(Next.Open)}));
+      });
+}
+
 /// What a call may reach. Where Clang could not tell, that is every function of
 /// the name.
 SmallVector<Unit::Function> Threader::calleesOf(const Unit &In, Place At,
@@ -163,10 +249,12 @@ SmallVector<Unit::Function> Threader::calleesOf(const Unit &In, Place At,
                        (Class && Code.headHas(*Class, {"template"}));
   const bool IsMember = Code.isAny(Code.prev(At.Token), {".", "->"});
   const StringRef Qualifier = Code.text(Code.qualifierOf(At.Token));
+  const std::optional<size_t> Count = countArguments(In.View, At.File, Call);
   SmallVector<Function> Callees;
   for (const Function Next : In.functionsNamed(Code.text(At.Token))) {
     if ((Next->Runs == Side::Kernel) != bool(Call.ConfigOpen) ||
-        (IsMember && !Next->IsMethod))
+        (IsMember && !Next->IsMethod) ||
+        (IsMember && Count && !mayTake(In, Next->Family, At, *Count)))
       continue;
     const bool IsLibrarys =
         isOneOf(Qualifier, {"std", "thrust", "cub"}) &&
@@ -200,11 +288,17 @@ void Threader::checkResolution(const Unit &In, Place At,
       llvm::any_of(In.missingHeaders(), [&](const Include *Missing) {
         return mayHoldCudaCode(*Missing) && In.hasAskedFor(*Missing);
       });
-  if (isLibraryName(Name)
+  // The toolkit's intrinsics are plain functions, so template arguments rule
+  // them out.
+  const bool MayBeLibrarys =
+      isLibraryName(Name) &&
+      !(Name.starts_with("__") && !Name.starts_with("__nv") &&
+        All[At.File].is(All[At.File].next(At.Token), "<"));
+  if (MayBeLibrarys
           ? HasOther
           : MayMeetMissing && (HasConverting || (HasOther && !HasExact)))
     Result.reject(Why::LibraryMayOverload, At, Name);
-  else if (!HasExact && (isLibraryName(Name) || MayMeetMissing))
+  else if (!HasExact && (MayBeLibrarys || MayMeetMissing))
     Result.doubt(In, Why::LibraryMayOverload, At, Name);
 }
 

@@ -86,6 +86,9 @@ void Threader::followFunctor(const Unit &In, Place At) {
                : PassedOn(At.Token);
   if (Code.macroAround(At.Token))
     return PassedOn(At.Token);
+  FollowedFunctor = Class;
+  if (followTemplateArgument(In, At))
+    return;
 
   TokenId Last = Code.is(Code.next(At.Token), "<")
                      ? Code.closingAngle(Code.next(At.Token))

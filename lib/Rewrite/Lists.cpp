@@ -5,6 +5,7 @@
 // gives the same text as converting them at once.
 
 #include "Rewrite/Emitter.h"
+#include "Scan/Handles.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -43,7 +44,14 @@ public:
       while (!Change.AtFront && Position && rankOf(Items[Position - 1]) &&
              rankOf(Items[Position - 1]) > Added.Rank)
         --Position;
-      if (Position < Items.size())
+      // An #if may take the item away.
+      const bool IsConditional =
+          Position < Items.size() &&
+          Code[Items[Position].First].Branch != Code[Open].Branch;
+      if (IsConditional && Change.AtFront)
+        Out.Edits.insertAfter({File, Code.prev(Items[Position].First)},
+                              Added.Text + ",");
+      else if (Position < Items.size() && !IsConditional)
         Out.Edits.insertBefore({File, Items[Position].First},
                                Added.Text + "," + Separator);
       else
@@ -56,25 +64,11 @@ public:
 private:
   /// The converted texture whose handle an existing item is, if any.
   const Declaration *rankOf(TokenRange Item) const {
-    TokenId Name = Item.Last;
-    if (Code.is(Name, ")") &&
-        Code.is(Code.calleeOf(Code[Name].Bracket), "object"))
-      Name = Code.prev(Code.prev(Code.calleeOf(Code[Name].Bracket)));
-    else if (!Change.IsDeclaration &&
-             (Change.IsLaunch || Item.First != Item.Last))
+    // A launch's argument that only names a texture was there before.
+    if (Change.IsLaunch && !Code.is(Item.Last, ")"))
       return nullptr;
-    StringRef Text = Code.text(Name);
-    if (Change.IsDeclaration) {
-      if (!Code.isAny(Item.First, {"cudaTextureObject_t", "cudaSurfaceObject_t",
-                                   "texshim", "decltype"}) &&
-          Item.Last != Item.First + 1)
-        return nullptr;
-      // An overload that has no use for the handle names it in a comment.
-      if (StringRef After = Code.Source.substr(Code.end(Item.Last));
-          After.consume_front(" /*"))
-        Text = After.split('*').first;
-    }
-    const auto Known = Converted.find(Text);
+    const auto Known =
+        Converted.find(handleNameOf(Code, Item, Change.IsDeclaration));
     for (const Declaration *Declared : Known == Converted.end()
                                            ? ArrayRef<const Declaration *>()
                                            : ArrayRef(Known->second))

@@ -52,11 +52,15 @@ const Case Cases[] = {
   {Why::TypeNotKnown, "__device__ float f(int, int = 0);\ntypedef float real; texture<real> t; __device__ float f(int, int) { return $F; }" CALLS_F},
 
   {Why::Lambda, "$T __global__ void k(float *p) { *p = [] { return $F; }(); } $R"},
+  {Why::Lambda, "$T __device__ auto f() { return [&] { return $F; }; } __global__ void k(float *p) { *p = f()(); } $R"},
+  {Why::Lambda, "$T void run(float *p) { $B; each([=] __device__() { *p = $F; }); }"},
   {Why::Constructor, "$T struct S { float x; __device__ S() { x = $F; } }; $K $R"},
   {Why::Operator, "$T struct S { __device__ float operator[](int) { return $F; } }; $K $R"},
   {Why::FunctorPassedOn, "$T struct S { __device__ float operator()() { return $F; } }; $K $R void g() { apply(S()); }"},
   {Why::Virtual, "$T struct S { __device__ virtual float f() { return $F; } }; $K $R"},
-  {Why::ExternC, "$T extern \"C\" $K $R"},
+  {Why::ExternC, "$T extern \"C\" $K $R const char *name = \"k\";"},
+  {Why::ExternC, "$T extern \"C\" $K void run(float *p) { $B; }"},
+  {Why::ExternC, "$T extern \"C\" $K $R //--- host.c\nvoid (k)(float *);"},
   {Why::Exported, "#ifdef _WIN32\n#define SHOWN __declspec(dllexport)\n#else\n#define SHOWN\n#endif\n$T SHOWN $K $R"},
   {Why::AlsoOnHost, "$T __host__ __device__ float f(int) { return $F; }" CALLS_F},
   {Why::FunctionMadeByMacro, "$T#define MAKE(n) __global__ void n(float *p) { *p = $F; }\nMAKE(k) $R"},
@@ -129,8 +133,8 @@ const Case Cases[] = {
   {Why::ApiAddressTaken, "$T $K $R auto release = &cudaUnbindTexture;"},
   {Why::ApiCallNotUnderstood, "$T $K $R void cudaUnbindTexture(int *) {} template <class U> void f(U u) { cudaUnbindTexture(u); }"},
   {Why::FieldAliased, "$T $K $R auto *start = k; int *flag() { return &t.normalized; }", asGlobal},
-  {Why::WaitsBehindOtherWork, "$T extern \"C\" $K $R void record(cudaStream_t s) { cudaStreamBeginCapture(s, 0); }"},
-  {Why::WaitsBehindOtherWork, "$T extern \"C\" $K $R __global__ void w(volatile int *go) { while (!*go) {} } void s() { cudaStreamCreate(0); }"},
+  {Why::WaitsBehindOtherWork, "$T $K $R auto address = k; void record(cudaStream_t s) { cudaStreamBeginCapture(s, 0); }"},
+  {Why::WaitsBehindOtherWork, "$T $K $R auto address = k; __global__ void w(volatile int *go) { while (!*go) {} } void s() { cudaStreamCreate(0); }"},
   {Why::NamesakeLeft, "$T#include \"k.h\"\n//--- k.h\n$K //--- other.cu\ntexture<float> t = make();\n#include \"k.h\""},
   {Why::FailsCheck, "#define CUDA(call) cuda##call\n$T $K void run(float *p) { CUDA(BindTexture)(0, t, p); }"},
   {Why::BoundByScript, "$T $K //--- run.java\nmodule.get_texref(\"t\");"},
@@ -156,6 +160,9 @@ TEST(Reasons, EachHasAProgram) {
   // crash Clang.
   std::set<Why> Covered = {Why::TooManyExpansions, Why::TooManyInstantiations,
                            Why::NestedTooDeeply, Why::ParserCrashed};
+  // Command/later-runs.test has those about converted code.
+  Covered.insert(
+      {Why::SharedCopies, Why::FormReachesOutside, Why::SharesCodeWithLeft});
   for (const Case &Next : Cases)
     Covered.insert(Next.Expected);
   for (const auto &[Index, Words] : llvm::enumerate(allReasons()))
