@@ -340,7 +340,10 @@ private:
         // The parser faults a kernel's second declaration, which an old
         // prototype has now become.
         auto HasOldPrototype = [&](const Reopened &Member) {
-          return Failed.Site && All[Failed.Site.File].scopeOf(Failed.Site.Token).holdsGlobals() &&
+          return Failed.Site &&
+                 All[Failed.Site.File]
+                     .scopeOf(Failed.Site.Token)
+                     .holdsGlobals() &&
                  llvm::any_of(Member.Flow.Gaps, [](HandleFlow::Gap Missing) {
                    return Missing.Is == HandleFlow::Gap::Prototype;
                  });

@@ -288,6 +288,10 @@ bool RebindSearch::mayRebind(Place Kernel, const CallSyntax &Launch,
         touches(Main, Site.File, {Arguments->Open + 1, Arguments->Close - 1},
                 Explained))
       return true;
+  return leadsTouch();
+}
+
+bool RebindSearch::leadsTouch() {
   while (!Pending.empty()) {
     const Lead Next = Pending.back();
     Pending.pop_back();
@@ -296,6 +300,13 @@ bool RebindSearch::mayRebind(Place Kernel, const CallSyntax &Launch,
       return true;
   }
   return false;
+}
+
+Place RebindSearch::findRebindIn(FileId File, TokenRange Tokens) {
+  follow({Lead::Operator, "", In.View.Main});
+  return touches(In.View.Main, File, Tokens, Known::Nothing) || leadsTouch()
+             ? Reached
+             : Place();
 }
 
 Place RebindSearch::findRebind(Place Kernel, const CallSyntax &Launch,

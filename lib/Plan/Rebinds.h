@@ -19,6 +19,8 @@ public:
   /// that holds the launch, or else `Kernel` itself.
   Place findRebind(Place Kernel, const CallSyntax &Launch,
                    ArrayRef<Place> Sites);
+  /// The same for any code.
+  Place findRebindIn(FileId File, TokenRange Tokens);
 
 private:
   struct Lead {
@@ -36,6 +38,7 @@ private:
 
   bool mayRebind(Place Kernel, const CallSyntax &Launch, ArrayRef<Place> Sites);
   void follow(Lead Next);
+  bool leadsTouch();
   void followConversions(StringRef Kernel, Lead::Kind As);
   bool touches(FileId Main, FileId File, TokenRange Tokens, Known Explained);
   bool callsVariable(FileId Main, Place Name) const;

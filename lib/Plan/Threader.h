@@ -66,6 +66,9 @@ private:
 
   void changeLaunch(const Unit &In, Place At, const CallSyntax &Call,
                     Threading::List &Arguments);
+  void nameTexture(const Unit &In, Place At, Threading::List &Arguments);
+  RebindSearch &rebindsIn(const Unit &In);
+  bool changeArrayLaunch(const Unit &In, Place At);
   std::string streamOf(const Unit &In, Place Kernel,
                        const CallSyntax &Launch) const;
 

@@ -3,6 +3,7 @@
 #include "Plan/Threader.h"
 #include "Scan/Handles.h"
 #include "Support/Limits.h"
+#include "Syntax/Macros.h"
 
 namespace texmigrate {
 
@@ -173,6 +174,29 @@ void Threader::useOnHost(const Unit &In, Place At, Place Site) {
     Plan.LaunchArguments[At] = streamOf(In, {At.File, Callee}, *Call);
 }
 
+/// As in `const textureReference *all[] = {&t};` and `Binder b(t);`. A constant
+/// or a reference could lead device code to the texture too.
+static bool isLentToHostGlobal(const Unit &In, Place At) {
+  const Lexed &Code = In.View.All[At.File];
+  TokenId Outer = At.Token;
+  while (Code.scopeOf(Outer).Is == Scope::Initializer)
+    Outer = Code.prev(Code.scopeOf(Outer).Open);
+  const TokenId Start = Code.qualifiedStart(At.Token);
+  while (Code[Outer].Bracket)
+    Outer = Code[Outer].Bracket;
+  return !Code[At.Token].Directive && Code.scopeOf(Outer).holdsGlobals() &&
+         In.functionsAround(At).empty() &&
+         (Code.is(Code.prev(Start), "&") ||
+          (Code.isWholeArgument({Start, At.Token}) &&
+           !Code.is(Code.prev(Code.prev(Outer)), "&"))) &&
+         In.functionsDeclaredAt({At.File, Code.calleeOf(Outer)}).empty() &&
+         In.View.All.macrosNamed(In.View.Files, Code.text(Code.calleeOf(Outer)))
+             .empty() &&
+         !headMayHave(In.View.All, In.View.Files, {At.File, Outer},
+                      {"constexpr", "typedef", "using", "decltype", "template",
+                       "__device__", "__constant__", "__managed__"});
+}
+
 void Threader::followMention(const Unit &In, Place At) {
   const Lexed &Code = All[At.File];
   if (Code.isInUsingDeclaration(At.Token) &&
@@ -199,6 +223,8 @@ void Threader::followMention(const Unit &In, Place At) {
         Namesakes.emplace(In.place(Around->NameAt), At);
   if (IsOther && !Code.macroAround(At.Token))
     return;
+  if (IsTexture && isLentToHostGlobal(In, At))
+    return useOnHost(In, At, At);
   bool IsUsed = false;
   forEachFunctionAround(In, At, [&](Function Around, Place Site) {
     IsUsed = true;

@@ -32,12 +32,14 @@ struct Threading {
         false; ///< Because the function's list cannot grow at the end.
     std::string Variable; ///< How a launch has to spell the texture.
     std::string Stream;   ///< A launch's, if it can be evaluated twice.
+    /// For a launch with an array of arguments, the variable that it points to.
+    std::string Holder;
 
     bool isDeclaration() const {
       return Is == NamedParameter || Is == UnusedParameter;
     }
   };
-  std::map<Place, List> Lists; ///< By the opening parenthesis.
+  std::map<Place, List> Lists; ///< By the opening bracket.
 
   std::set<Place> DeviceUses, HostUses;
   /// Host uses that are a launch's arguments as they stand, and its stream.

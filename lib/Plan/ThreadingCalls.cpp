@@ -419,8 +419,11 @@ void Threader::followReference(const Unit &In, Place At, bool HasList) {
       !Code[At.Token].Bracket)
     return Result.reject(Why::FunctionMadeByMacro, At);
   if (llvm::any_of(Meanings,
-                   [&](Unit::Meaning M) { return isChanged(M.Family); }))
-    return Result.reject(Why::NotCalledDirectly, At, Name);
+                   [&](Unit::Meaning M) { return isChanged(M.Family); })) {
+    if (!changeArrayLaunch(In, At))
+      Result.reject(Why::NotCalledDirectly, At, Name);
+    return;
+  }
   const bool DeclaresVariable = !HasList && Code.isName(Code.prev(At.Token)) &&
                                 Code.followsType(At.Token);
   if (!Meanings.empty() || Code.isAny(Code.prev(At.Token), {".", "->"}) ||

@@ -1,6 +1,8 @@
 // What a launch must satisfy to pass the handle.
 
 #include "Plan/Threader.h"
+#include "Scan/Handles.h"
+#include "Scan/KernelUses.h"
 #include "Syntax/Macros.h"
 
 namespace texmigrate {
@@ -79,17 +81,22 @@ static bool mayListVariables(const UnitView &Unit, Place Site) {
              });
 }
 
-void Threader::changeLaunch(const Unit &In, Place At, const CallSyntax &Call,
-                            Threading::List &Arguments) {
-  const StringRef Kernel = All.text(At);
-  const ArrayRef<const TextureFact *> Declared = In.texturesNamed(Of.Name);
-  const std::string &Namespace =
-      Declared.empty() ? Of.first().Namespace : Declared.front()->Namespace;
+RebindSearch &Threader::rebindsIn(const Unit &In) {
   const auto [Search, IsFirstInUnit] =
       Rebinds.try_emplace(In.View.Main, Given, Of, In);
   if (IsFirstInUnit)
     for (const Place Macro : All.macrosNamed(In.View.Files, "object"))
       Result.reject(Why::MacroHasName, Macro, "object");
+  return Search->second;
+}
+
+/// The launch at `At` has to reach the texture by its name.
+void Threader::nameTexture(const Unit &In, Place At,
+                           Threading::List &Arguments) {
+  const StringRef Kernel = All.text(At);
+  const ArrayRef<const TextureFact *> Declared = In.texturesNamed(Of.Name);
+  const std::string &Namespace =
+      Declared.empty() ? Of.first().Namespace : Declared.front()->Namespace;
   bool NameSuffices = !HasNamesake;
   forEachFunctionAround(In, At, [&](Function Around, Place Site) {
     if (Around->Runs != Side::Host)
@@ -100,21 +107,101 @@ void Threader::changeLaunch(const Unit &In, Place At, const CallSyntax &Call,
       Result.reject(Why::OpenMpListsVariables, Site);
     NameSuffices &= StringRef(Around->Namespace).starts_with(Namespace);
   });
-  if (const Place Rebind =
-          Result.isRejected()
-              ? Place()
-              : Search->second.findRebind(At, Call, In.View.expansionsOf(At)))
-    Result.reject(Why::ArgumentMayRebind, At, All.describe(Rebind));
-
   const std::string Variable =
-                        NameSuffices ? Of.Name : "::" + Namespace + Of.Name,
-                    Stream = streamOf(In, At, Call);
-  const bool IsFirst = Arguments.Variable.empty();
-  if (!IsFirst && Arguments.Variable != Variable)
+      NameSuffices ? Of.Name : "::" + Namespace + Of.Name;
+  if (!Arguments.Variable.empty() && Arguments.Variable != Variable)
     Result.reject(Why::SeveralNamespaces, At);
   Arguments.Is = Threading::List::Launch;
   Arguments.Variable = Variable;
+}
+
+void Threader::changeLaunch(const Unit &In, Place At, const CallSyntax &Call,
+                            Threading::List &Arguments) {
+  const bool IsFirst = Arguments.Variable.empty();
+  RebindSearch &Search = rebindsIn(In);
+  nameTexture(In, At, Arguments);
+  if (const Place Rebind =
+          Result.isRejected()
+              ? Place()
+              : Search.findRebind(At, Call, In.View.expansionsOf(At)))
+    Result.reject(Why::ArgumentMayRebind, At, All.describe(Rebind));
+  const std::string Stream = streamOf(In, At, Call);
   Arguments.Stream = IsFirst || Arguments.Stream == Stream ? Stream : "";
+}
+
+/// Whether the launch runs once, right after its array is made. A call on the
+/// way could change the device too.
+static bool followsAtOnce(const Lexed &Code, const ArrayLaunch &Launch) {
+  const TokenId Statement = Code.wholeStatementStart(Launch.Call.Open);
+  for (TokenId T = Launch.Array; T < Launch.Call.Close; ++T) {
+    const TokenId Callee = Code.calleeOf(T);
+    const bool IsAround = T >= Statement && T <= Launch.Call.Open &&
+                          Code.closing(T) >= Launch.Call.Close;
+    if (Code.isAny(T, {"for", "while", "do", ":", "<<<"}) ||
+        (Callee && !IsAround && !Code.isAny(Callee, {"dim3", "sizeof"}) &&
+         !Code.text(Callee).ends_with("_cast") &&
+         !Code.is(Code.prev(Callee), "dim3")))
+      return false;
+  }
+  return true;
+}
+
+/// Empty unless it is a variable, or a part of one, that already has its value
+/// where the array is made.
+static std::string streamOfArray(const UnitView &Unit, FileId File,
+                                 const ArrayLaunch &Launch) {
+  const Lexed &Code = Unit.All[File];
+  if (!Launch.Stream ||
+      isOneOf(Code.spell(Launch.Stream), {"0", "NULL", "nullptr"}) ||
+      Code.wholeStatementStart(Launch.Call.Open) !=
+          Code.closing(Launch.Array) + 2 ||
+      changesVariables(Code, Launch.Array + 1, Code.closing(Launch.Array)) ||
+      changesVariables(Code, Launch.Call.Open, Launch.Call.Close))
+    return "";
+  for (TokenId T = Launch.Stream.First; T <= Launch.Stream.Last; ++T)
+    if (!Unit.All.macrosNamed(Unit.Files, Code.text(T)).empty())
+      return "";
+  return Code.spell(Launch.Stream);
+}
+
+/// False unless the kernel at `At` goes to cudaLaunchKernel with an array that
+/// can take the handle.
+bool Threader::changeArrayLaunch(const Unit &In, Place At) {
+  const Lexed &Code = All[At.File];
+  const StringRef Kernel = All.text(At);
+  const std::optional<ArrayLaunch> Launch = arrayLaunchOf(All, At);
+  if (!Launch || Given.Settings.Uses != Runtime::Shim ||
+      !followsAtOnce(Code, *Launch))
+    return false;
+  const ArrayRef<Function> Kernels = In.functionsNamed(Kernel);
+  const SmallVector<TokenRange, 4> Values =
+      Code.items(Launch->Array, Code.closing(Launch->Array), true);
+  if (Values.empty() || !Values.back() ||
+      llvm::any_of(Kernels, [&](Function F) {
+        return F->Parameters != Values.size() || !isChanged(F->Family);
+      }))
+    return false;
+  // Each launch of a block has a variable of its own.
+  const Scope &Block = Code.scopeOf(Launch->Declaration);
+  const auto Earlier = llvm::count_if(
+      llvm::seq(Block.Open, Launch->Declaration), [&](TokenId T) {
+        return Code.text(T).starts_with("cudaLaunch") &&
+               &Code.scopeOf(T) == &Block;
+      });
+  const std::string Holder = Of.Name + HandleSuffix.str() +
+                             (Earlier ? std::to_string(Earlier + 1) : "");
+  if (!All.occurrences(In.View.Files, Holder).empty())
+    return false;
+  if (const Place Rebind = rebindsIn(In).findRebindIn(
+          At.File, {Launch->Array + 1, Launch->Call.Close}))
+    Result.reject(Why::ArgumentMayRebind, At, All.describe(Rebind));
+  if (Threading::List *Arguments = addList(At, Launch->Array, Kernels)) {
+    nameTexture(In, At, *Arguments);
+    Arguments->Holder = Holder;
+    Arguments->Stream = streamOfArray(In.View, At.File, *Launch);
+  }
+  Changed[Kernel].Callers.insert(In.View.Main);
+  return true;
 }
 
 } // namespace texmigrate

@@ -28,6 +28,7 @@ struct ListChange {
   struct Item {
     const Declaration *Rank; ///< Declarations are sorted.
     std::string Text;
+    std::string Statement = {}; ///< One that has to come before the list's.
   };
   std::vector<Item> Items;
 };

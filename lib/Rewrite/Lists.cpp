@@ -44,6 +44,8 @@ public:
       while (!Change.AtFront && Position && rankOf(Items[Position - 1]) &&
              rankOf(Items[Position - 1]) > Added.Rank)
         --Position;
+      if (!Added.Statement.empty())
+        addStatement(Added.Statement, Position);
       // An #if may take the item away.
       const bool IsConditional =
           Position < Items.size() &&
@@ -75,6 +77,16 @@ private:
       if (llvm::binary_search(Out.All.companions(File), Declared->File))
         return Declared;
     return nullptr;
+  }
+
+  /// The handles' variables stand in the order of their items.
+  void addStatement(StringRef Text, size_t Position) {
+    const TokenRange Later = Position < Items.size() && rankOf(Items[Position])
+                                 ? declarationOfHandle(Code, Items[Position])
+                                 : TokenRange();
+    Out.Edits.addStatementBefore(
+        {File, Later ? Later.First : Code.statementStart(Code.prev(Open))},
+        Text);
   }
 
   /// A list with one item on each line goes on that way.

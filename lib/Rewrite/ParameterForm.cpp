@@ -32,8 +32,14 @@ void emitThreading(
     ListChange &Change = Out.Lists[Open];
     Change.AtFront |= Next.AtFront;
     Change.IsDeclaration = Next.isDeclaration();
-    Change.IsLaunch = Next.Is == Threading::List::Launch;
-    Change.Items.push_back({&Of.first(), ItemFor(Next)});
+    Change.IsLaunch = Next.Is == Threading::List::Launch && Next.Holder.empty();
+    if (Next.Holder.empty())
+      Change.Items.push_back({&Of.first(), ItemFor(Next)});
+    else
+      Change.Items.push_back(
+          {&Of.first(), "&" + Next.Holder,
+           (Threads.IsTyped ? "auto" : Threads.ParameterType) + " " +
+               Next.Holder + " = " + AtLaunch(Next) + ";"});
     if (Next.isDeclaration() &&
         StringRef(Threads.ParameterType).starts_with("texshim"))
       Out.needShim(Open);

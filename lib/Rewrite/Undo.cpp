@@ -108,6 +108,8 @@ static void removeItems(Editor &Edits, Place Open,
       FollowsKept = true;
       continue;
     }
+    if (Code.is(Open.Token, "{"))
+      Edits.remove(Open.File, declarationOfHandle(Code, Item));
     unsigned End = Code.end(Item.Last);
     if (const StringRef Name = handleNameOf(Code, Item, /*IsParameter=*/true);
         !Name.empty() && Name.begin() > Code.Source.begin() + End)

@@ -27,6 +27,19 @@ std::string withoutDefaults(StringRef Type) {
   return (Rest + ">").str();
 }
 
+TokenRange declarationOfHandle(const Lexed &Code, TokenRange Item) {
+  const Scope &Block = Code.Scopes[Code.scopeOf(Item.Last).Parent];
+  for (TokenId T = Item.First; T > Block.Open; --T) {
+    if (!Code.is(T, Code.text(Item.Last)))
+      continue;
+    const TokenId End = Code.next(Code.closing(std::min(T + 5, Item.First)));
+    return Code.is(T + 1, "=") && Code.is(End, ";")
+               ? TokenRange{Code.statementStart(T), End}
+               : TokenRange();
+  }
+  return {};
+}
+
 StringRef handleNameOf(const Lexed &Code, TokenRange Item, bool IsParameter) {
   if (!Item)
     return "";
@@ -39,6 +52,10 @@ StringRef handleNameOf(const Lexed &Code, TokenRange Item, bool IsParameter) {
       return After.split('*').first;
     return Code.qualifiedStart(Item.Last) != Item.First ? Code.text(Item.Last)
                                                         : "";
+  }
+  if (Code.is(Item.First, "&") && Item.First + 1 == Item.Last) {
+    StringRef Variable = Code.text(Item.Last).rtrim("0123456789");
+    return Variable.consume_back(HandleSuffix) ? Variable : "";
   }
   TokenId Name = Item.Last;
   if (const TokenId Method = Code.calleeOf(Code[Name].Bracket);
@@ -239,6 +256,7 @@ private:
       } else if (!Code.isAny(Code.prev(At.Token), {".", "->"}) &&
                  !Code.is(Code.next(At.Token), "::")) {
         Others.push_back(At);
+        IsLaunched |= arrayLaunchOf(All, At).has_value();
       }
     }
     if (!HasNamesake && isKernel(Next.With.front()))
@@ -279,6 +297,18 @@ private:
     const Lexed &Code = All[At.File];
     if (isOnlyInspected(All.unit(All.Files.unitsOf(At.File).front()), At))
       return;
+    if (const std::optional<ArrayLaunch> Launch = arrayLaunchOf(All, At)) {
+      const SmallVector<TokenRange, 4> Values =
+          Code.items(Launch->Array, Code.closing(Launch->Array), true);
+      const TokenRange Handle = handleAmong(At.File, Values, Next.With.front());
+      if (Handle && declarationOfHandle(Code, Handle))
+        Next.Items[{At.File, Launch->Array}] = Handle;
+      else if (Values.size() < Next.With.front().Parameters.size())
+        addGap(Gap::NoArgument, At);
+      else
+        Next.IsHandMade = true;
+      return;
+    }
     const Scope *Body = Code.enclosing(At.Token, Scope::Function);
     const bool HasHandleNearby =
         Body &&

@@ -15,9 +15,16 @@ namespace texmigrate {
 /// One of the shim's types, without the arguments that go without saying.
 std::string withoutDefaults(StringRef Type);
 
+/// With a number after it if need be, this ends the name of the variable that
+/// holds a handle for an array of arguments.
+constexpr llvm::StringLiteral HandleSuffix = "Object";
+
+/// The statement that declares the variable in `&variable`.
+TokenRange declarationOfHandle(const Lexed &Code, TokenRange Item);
+
 /// The name of the texture whose handle an item of a list may be, as in
-/// `cudaTextureObject_t name`, `name.object()` and `name`. Empty if it has no
-/// such shape.
+/// `cudaTextureObject_t name`, `name.object()`, `&nameObject` and `name`. Empty
+/// if it has no such shape.
 StringRef handleNameOf(const Lexed &Code, TokenRange Item, bool IsParameter);
 
 struct HandleFlow {

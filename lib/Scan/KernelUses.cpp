@@ -92,4 +92,35 @@ bool isOnlyInspected(const UnitView &Unit, Place At, unsigned Depth) {
   return IsDefined;
 }
 
+std::optional<ArrayLaunch> arrayLaunchOf(const Sources &All, Place Name) {
+  const Lexed &Code = All[Name.File];
+  const TokenRange Kernel = extentOfKernel(Code, Name.Token);
+  const TokenId Open = Code.prev(Kernel.First);
+  if (!Code.isWholeArgument(Kernel) ||
+      !Code.isAny(Code.calleeOf(Open),
+                  {"cudaLaunchKernel", "cudaLaunchCooperativeKernel"}))
+    return std::nullopt;
+  const CallSyntax Call{0, 0, Open, Code.closing(Open)};
+  const SmallVector<TokenRange, 4> Arguments =
+      Code.items(Call.Open, Call.Close, true);
+  if (Arguments.size() < 4 || Arguments[3].First != Arguments[3].Last)
+    return std::nullopt;
+  const Scope &Block = Code.scopeOf(Open);
+  const auto Uses = llvm::to_vector(llvm::make_filter_range(
+      All.occurrences(Name.File, Code.text(Arguments[3].First)),
+      [&](TokenId T) { return Block.Open < T && T < Block.Close; }));
+  if (Uses.size() != 2 || Uses[1] != Arguments[3].First ||
+      Code[Uses[0]].Scope != Code[Open].Scope)
+    return std::nullopt;
+  const TokenId Start = Code.statementStart(Uses[0]), Array = Uses[0] + 4;
+  std::string Head = Code.spell({Start, Array});
+  std::erase(Head, ' ');
+  if (Head != ("void*" + Code.text(Uses[0]) + "[]={").str() ||
+      llvm::any_of(llvm::seq(Start, Call.Close),
+                   [&](TokenId T) { return Code[T].Directive; }))
+    return std::nullopt;
+  return ArrayLaunch{Array, Start, Call,
+                     Arguments.size() > 5 ? Arguments[5] : TokenRange()};
+}
+
 } // namespace texmigrate

@@ -11,6 +11,18 @@ namespace texmigrate {
 /// indifferent to its parameters, such as a query of its attributes.
 bool isOnlyInspected(const UnitView &Unit, Place At, unsigned Depth = 0);
 
+/// `void *values[] = {...}; cudaLaunchKernel(kernel, grid, block, values)`.
+struct ArrayLaunch {
+  TokenId Array;       ///< The `{` of its items.
+  TokenId Declaration; ///< The first token of the array's.
+  CallSyntax Call;
+  TokenRange Stream;
+};
+
+/// Nothing unless the kernel named at `Name` is launched so, with an array that
+/// the same block declares and that nothing else uses.
+std::optional<ArrayLaunch> arrayLaunchOf(const Sources &All, Place Name);
+
 } // namespace texmigrate
 
 #endif

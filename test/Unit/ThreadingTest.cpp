@@ -77,6 +77,23 @@ TEST(Threading, FollowsOnlyTheConversionsThatMayApply) {
   EXPECT_EQ(Launching("struct S { S(int, int = 0) { $B; } };", "S", "int"), Why::ArgumentMayRebind);
 }
 
+TEST(Threading, AddsTheHandleToAnArrayOfArguments) {
+  auto With = [](const std::string &Between) {
+    return "$T $K void run(float *p, cudaStream_t s) { $B; void *all[] = {&p}; " + Between + "cudaLaunchKernel((void *)k, 1, 1, all, 0, s); }";
+  };
+  EXPECT_HAS(With(""), "cudaTextureObject_t tObject = t.object(s); void *all[] = {&p, &tObject};");
+  EXPECT_HAS(With("s = 0; "), "t.object();");
+  EXPECT_EQ(why(With("t.normalized = 1; ")), Why::ArgumentMayRebind);
+  for (const char *Between : {"$B; ", "cudaSetDevice(1); ", "while (p) ", "again: ", "all[0] = 0; "})
+    EXPECT_EQ(why(With(Between)), Why::NotCalledDirectly) << Between;
+}
+
+TEST(Threading, TakesAHostGlobalsInitializerForHostCode) {
+  EXPECT_EQ(why("$T const textureReference *all[] = {&t}; $K $R"), std::nullopt);
+  EXPECT_EQ(why("$T struct Binder { Binder(texture<float> &); }; Binder binder(t); $K $R"), std::nullopt);
+  EXPECT_EQ(why("$T constexpr auto *same = &t; $K $R"), Why::NameNotUnderstood);
+}
+
 TEST(Threading, SpellsATypedHandleWithoutItsDefaults) {
   EXPECT_HAS("texture<float, 1, cudaReadModeElementType> t; template <class U> __device__ float f(U u) { return tex1Dfetch(u, 0); }"
              "__global__ void k(float *p) { *p = f(t); } $R", "texshim::Texture<float> t)");
