@@ -35,7 +35,7 @@ def statements_of(folder: Path) -> list[str]:
 
 
 def without_declarations(statements: list[str]) -> list[str]:
-    """Those that the parameter form split up or made static stay so."""
+    """Those that the first run split up or made static stay so, and their marks may come in another order."""
     registered = sorted(name for line in statements for name in re.findall(r"TEXSHIM_\w+\(.*\n", line))
     return [line for line in statements if not re.search("__constant__|TEXSHIM_", line)] + registered
 
@@ -72,9 +72,7 @@ def check_later_run(root: Path, number: int, options: argparse.Namespace) -> boo
     result = rewrite(twice, *later, *flags)
     if result.returncode == 1 and re.search("is left as it is|is now a function", result.stderr):
         return False
-    expected, found = statements_of(wanted), statements_of(twice)
-    if later:
-        expected, found = without_declarations(expected), without_declarations(found)
+    expected, found = (without_declarations(statements_of(folder)) for folder in (wanted, twice))
     if result.returncode or expected != found:
         difference = "".join(difflib.unified_diff(expected, found, "one run", "two runs", n=0))
         sys.exit(f"program {number}:\n{result.stderr}{difference}")
