@@ -25,10 +25,10 @@ std::vector<Blocker> findBlockers(Sources &All) {
   SourceSearch Code(All);
   for (const auto Rule :
        {findRenamedNames, findDeviceProperties, findChangedSignatures,
-        findFftErrors, findDeviceFunctions, findFunctorBases, findThrustNames,
-        findPinnedAllocators, findCudaNamespaces, findLostIncludes,
-        findMovedHeaders, findRegisterKeywords, findExceptionLists,
-        findWarpFunctions, findNppCalls, findRemovedNames,
+        findFftErrors, findDeviceFunctions, findFunctorBases, findCubNames,
+        findThrustNames, findPinnedAllocators, findCudaNamespaces,
+        findLostIncludes, findMovedHeaders, findRegisterKeywords,
+        findExceptionLists, findWarpFunctions, findNppCalls, findRemovedNames,
         findRunTimeArchitectures})
     Rule(Code);
   BuildSearch Builds(All);

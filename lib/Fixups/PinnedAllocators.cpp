@@ -2,7 +2,7 @@
 // has now hands out pointers of a class of its own, so the fix defines the old
 // one.
 
-#include "Fixups/Helpers.h"
+#include "Fixups/LibraryNames.h"
 #include "Fixups/Rules.h"
 
 namespace texmigrate {
@@ -48,12 +48,11 @@ void findPinnedAllocators(SourceSearch &Search) {
         !Search.outsideHeaders(Search.All.companions(At.File))
              .contains("thrust/system/cuda/experimental/pinned_allocator.h"))
       continue;
-    Blocker &Found =
-        Search.report(At, "removed Thrust or CUB name",
-                      "write an allocator that calls cudaMallocHost");
+    Blocker &Found = Search.report(
+        At, LibraryTopic, "write an allocator that calls cudaMallocHost");
     if (!Code.isInUsingDeclaration(At.Token))
-      Found.Fix = Placer.complete(
-          At, {replacing(Code, {Start, At.Token}, Allocator.Name)});
+      Found.Fix =
+          Placer.complete(At, {replacingName(Code, At.Token, Allocator.Name)});
   }
 }
 

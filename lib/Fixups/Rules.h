@@ -11,6 +11,7 @@
 namespace texmigrate {
 
 void findChangedSignatures(SourceSearch &Search);
+void findCubNames(SourceSearch &Search);
 void findCudaNamespaces(SourceSearch &Search);
 void findDeviceFunctions(SourceSearch &Search);
 void findDeviceProperties(SourceSearch &Search);
