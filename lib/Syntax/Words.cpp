@@ -30,7 +30,7 @@ static void visitWords(StringRef Text, const Visitor &Visit) {
   for (size_t At = 0; At <= Text.size(); At += BlockSize) {
     uint64_t Bits = 0;
     if (const StringRef Rest = Text.substr(At); Rest.size() >= BlockSize) {
-      Bits = wordBytesAt(Rest.data());
+      Bits = wordBytesAt(Rest.begin());
     } else {
       char Padded[BlockSize] = {};
       llvm::copy(Rest, Padded);
