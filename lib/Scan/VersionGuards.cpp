@@ -70,43 +70,55 @@ bool VersionGuards::dependsOnVersion(StringRef Text) const {
 // Lexing every file that tests the version would double the time of `check`, so
 // these two go by lines. They only choose what is looked at more closely.
 
+/// Calls `Visit` with each line that is no conditional, and whether it stands
+/// under one for which `IsOfVersion` holds.
+static void forEachGuardedLine(
+    StringRef Text, function_ref<bool(StringRef)> IsOfVersion,
+    function_ref<void(StringRef Keyword, StringRef Rest, bool)> Visit) {
+  SmallVector<bool> IsDependent = {false}; // For each open conditional.
+  forEachDirectiveLine(Text, [&](size_t, StringRef Keyword, StringRef Rest) {
+    if (Keyword.starts_with("if"))
+      IsDependent.push_back(IsDependent.back());
+    if (isTest(Keyword))
+      IsDependent.back() =
+          IsDependent.back() || IsOfVersion(restOfDirective(Rest));
+    else if (Keyword == "endif" && IsDependent.size() > 1)
+      IsDependent.pop_back();
+    else
+      Visit(Keyword, Rest, IsDependent.back());
+  });
+}
+
 void VersionGuards::findVersionMacros() {
   for (; Searched < All.Files.size(); ++Searched) {
     if (!All.Files[Searched].TestsVersion)
       continue;
-    SmallVector<bool> IsDependent = {false}; // For each open conditional.
-    auto Visit = [&](size_t, StringRef Keyword, StringRef Rest) {
-      if (Keyword.starts_with("if"))
-        IsDependent.push_back(IsDependent.back());
-      if (isTest(Keyword)) {
-        IsDependent.back() |= dependsOnVersion(restOfDirective(Rest));
-      } else if (Keyword == "endif" && IsDependent.size() > 1) {
-        IsDependent.pop_back();
-      } else if (setsMacro(Keyword)) {
-        const StringRef Name = Rest.take_until(llvm::isSpace);
-        if (!Name.contains('(') &&
-            (IsDependent.back() ||
-             dependsOnVersion(restOfDirective(Rest.substr(Name.size())))))
-          VersionMacros[Name].push_back(Searched);
-      }
+    auto Depends = [&](StringRef Line) { return dependsOnVersion(Line); };
+    auto Visit = [&](StringRef Keyword, StringRef Rest, bool IsDependent) {
+      if (!setsMacro(Keyword))
+        return;
+      const StringRef Name = Rest.take_until(llvm::isSpace);
+      if (!Name.contains('(') &&
+          (IsDependent || Depends(restOfDirective(Rest.substr(Name.size())))))
+        VersionMacros[Name].push_back(Searched);
     };
-    All.Files.peek(Searched,
-                   [&](StringRef Text) { forEachDirectiveLine(Text, Visit); });
+    All.Files.peek(Searched, [&](StringRef Text) {
+      forEachGuardedLine(Text, Depends, Visit);
+    });
   }
 }
 
 bool VersionGuards::mayTestVersion(FileId File) {
   findVersionMacros();
-  const auto [Known, IsNew] =
-      Testers.try_emplace(File, All.Files[File].TestsVersion);
+  const auto [Known, IsNew] = Testers.try_emplace(File);
   bool &Found = Known->second;
-  if (IsNew && !Found && !VersionMacros.empty())
+  if (IsNew && (All.Files[File].TestsVersion || !VersionMacros.empty()))
     All.Files.peek(File, [&](StringRef Text) {
-      forEachDirectiveLine(Text, [&](size_t, StringRef Keyword,
-                                     StringRef Rest) {
-        Found = Found ||
-                (isTest(Keyword) && dependsOnVersion(restOfDirective(Rest)));
-      });
+      forEachGuardedLine(
+          Text, [&](StringRef Line) { return dependsOnVersion(Line); },
+          [&](StringRef Keyword, StringRef, bool IsDependent) {
+            Found |= IsDependent && Keyword == "include";
+          });
     });
   return Found;
 }
@@ -208,30 +220,25 @@ bool VersionGuards::isGuarded(FileId File, unsigned Branch) {
 }
 
 bool VersionGuards::isOnlyForOldCuda(Place At) {
-  if (isGuarded(At.File, All[At.File][At.Token].Branch))
+  if (At && isGuarded(At.File, All[At.File][At.Token].Branch))
     return true;
   // The entry starts as false, which also ends a cycle of includes.
   const auto [Known, IsNew] = WholeFiles.try_emplace(At.File);
   if (!IsNew)
     return Known->second;
   const ArrayRef<FileId> Includers = All.Files.includers(At.File);
-  if (Includers.empty() || !llvm::all_of(Includers, [&](FileId From) {
-        return mayTestVersion(From);
-      }))
-    return false;
-  // One includer at a time: the first nearly always spares lexing the others.
+  // One includer at a time: the first nearly always spares reading the others.
   bool IsIncluded = false;
-  return Known->second =
-             llvm::all_of(Includers,
-                          [&](FileId From) {
-                            return llvm::all_of(All.inclusionsOf(At.File, From),
-                                                [&](Place Directive) {
-                                                  IsIncluded = true;
-                                                  return isOnlyForOldCuda(
-                                                      Directive);
-                                                });
-                          }) &&
-             IsIncluded;
+  auto IsOld = [&](Place Directive) {
+    IsIncluded = true;
+    return isOnlyForOldCuda(Directive);
+  };
+  auto Guards = [&](FileId From) {
+    return mayTestVersion(From)
+               ? llvm::all_of(All.inclusionsOf(At.File, From), IsOld)
+               : isHeader(All.Files[From].Kind) && IsOld({From, 0});
+  };
+  return Known->second = llvm::all_of(Includers, Guards) && IsIncluded;
 }
 
 } // namespace texmigrate
