@@ -110,15 +110,17 @@ void Tree::scan(SourceFile &File, StringRef Text) const {
     File.Text = Text.str();
   if (File.Stray && !isHeader(File.Kind))
     File.Stray = !File.Interesting && !mentionsCuda(Text);
-  if (isCFamily(File.Kind))
-    forEachDirectiveLine(
-        Text, [&](size_t Offset, StringRef Keyword, StringRef Rest) {
-          if (auto Directive = readInclude(Offset, Keyword, Rest))
-            File.Includes.push_back(std::move(*Directive));
-          else
-            File.TestsVersion =
-                File.TestsVersion || namesVersion(restOfDirective(Rest));
-        });
+  if (!isCFamily(File.Kind))
+    return;
+  // One search of the text is faster than one of each directive.
+  const bool HasVersion = namesVersion(Text);
+  forEachDirectiveLine(
+      Text, [&](size_t Offset, StringRef Keyword, StringRef Rest) {
+        if (auto Directive = readInclude(Offset, Keyword, Rest))
+          File.Includes.push_back(std::move(*Directive));
+        else if (HasVersion && !File.TestsVersion)
+          File.TestsVersion = namesVersion(restOfDirective(Rest));
+      });
 }
 
 Error Tree::withText(const SourceFile &File,

@@ -1,12 +1,10 @@
 #include "Syntax/PasteShapes.h"
-#include "Support/Edit.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace texmigrate {
 
 /// `Macro` starts at the name in a #define, and may go on past its end.
 static void addShapes(StringRef Macro, std::vector<std::string> &Shapes) {
-  const size_t LastPaste = Macro.rfind("##");
   SmallVector<StringRef> Parameters = {"__VA_ARGS__"};
   if (const StringRef List =
           Macro.drop_until([](char C) { return C == '(' || llvm::isSpace(C); });
@@ -16,20 +14,25 @@ static void addShapes(StringRef Macro, std::vector<std::string> &Shapes) {
   auto Spell = [&](StringRef Word) {
     return llvm::is_contained(Parameters, Word) ? "*" : Word;
   };
-  StringRef Before = Macro.take_front(0);
-  bool FollowsPaste = false;
-  forEachWord(
-      Macro.take_front(nextLineStart(Macro, nextLineStart(Macro, LastPaste))),
-      [&](StringRef Word) {
-        const StringRef Gap(Before.end(), Word.begin() - Before.end());
-        const bool IsPasted = Gap.count('#') > 1 && !Gap.contains(',');
-        if (IsPasted && !FollowsPaste)
-          Shapes.emplace_back(Spell(Before));
-        if (IsPasted)
-          Shapes.back() += Spell(Word);
-        Before = Word;
-        FollowsPaste = IsPasted;
-      });
+  auto IsInWord = [](char C) { return llvm::isAlnum(C) || C == '_'; };
+  auto IsGap = [](char C) { return llvm::isSpace(C) || C == '\\'; };
+  const std::string_view Text = Macro;
+  StringRef Right;
+  for (size_t At = Text.find("##"); At != Text.npos;
+       At = Text.find("##", At + 2)) {
+    const auto End = std::find_if_not(std::reverse_iterator(Macro.begin() + At),
+                                      Macro.rend(), IsGap);
+    const char *Start = std::find_if_not(End, Macro.rend(), IsInWord).base();
+    const bool GoesOn = Start == Right.begin();
+    Right = Macro.substr(At + 2).drop_while(IsGap).take_while(IsInWord);
+    if (Start == End.base() || Right.empty()) {
+      Right = {};
+      continue;
+    }
+    if (!GoesOn)
+      Shapes.emplace_back(Spell(StringRef(Start, End.base() - Start)));
+    Shapes.back() += Spell(Right);
+  }
 }
 
 const std::vector<std::string> &PasteShapes::shapesIn(FileId File) {
