@@ -1,5 +1,5 @@
 #include "Plan/GlobalForm.h"
-#include "Plan/Threading.h"
+#include "Plan/OtherBuilds.h"
 #include "Plan/Waits.h"
 #include "llvm/Support/Path.h"
 
@@ -60,6 +60,34 @@ static std::vector<FileId> filesReaching(const PlanInputs &Given,
   return Result;
 }
 
+/// It moves into the registration. That is a macro, which takes no #if among its
+/// arguments, and it leaves an `extern` declaration without a definition.
+static bool canMoveInitializer(const Lexed &Code, const Declaration &Of) {
+  return !Of.Initializer ||
+         (!Of.IsExtern &&
+          llvm::all_of(llvm::seq(Of.Initializer.First, Of.Initializer.Last),
+                       [&](TokenId T) { return Code.next(T) == T + 1; }));
+}
+
+/// Where the texture is not declared, its name may belong to something that has
+/// the same fields.
+static void rejectUpdatesOfStandIns(const Sources &All, const Cluster &Of,
+                                    const std::set<Update> &Updates,
+                                    Verdict &Result) {
+  const bool HasStandIn = llvm::any_of(Of.Mentions, [&](Place At) {
+    const Lexed &Code = All[At.File];
+    return Code.scopeOf(At.Token).holdsGlobals() && !Code[At.Token].Bracket &&
+           Code[At.Token].Branch && Code.is(Code.next(At.Token), ";") &&
+           (Code.followsType(At.Token) || Code.is(Code.prev(At.Token), "}"));
+  });
+  if (!HasStandIn)
+    return;
+  for (const Update &Next : Updates)
+    for (const FileId Main : All.Files.unitsOf(Next.Statement.File))
+      if (!impliesDeclaration(All.unit(Main), Of, Next.Statement))
+        Result.reject(Why::FieldAliased, Next.Statement);
+}
+
 /// No update can be added to a file that the build generates.
 static void rejectWritesInTemplates(const Sources &All, const Cluster &Of,
                                     Verdict &Result) {
@@ -116,11 +144,9 @@ GlobalForm planGlobal(const PlanInputs &Given, const Cluster &Of,
     if (Form.Shares == Sharing::Copies && !Next->IsExtern &&
         followsExtern(Given.All, Of, *Next))
       Form.Dropped.insert(Next);
-  // The registration is a macro, which cannot take an #if among its arguments.
   for (const Declaration *Next : Of.Declarations)
-    for (TokenId T = Next->Initializer.First; T < Next->Initializer.Last; ++T)
-      if (Given.All[Next->File].next(T) != T + 1)
-        Result.reject(Why::OddInitializer, Next->place());
+    if (!canMoveInitializer(Given.All[Next->File], *Next))
+      Result.reject(Why::OddInitializer, Next->place());
   rejectWritesInTemplates(Given.All, Of, Result);
   if (Form.Memory == GlobalMemory::Constant)
     for (const FileId Main : unitsWithConstants(Given.All, Of))
@@ -150,6 +176,7 @@ GlobalForm planGlobal(const PlanInputs &Given, const Cluster &Of,
   }
   Form.Updates = AtLaunches ? *AtLaunches
                             : planUpdates(Given, Of.Mentions, Reaching, Result);
+  rejectUpdatesOfStandIns(Given.All, Of, Form.Updates, Result);
   if (Given.Settings.strategyFor(Of.Name) != Strategy::Global &&
       (!Form.Updates.empty() || mayBeRebound(Given.All, Of)))
     if (const std::optional<LongWait> Wait = findLongWait(Given.All, Of))

@@ -1,4 +1,5 @@
 #include "Plan/OtherBuilds.h"
+#include "Plan/Libraries.h"
 #include "Syntax/Macros.h"
 #include "llvm/Support/Path.h"
 
@@ -21,6 +22,16 @@ bool mayBeBuiltForCpu(const Sources &All, FileId Main) {
   };
   return llvm::any_of(All.occurrences(Files, "__global__"), MayVanish) ||
          llvm::any_of(All.occurrences(Files, "__device__"), MayVanish);
+}
+
+bool impliesDeclaration(const UnitView &Unit, const Cluster &Of, Place At,
+                        std::vector<Conjunction> Otherwise) {
+  for (const Declaration *Next : Of.Declarations)
+    if (Unit.contains(Next->File))
+      llvm::append_range(Otherwise, Unit.conditionsAt(Next->place()));
+  return llvm::all_of(Unit.conditionsAt(At), [&](const Conjunction &Way) {
+    return implies(Way, Otherwise);
+  });
 }
 
 namespace {
@@ -48,6 +59,9 @@ public:
       checkDeclaration(List, {First, Close});
     else if (List.Is == Threading::List::Launch)
       checkLaunch(List);
+    else if (isLibraryName(List.Key) && !Code.isMemberOrQualified(List.Function.Token) &&
+             variesByBranch({"float", "double"}))
+      Result.reject(Why::LibraryMayOverload, List.Function, List.Key);
   }
 
   /// A header that a flag includes, or that another include path selects.
@@ -108,6 +122,22 @@ private:
     return false;
   }
 
+  /// Whether a macro or typedef with one of `Words` has another definition too.
+  bool variesByBranch(std::initializer_list<StringRef> Words) const {
+    auto Varies = [&](Place At) {
+      const Lexed &Code = All[At.File];
+      if (const Directive *Macro = Code.macroAround(At.Token))
+        return (Macro->Body == At.Token || Code.is(At.Token, "namespace")) &&
+               All.macrosNamed(Covered, Code.text(Macro->Argument)).size() > 1;
+      return Code.isAny(Code.prev(At.Token), {"typedef", "="}) &&
+             !conditionsOf(Code, Code[At.Token].Branch).empty() &&
+             !Code.is(Code.next(At.Token), "(");
+    };
+    return llvm::any_of(Words, [&](StringRef Word) {
+      return llvm::any_of(All.occurrences(Covered, Word), Varies);
+    });
+  }
+
   size_t countParameters(Place Function) const {
     const Lexed &Code = All[Function.File];
     const CallSyntax List =
@@ -131,7 +161,10 @@ private:
       if (Code.isName(T) && mayStandFor(All, Covered, Code.text(T), {"="}))
         Result.reject(Why::ListMadeByMacro, Name, List.Key);
     for (const FileId Main : All.Files.unitsOf(Name.File))
-      if (mayLackCuda(Main, Name) && isCompiledWithoutTexture(Main, Name))
+      if (mayLackCuda(Main, Name) && !impliesDeclaration(All.unit(Main), Of, Name,
+                              {{{"defined(__CUDACC__)", true}},
+                               {{"defined(__NVCC__)", true}},
+                               {{"__CUDACC__", true}}}))
         Result.reject(Why::SharedWithOtherPlatform, Name);
   }
 
@@ -143,19 +176,6 @@ private:
            !All.macrosNamed(All.Files.closure(Main), "__device__").empty();
   }
 
-  bool isCompiledWithoutTexture(FileId Main, Place Function) const {
-    const UnitView &Unit = All.unit(Main);
-    std::vector<Conjunction> WithCuda = {{{"defined(__CUDACC__)", true}},
-                                         {{"defined(__NVCC__)", true}},
-                                         {{"__CUDACC__", true}}};
-    for (const Declaration *Next : Of.Declarations)
-      if (Unit.contains(Next->File))
-        llvm::append_range(WithCuda, Unit.conditionsAt(Next->place()));
-    return llvm::any_of(
-        Unit.conditionsAt(Function),
-        [&](const Conjunction &Way) { return !implies(Way, WithCuda); });
-  }
-
   void checkLaunch(Threading::List &List) {
     const Place Kernel = List.Function;
     const Lexed &Code = All[Kernel.File];
@@ -163,6 +183,8 @@ private:
         Around && headMayHave(All, Covered, {Kernel.File, Around->Name},
                               {"__global__", "__device__"}))
       Result.reject(Why::LaunchedFromDevice, Kernel, List.Key);
+    if (StringRef(List.Variable).starts_with("::") && variesByBranch({"namespace"}))
+      Result.reject(Why::SeveralNamespaces, Kernel);
     forEachWord(std::string(List.Stream), [&](StringRef Word) {
       if (All.macrosNamed(Covered, Word).size() > 1 || hasTypeByBranch(Word))
         List.Stream.clear();

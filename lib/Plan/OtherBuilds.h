@@ -13,6 +13,11 @@ namespace texmigrate {
 /// has no launch that would then stop it.
 bool mayBeBuiltForCpu(const Sources &All, FileId Main);
 
+/// Whether every configuration of the unit that compiles `At` declares the
+/// texture, or else holds one of `Otherwise`.
+bool impliesDeclaration(const UnitView &Unit, const Cluster &Of, Place At,
+                        std::vector<Conjunction> Otherwise = {});
+
 /// Rejects what would break one of them, and drops the streams that one of them
 /// could not evaluate twice.
 void fitToOtherBuilds(const Sources &All, const Cluster &Of, Threading &Threads,

@@ -41,13 +41,24 @@ static bool hasConditionalExtern(const Sources &All, const Cluster &Of,
   });
 }
 
+/// A unit can keep a header out by defining its include guard.
+static bool mayBeKeptOut(const UnitView &Unit, const Declaration &Of) {
+  const Lexed &Code = Unit.All[Of.File];
+  const Branch &Around = Code.Branches[Code[Of.Last].Branch];
+  return Around.IsIncludeGuard &&
+         Unit.All
+                 .macrosNamed(Unit.Files,
+                              Code.text(Code.Directives[Around.Directive + 1].Argument))
+                 .size() > 1;
+}
+
 /// Without -rdc, nvcc rejected a unit that declared a reference twice.
 static bool isDeclaredTwice(const Sources &All, const Cluster &Of) {
   auto AlwaysMeet = [&](const Declaration &Definition,
                         const Declaration &Extern) {
     return llvm::any_of(All.Files.unitsOf(Definition.File), [&](FileId Main) {
       const UnitView &Unit = All.unit(Main);
-      return Unit.contains(Extern.File) &&
+      return Unit.contains(Extern.File) && !mayBeKeptOut(Unit, Extern) &&
              llvm::all_of(Unit.conditionsAt(Definition.place()),
                           [&](const Conjunction &Way) {
                             return implies(Way,
@@ -152,8 +163,27 @@ static Sharing leaveToLinkage(const PlanInputs &Given, const Cluster &Of,
   return IsBlank ? Sharing::AsLinkedAndBlank : Sharing::AsLinked;
 }
 
+/// What a macro declares becomes a global, so its definition has to be one too.
+static bool mayBeExternByMacro(const PlanInputs &Given, const Cluster &Of) {
+  const Sources &All = Given.All;
+  return !Of.first().IsStatic &&
+         llvm::any_of(Given.Found.Declarations, [&](const Declaration &D) {
+           return D.InMacro && D.IsExtern &&
+                  llvm::any_of(
+                      All.occurrences(All.companions(D.File), Of.Name),
+                      [&](Place At) {
+                        const Lexed &Code = All[At.File];
+                        return Code.macroAround(At.Token) ||
+                               (Code.scopeOf(At.Token).holdsGlobals() &&
+                                Code[At.Token].Bracket);
+                      });
+         });
+}
+
 Sharing shareParameter(const PlanInputs &Given, const Cluster &Of,
                        Verdict &Result) {
+  if (mayBeExternByMacro(Given, Of))
+    Result.reject(Why::DeclaredByMacro);
   if (!Given.Found.mayBeExtern(Of.AsOne))
     return llvm::any_of(Of.Declarations,
                         [](const Declaration *D) { return D->StorageVaries; })

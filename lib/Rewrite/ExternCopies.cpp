@@ -41,7 +41,7 @@ void markExternCopies(Emitter &Out, const Selection &Chosen,
        llvm::zip_equal(Chosen.Clusters, Decided.Forms))
     if (hasBlankCopies(Takes))
       for (const Declaration *Next : Of.Declarations)
-        if (Next->IsExtern)
+        if (Next->IsExtern && !Next->Initializer)
           mark(Out, *Next);
 }
 

@@ -196,12 +196,18 @@ private:
     const Lexed &Code = All[File];
     unsigned Anchor = Code.Branches[Branch].Directive +
                       unsigned(Code.Branches[Branch].IsIncludeGuard);
+    // Macros before the file's own include of CUDA may configure it.
+    TokenId OwnCuda = 0;
+    for (const Directive &Next : Code.Directives)
+      if (includedName(Code, Next).starts_with("cuda_runtime") && !OwnCuda &&
+          !isCuda(All.Files[File].Kind) && Next.Tokens.Last < FirstUse)
+        OwnCuda = Next.Tokens.Last;
     for (unsigned Index = Anchor + 1; Index < Code.Directives.size(); ++Index) {
       const Directive &Next = Code.Directives[Index];
       const TokenId Before = Next.Tokens.First - 1;
       if (Next.Tokens.Last >= FirstUse ||
           Around.Opening.contains({File, Code[Next.Tokens.First].Offset}) ||
-          (!GoesLate && Before && !Code[Before].Directive &&
+          (!GoesLate && Before > OwnCuda && !Code[Before].Directive &&
            Code[Before].Branch == Branch))
         break;
       const bool IsOnce =

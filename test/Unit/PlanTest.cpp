@@ -67,6 +67,13 @@ TEST(Plan, KeepsExternRightWithAndWithoutRdc) {
   EXPECT_TRUE(has(global("extern $T $K $R" + Definition + Binder + "//--- .texmigrate.yaml\nversion: 1\nflags: [-rdc=true]"), "\nextern __device__"));
 }
 
+TEST(Plan, TakesNoDoubtfulProofOfLinkage) {
+  EXPECT_TRUE(has(convert("#include \"t.h\"\n$K $R //--- t.h\n#ifndef H\n#define H\nextern $T#endif\n//--- other.cu\n#define H\n#include \"t.h\"\n$T"), "TEXSHIM_LINKAGE(extern)"));
+  EXPECT_FALSE(has(convert("extern texture<int> t(1); __global__ void k(int *o) { *o = tex1Dfetch(t, 0); } void f(int *p) { $B; }"), "EXTERN_COPY"));
+  EXPECT_EQ(global("extern texture<float> t(1); $K $R").Cause, Why::OddInitializer);
+  EXPECT_FALSE(has(convert("#define USE(n) extern texture<float> n\nUSE(t); $K $R //--- other.cu\n$T"), "static texshim"));
+}
+
 TEST(Plan, KeepsTheBlankSamplerOfAnExternCopy) {
   const std::string Uses = "__global__ void k(int *o) { *o = tex1Dfetch(t, 0); } void f(int *p) { $B; k<<<1, 1>>>(p); }", Definition = "//--- other.cu\ntexture<int> t;";
   EXPECT_TRUE(has(convert("extern texture<int> t;\n" + Uses + Definition), "t;\nTEXSHIM_EXTERN_COPY(t, extern);"));
@@ -143,6 +150,18 @@ TEST(Plan, KeepsSignaturesThatOtherBuildsDependOn) {
   EXPECT_EQ(why("#include \"k.h\"\n$T $K $R //--- k.h\n#ifdef __CUDACC__\n__global__\n#endif\nvoid k(float *);\n//--- host.cpp\n#include \"k.h\""), Why::SharedWithOtherPlatform);
   EXPECT_EQ(why("$T $K $R //--- other.cu\n__global__ void k(float *, cudaTextureObject_t) {}"), Why::UsedWithoutTexture);
   EXPECT_EQ(why("$T $K $R void f(float *p) { AGAIN; } //--- forced.h\n#define AGAIN k<<<1, 1>>>(p)"), Why::UsedWithoutTexture);
+}
+
+TEST(Plan, KeepsNamesRightInOtherBuilds) {
+  EXPECT_EQ(why("#ifdef OTHER\ntypedef float arg;\n#else\ntypedef int arg;\n#endif\n$T __device__ float erf(int) { return $F; }\n"
+                "__global__ void k(float *p) { *p = erf(arg(2)); } $R"), Why::LibraryMayOverload);
+  EXPECT_EQ(why("#ifdef OTHER\n#define OPEN namespace n {\n#else\n#define OPEN\n#endif\nOPEN\n$T $K $R struct S { int t; void f() { k<<<1, 1>>>(0); } };"), Why::SeveralNamespaces);
+  EXPECT_EQ(why("#ifdef OTHER\nstruct { int sRGB; } t;\n#else\n$T#endif\n$K $R void f() { t.sRGB = 1; }"), Why::FieldAliased);
+}
+
+TEST(Plan, IncludesTheShimAfterAHostFilesOwnCudaHeader) {
+  EXPECT_TRUE(has(convert("$T $K $R //--- host.cpp\n#include <cstdio>\nint n;\n#define CUDA_API_PER_THREAD_DEFAULT_STREAM\n#include <cuda_runtime.h>\n"
+                          "void f(textureReference *r) { cudaUnbindTexture(r); }"), "<cuda_runtime.h>\n#include <shim>"));
 }
 
 TEST(Plan, KeepsTheShimFromAFilesCpuBuild) {
