@@ -86,7 +86,7 @@ private:
     const Declaration &First = Found.first(Of);
     const Strategy Asked = Options.Settings.strategyFor(Of.Name);
     if (Options.Settings.Uses == Runtime::None)
-      return llvm::is_contained(Options.Only, Of.Name);
+      return true;
     if (!First.IsOnDevice)
       return Asked == Strategy::Global && !First.isMember() &&
              First.Lives != Storage::ThreadLocal;
@@ -112,7 +112,8 @@ private:
   bool isDue(const Texture &Of, Suppressions &Comments) const {
     const Declaration &First = Found.first(Of);
     if (Options.Only.empty()
-            ? Options.Settings.strategyFor(Of.Name) == Strategy::Skip
+            ? Options.Settings.strategyFor(Of.Name) == Strategy::Skip ||
+                  Options.Settings.Uses == Runtime::None
             : !llvm::is_contained(Options.Only, Of.Name))
       return false;
     if (!Options.Selects && All.Files[First.File].Selected &&

@@ -68,7 +68,8 @@ static void respell(Editor &Edits, ShimPlaces &Shim, const Inclusion &Old) {
 
 Error moveShim(Editor &Edits, const Config &Settings, ShimPlaces &Shim,
                Conversion &Result) {
-  if (!Settings.InstalledShim && Settings.ShimDirectory.empty())
+  if (Settings.Uses != Runtime::Shim ||
+      (!Settings.InstalledShim && Settings.ShimDirectory.empty()))
     return Error::success();
   const Sources &All = Edits.All;
   const Project &Input = All.Files.project();

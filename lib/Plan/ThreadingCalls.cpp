@@ -172,13 +172,15 @@ void Threader::changeDeclaration(const Unit &In, Place At,
         llvm::all_of(In.texturesNamed(Of.Name), [&](const TextureFact *T) {
           return StringRef(Next->Namespace).starts_with(T->Namespace);
         });
+    // Only a namesake with another number of parameters could take a plain
+    // handle for a number.
     IsOverloaded |= llvm::any_of(In.functionsNamed(Name), [&](Function Other) {
-      if (Other->Family != Next->Family)
-        return !Next->isCallOperator() && Other->Namespace == Next->Namespace &&
-               Other->Runs != Side::Kernel && Next->Runs != Side::Kernel;
-      return Other->Parameters != Next->Parameters ||
-             (Other.Facts == Next.Facts && Other->Body && Next->Body &&
-              Other->Body != Next->Body);
+      const bool MayCompete =
+          Other->Family == Next->Family ||
+          (!Next->isCallOperator() && Other->Namespace == Next->Namespace &&
+           Other->Runs != Side::Kernel && Next->Runs != Side::Kernel);
+      return MayCompete &&
+             (Other->Parameters != Next->Parameters || Other->HasOpenEnd);
     });
   }
   // Clang has not seen a default argument in a branch that it skipped.

@@ -136,6 +136,11 @@ private:
         !llvm::all_of(llvm::seq_inclusive(firstLine(Wish), lastLine(Wish)),
                       [&](unsigned Line) { return File.isEdited(Line); }))
       return false;
+    // A file that indents with tabs against its style keeps them.
+    if (Wish.Offset == lineStart(Code.Source, Wish.Offset) &&
+        Code.Source[Wish.Offset] == '\t' && !File.isNew(Wish.Offset) &&
+        !StringRef(Wish.Text).contains('\t'))
+      return false;
     const bool IsWholeGap =
         Wish.Offset == Code.end(Next - 1) && End == Code[Next].Offset;
     if (!IsWholeGap || Wish.Text.empty() == !Wish.Length)

@@ -94,6 +94,12 @@ TEST(Threading, TakesAHostGlobalsInitializerForHostCode) {
   EXPECT_EQ(why("$T constexpr auto *same = &t; $K $R"), Why::NameNotUnderstood);
 }
 
+TEST(Threading, PassesAPlainHandleUnlessAnOverloadCouldTakeIt) {
+  const std::string Start = "$T __device__ float f(int) { return $F; }", End = "__global__ void k(float *p) { *p = f(0); } $R";
+  EXPECT_HAS(Start + "__device__ float f(float) { return 0; }" + End, "f(int, cudaTextureObject_t t)");
+  EXPECT_HAS(Start + "__device__ float f(int, long) { return 0; }" + End, "f(int, texshim::Texture<float> t)");
+}
+
 TEST(Threading, SpellsATypedHandleWithoutItsDefaults) {
   EXPECT_HAS("texture<float, 1, cudaReadModeElementType> t; template <class U> __device__ float f(U u) { return tex1Dfetch(u, 0); }"
              "__global__ void k(float *p) { *p = f(t); } $R", "texshim::Texture<float> t)");
