@@ -60,8 +60,8 @@ static std::vector<FileId> filesReaching(const PlanInputs &Given,
   return Result;
 }
 
-/// It moves into the registration. That is a macro, which takes no #if among its
-/// arguments, and it leaves an `extern` declaration without a definition.
+/// It moves into the registration. That is a macro, which takes no #if among
+/// its arguments, and it leaves an `extern` declaration without a definition.
 static bool canMoveInitializer(const Lexed &Code, const Declaration &Of) {
   return !Of.Initializer ||
          (!Of.IsExtern &&

@@ -59,7 +59,8 @@ public:
       checkDeclaration(List, {First, Close});
     else if (List.Is == Threading::List::Launch)
       checkLaunch(List);
-    else if (isLibraryName(List.Key) && !Code.isMemberOrQualified(List.Function.Token) &&
+    else if (isLibraryName(List.Key) &&
+             !Code.isMemberOrQualified(List.Function.Token) &&
              variesByBranch({"float", "double"}))
       Result.reject(Why::LibraryMayOverload, List.Function, List.Key);
   }
@@ -161,7 +162,8 @@ private:
       if (Code.isName(T) && mayStandFor(All, Covered, Code.text(T), {"="}))
         Result.reject(Why::ListMadeByMacro, Name, List.Key);
     for (const FileId Main : All.Files.unitsOf(Name.File))
-      if (mayLackCuda(Main, Name) && !impliesDeclaration(All.unit(Main), Of, Name,
+      if (mayLackCuda(Main, Name) &&
+          !impliesDeclaration(All.unit(Main), Of, Name,
                               {{{"defined(__CUDACC__)", true}},
                                {{"defined(__NVCC__)", true}},
                                {{"__CUDACC__", true}}}))
@@ -183,7 +185,8 @@ private:
         Around && headMayHave(All, Covered, {Kernel.File, Around->Name},
                               {"__global__", "__device__"}))
       Result.reject(Why::LaunchedFromDevice, Kernel, List.Key);
-    if (StringRef(List.Variable).starts_with("::") && variesByBranch({"namespace"}))
+    if (StringRef(List.Variable).starts_with("::") &&
+        variesByBranch({"namespace"}))
       Result.reject(Why::SeveralNamespaces, Kernel);
     forEachWord(std::string(List.Stream), [&](StringRef Word) {
       if (All.macrosNamed(Covered, Word).size() > 1 || hasTypeByBranch(Word))

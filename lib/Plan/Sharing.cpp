@@ -46,9 +46,9 @@ static bool mayBeKeptOut(const UnitView &Unit, const Declaration &Of) {
   const Lexed &Code = Unit.All[Of.File];
   const Branch &Around = Code.Branches[Code[Of.Last].Branch];
   return Around.IsIncludeGuard &&
-         Unit.All
-                 .macrosNamed(Unit.Files,
-                              Code.text(Code.Directives[Around.Directive + 1].Argument))
+         Unit.All.macrosNamed(
+                     Unit.Files,
+                     Code.text(Code.Directives[Around.Directive + 1].Argument))
                  .size() > 1;
 }
 

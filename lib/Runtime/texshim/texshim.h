@@ -1701,7 +1701,8 @@ struct texshimExternCopy {
 #endif
 #define TEXSHIM_TEXT(...) #__VA_ARGS__
 #define TEXSHIM_EXTERN_COPY(name, ...) \
-  static const ::texshim::texshimExternCopy TEXSHIM_JOIN(texshimExtern_, name) TEXSHIM_BEFORE_OTHERS(name, TEXSHIM_TEXT(__VA_ARGS__))
+  static const ::texshim::texshimExternCopy TEXSHIM_JOIN(texshimExtern_, name) \
+      TEXSHIM_BEFORE_OTHERS(name, TEXSHIM_TEXT(__VA_ARGS__))
 #else
 #define TEXSHIM_EXTERN_COPY(...) static_assert(true, "")
 #define TEXSHIM_LINKAGE(...) __VA_ARGS__
