@@ -220,21 +220,6 @@ bool mayReachKernel(const Sources &All, Place At) {
                             : mayRunCode(All, At) || mayBeConverted(All, At);
 }
 
-bool evaluatesArgumentFirst(const Sources &All, Place Callee) {
-  return llvm::all_of(
-      All.macrosNamed(All.companions(Callee.File), All.text(Callee)),
-      [&](Place At) {
-        const Lexed &Home = All[At.File];
-        const Directive &Macro = Home.directiveOf(At.Token);
-        // Up to there, calls may only be waiting for their arguments.
-        TokenId T = Macro.Body;
-        while (T && !Home.isMacroParameter(T) && !Home.is(T, ";") &&
-               !Home.opensLaunch(T))
-          T = Home.next(T);
-        return !Macro.FunctionLike || (T && Home.isMacroParameter(T));
-      });
-}
-
 bool launchesIn(const Sources &All, FileId File, TokenId First, TokenId End) {
   return llvm::any_of(llvm::seq(First, End), [&](TokenId T) {
     return All[File].isCode(T) && mayReachKernel(All, {File, T});
@@ -251,17 +236,19 @@ static bool mayBeSkipped(const Lexed &Code, TokenId First, TokenId T) {
   return false;
 }
 
-static bool maySkipArgument(const Sources &All, Place Macro) {
+/// Whether a macro may skip its argument, or do something else first.
+static bool mayPutOffArgument(const Sources &All, Place Macro) {
   return llvm::any_of(
       All.macrosNamed(All.companions(Macro.File), All.text(Macro)),
       [&](Place At) {
         const Lexed &Home = All[At.File];
         const Directive &Defined = Home.directiveOf(At.Token);
         TokenId Use = Defined.Body;
-        while (Use && !Home.isMacroParameter(Use))
+        while (Use && !Home.isMacroParameter(Use) && !Home.is(Use, ";") &&
+               !Home.opensLaunch(Use))
           Use = Home.next(Use);
-        return Defined.FunctionLike &&
-               (!Use || mayBeSkipped(Home, Defined.Body, Use));
+        return Defined.FunctionLike && (!Home.isMacroParameter(Use) ||
+                                        mayBeSkipped(Home, Defined.Body, Use));
       });
 }
 
@@ -270,7 +257,7 @@ bool alwaysFollows(const Sources &All, FileId File, TokenId Earlier,
   const Lexed &Code = All[File];
   for (TokenId Open = Code[Later].Bracket; Open; Open = Code[Open].Bracket)
     if (const TokenId Callee = Code.calleeOf(Open);
-        Callee && maySkipArgument(All, {File, Callee}))
+        Callee && mayPutOffArgument(All, {File, Callee}))
       return false;
   // After a comma, it shares the conditions of what it is joined to.
   const TokenId Start = Code.wholeStatementStart(Later);

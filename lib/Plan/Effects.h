@@ -20,9 +20,6 @@ bool followsInclude(const Lexed &Code, TokenId T);
 /// The same as mayReachKernel for any token from `First` to just before `End`.
 bool launchesIn(const Sources &All, FileId File, TokenId First, TokenId End);
 
-/// Whether a function or macro does nothing before it evaluates its argument.
-bool evaluatesArgumentFirst(const Sources &All, Place Callee);
-
 /// Whether `Later` runs whenever `Earlier` has, if nothing jumps in between.
 bool alwaysFollows(const Sources &All, FileId File, TokenId Earlier,
                    TokenId Later);

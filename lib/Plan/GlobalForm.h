@@ -6,8 +6,7 @@
 #ifndef TEXMIGRATE_PLAN_GLOBALFORM_H
 #define TEXMIGRATE_PLAN_GLOBALFORM_H
 
-#include "Plan/FieldWrites.h"
-#include "Plan/Sharing.h"
+#include "Plan/GlobalUpdates.h"
 
 namespace texmigrate {
 
@@ -25,11 +24,6 @@ GlobalForm planGlobal(const PlanInputs &Given, const Cluster &Of,
 
 /// The units whose constant banks would hold the texture, one of each kind.
 std::vector<FileId> unitsWithConstants(const Sources &All, const Cluster &Of);
-
-/// The updates that globals from an earlier run are missing. Rejects a write
-/// that cannot get one.
-std::set<Update> planUpdatesOfConverted(const PlanInputs &Given,
-                                        const Texture &Of, Verdict &Result);
 
 } // namespace texmigrate
 

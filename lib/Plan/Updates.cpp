@@ -93,8 +93,7 @@ checkedPublicationAt(const Sources &All, Place At, StringRef Object) {
       Check && !Check->ConfigOpen
           ? checkedPublicationAt(All, {At.File, Code.next(Check->Open)}, Object)
           : std::nullopt;
-  return Call && evaluatesArgumentFirst(All, At) &&
-                 !launchesIn(All, At.File, Call->Close, Check->Close)
+  return Call && !launchesIn(All, At.File, Call->Close, Check->Close)
              ? Call
              : std::nullopt;
 }
