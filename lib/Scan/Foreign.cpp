@@ -242,7 +242,7 @@ private:
     const Lexed &Code = All[File];
     const StringRef Text =
         Code.text({Open, std::max(Open, Code.closing(Open))});
-    forEachMatch(Instruction, Text, [&](StringRef Name) {
+    auto AddName = [&](StringRef Name) {
       const size_t Offset = Name.data() - Code.Source.data();
       if (Code[Code.tokenAt(Offset)].Is != Token::String)
         return surveyComputedName(File, Offset, Name.size());
@@ -256,6 +256,14 @@ private:
       // PTX knows a texture in a namespace by its mangled name.
       if (const std::string Plain = llvm::demangle(Name); Plain != Name)
         addLookup(All, StringRef(Plain).substr(Plain.rfind(':') + 1), Found);
+    };
+    forEachMatch(Instruction, Text, AddName);
+    // This gives the reference's handle.
+    static const llvm::Regex Move(
+        "(mov)\\.[bu]64[^,;]*,([ \t])*([A-Za-z_][A-Za-z_0-9]*)");
+    forEachMatch(Move, Text, [&](StringRef Name) {
+      if (isTexture(Name))
+        AddName(Name);
     });
   }
 

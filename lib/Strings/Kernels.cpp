@@ -13,6 +13,7 @@ struct Candidate {
   std::vector<Piece> Pieces;
   Formatting Style;
   bool IsPreamble = false; ///< PyCUDA puts it in front of a kernel of its own.
+  bool HasFixedRoom = false;
 };
 
 } // namespace
@@ -55,7 +56,45 @@ static Candidate pythonStringAt(const PythonCode &Code, size_t Index) {
   return Result;
 }
 
-static Candidate cxxStringAt(const Lexed &Code, TokenId First) {
+/// Whether `]` ends the size of an array that may not hold the longer text.
+static bool mayBeTooSmall(const Lexed &Code, TokenId Close, size_t Length) {
+  size_t Size = 0;
+  return Code.is(Close, "]") && !Code.is(Code.prev(Close), "[") &&
+         (Code.text(Code.prev(Close)).getAsInteger(0, Size) ||
+          Size < 2 * Length + 512);
+}
+
+/// Whether the text that starts at `Use` is written into such an array.
+static bool isCopiedIntoSmallArray(const Sources &All, Place Use,
+                                   size_t Length) {
+  const Lexed &Code = All[Use.File];
+  const TokenId Open = Code[Use.Token].Bracket;
+  return Code.isAny(Code.calleeOf(Open), {"sprintf", "snprintf", "strcpy",
+                                          "strncpy", "strcat", "strncat"}) &&
+         llvm::any_of(
+             All.occurrences(Use.File, Code.text(Code.next(Open))),
+             [&](TokenId T) {
+               return Code.followsType(T) && Code.is(Code.next(T), "[") &&
+                      mayBeTooSmall(Code, Code.closing(Code.next(T)), Length);
+             });
+}
+
+static bool hasFixedRoom(const Sources &All, FileId File, TokenRange Literals) {
+  const Lexed &Code = All[File];
+  const size_t Length = Code.text(Literals).size();
+  TokenId Name = Code.prev(Code.prev(Literals.First));
+  if (!Code.is(Code.prev(Literals.First), "="))
+    return isCopiedIntoSmallArray(All, {File, Literals.First}, Length);
+  if (mayBeTooSmall(Code, Name, Length))
+    return true;
+  Name = Code.is(Name, "]") ? Code.prev(Code[Name].Bracket) : Name;
+  return llvm::any_of(All.occurrences(File, Code.text(Name)), [&](TokenId T) {
+    return isCopiedIntoSmallArray(All, {File, T}, Length);
+  });
+}
+
+static Candidate cxxStringAt(const Sources &All, FileId File, TokenId First) {
+  const Lexed &Code = All[File];
   auto Adjoins = [&](TokenId T) {
     return Code[T].Is == Token::String && Code[T - 1].Is == Token::String &&
            Code.prev(T) == T - 1;
@@ -67,6 +106,7 @@ static Candidate cxxStringAt(const Lexed &Code, TokenId First) {
   do
     Result.Pieces.push_back({Code.text(T), false, !Code[T].Directive});
   while (++T < Code.Tokens.size() && Adjoins(T));
+  Result.HasFixedRoom = hasFixedRoom(All, File, {First, T - 1});
   return Result;
 }
 
@@ -85,7 +125,8 @@ static bool isSelfContained(const Lexed &Code) {
     Depth += int(Code.is(T, "{")) - int(Code.is(T, "}"));
     Last = T;
   }
-  return !Depth && (Code.isAny(Last, {";", "}", ")"}) || !Last);
+  return !Depth && !Code.isAny(1, {";", ",", ")", "]"}) &&
+         (Code.isAny(Last, {";", "}", ")"}) || !Last);
 }
 
 /// Whether it names a reference's type for more than to declare a variable. A
@@ -186,7 +227,7 @@ private:
                  ? pythonStringAt(*Python, Index)
                  : Candidate();
     }
-    return cxxStringAt(All[Host], All[Host].tokenAt(Offset));
+    return cxxStringAt(All, Host, All[Host].tokenAt(Offset));
   }
 
   bool isForPyCuda() const {
@@ -228,6 +269,23 @@ private:
            (IsWhole || compilesItsParts());
   }
 
+  /// Whether the script replaces text that the conversion takes away or adds.
+  bool replacesTextureWords() const {
+    const StringRef Added =
+        "#include <texshim/texshim.h> __device__ __constant__ "
+        "texshim::Texture< texshim::Surface< TEXSHIM_REGISTER(";
+    return Python && llvm::any_of(llvm::seq(Python->size()), [&](size_t T) {
+             const StringRef Sought =
+                 Python->text(T + 2)
+                     .drop_until([](char C) { return C == '"' || C == '\''; })
+                     .trim("\"'");
+             return isOneOf(Python->text(T), {"replace", "sub"}) &&
+                    (*Python)[T + 2].Is == PythonCode::Token::String &&
+                    (Sought.contains("texture") || Sought.contains("surface") ||
+                     (Sought.size() > 2 && Added.contains(Sought)));
+           });
+  }
+
   Error checkHost() const {
     if (Python)
       return isForPyCuda() ? Error::success()
@@ -249,6 +307,11 @@ private:
       return makeError("a comment keeps texmigrate from it");
     if (Error Failure = checkHost())
       return Failure;
+    if (Next.HasFixedRoom)
+      return makeError(
+          "it grows, and may no longer fit the array that holds it");
+    if (replacesTextureWords())
+      return makeError("the script replaces words that the conversion changes");
     // Only some formats show in the text itself; printf's is one.
     static const llvm::Regex Hole("%\\([A-Za-z_0-9]+\\)[sdif]|%s");
     for (const Piece &Part : Next.Pieces)
