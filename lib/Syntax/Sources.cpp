@@ -34,7 +34,9 @@ const Lexed &Sources::operator[](FileId File) const {
 }
 
 void Sources::keep(FileId File) const {
-  if (KeptBytes > MostKeptBytes)
+  // Within this margin, a large project whose files are searched in turn still
+  // fits. Without it, each would be released just before its turn.
+  if (KeptBytes > MostKeptBytes / 4 * 7)
     releaseOldTokens();
   Entry &Known = entry(File);
   if (!Known.Code)
@@ -50,7 +52,7 @@ void Sources::releaseOldTokens() const {
     return entry(A).LastUse > entry(B).LastUse;
   });
   // The file that was used last is likely to be in use still.
-  while (KeptBytes > MostKeptBytes / 8 * 7 && Kept.size() > 1) {
+  while (KeptBytes > MostKeptBytes && Kept.size() > 1) {
     Entry &Oldest = entry(Kept.back());
     Kept.pop_back();
     KeptBytes -= Oldest.Code->Tokens.bytes();
