@@ -1,8 +1,11 @@
 // Loading a Tree: the parallel walk over its folders.
 
 #include "Project/Relevance.h"
+#include "Support/Parallel.h"
 #include "Support/Paths.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/ThreadPool.h"
 
 namespace texmigrate {
@@ -35,8 +38,8 @@ public:
     if (Error Failure = Judge.readIncludedFiles())
       return Failure;
     Judge.dropStrayFiles();
-    for (SourceFile *File : Files)
-      readIfTemplate(*File);
+    forEachIndex(Files.size(), Input.Jobs,
+                 [&](size_t Index) { readIfGenerator(*Files[Index]); });
     addAliases(Files);
     for (SourceFile *File : Files)
       Result.add(std::move(*File));
@@ -250,18 +253,31 @@ private:
     Found.push_back(std::move(Files));
   }
 
-  /// Any ending after .cu may be a template's, unless the file is included or a
-  /// compiler wrote it.
-  void readIfTemplate(SourceFile &File) const {
-    const auto [Stem, Extension] = StringRef(File.Path).rsplit('.');
-    if (File.Kind != FileKind::Other || File.Untracked ||
-        !(Stem.ends_with(".cu") || Stem.ends_with(".cuh")) ||
-        !mayBeSource(File.Path) ||
-        isOneOf(Extension, {"o", "obj", "d", "cubin", "fatbin"}))
+  static bool hasShebang(StringRef Path) {
+    const auto Start =
+        llvm::MemoryBuffer::getFileSlice(Path, 2, 0, /*IsVolatile=*/true);
+    return Start && (*Start)->getBuffer() == "#!";
+  }
+
+  /// Scripts and templates whose names do not show it. Any ending after .cu may
+  /// be a template's, unless the file is included or a compiler wrote it.
+  void readIfGenerator(SourceFile &File) const {
+    const auto [Stem, Extension] =
+        llvm::sys::path::filename(File.Path).rsplit('.');
+    const bool MayBeTemplate =
+        File.Kind == FileKind::Other &&
+        (Stem.ends_with(".cu") || Stem.ends_with(".cuh")) &&
+        mayBeSource(File.Path) &&
+        !isOneOf(Extension, {"o", "obj", "d", "cubin", "fatbin"});
+    if (File.Untracked || !(MayBeTemplate || File.Kind == FileKind::Build ||
+                            (File.Kind == FileKind::Other &&
+                             Extension.empty() && hasShebang(File.Path))))
       return;
     bool IsInteresting = false;
     llvm::consumeError(Result.withText(File, [&](StringRef Text) {
-      IsInteresting = Result.IsInteresting(Text);
+      IsInteresting = (File.Kind != FileKind::Build ||
+                       Text.contains_insensitive("file(WRITE")) &&
+                      Result.IsInteresting(Text);
     }));
     if (!IsInteresting)
       return;

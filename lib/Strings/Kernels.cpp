@@ -115,6 +115,14 @@ static bool hasHostCode(StringRef Text) {
                       [&](StringRef Clue) { return Text.contains(Clue); });
 }
 
+/// After `"float w[" + size`, a piece goes on with a bracket, an operator or a
+/// number's suffix.
+static bool startsDeclaration(const Lexed &Code) {
+  return Code.Tokens.size() < 3 || Code[1].Directive ||
+         (Code.isName(1) && Code.text(1).size() > 2 &&
+          !Code.isAny(2, {";", ",", ")", "]"}));
+}
+
 /// Whether it starts and ends between two declarations.
 static bool isSelfContained(const Lexed &Code) {
   int Depth = 0;
@@ -125,7 +133,7 @@ static bool isSelfContained(const Lexed &Code) {
     Depth += int(Code.is(T, "{")) - int(Code.is(T, "}"));
     Last = T;
   }
-  return !Depth && !Code.isAny(1, {";", ",", ")", "]"}) &&
+  return !Depth && startsDeclaration(Code) &&
          (Code.isAny(Last, {";", "}", ")"}) || !Last);
 }
 
