@@ -75,8 +75,12 @@ bool declaresVariable(const Lexed &Code, TokenId Name) {
     Before = Code.prev(Before);
   if (Code.is(Before, ","))
     return !Code[Name].Bracket && Code.scopeOf(Name).Is != Scope::Initializer;
-  if (Code.is(Before, ")"))
-    return Code.is(Code.calleeOf(Code[Before].Bracket), "decltype");
+  // As in `decltype(other) name` and `TYPE_OF(float) name`.
+  if (Code.is(Before, ")")) {
+    const TokenId Callee = Code.calleeOf(Code[Before].Bracket);
+    return Callee && Code.next(Before) == Name &&
+           !Code.isAny(Callee, {"if", "for", "while", "else", "return"});
+  }
   return Code.isAny(Before, {">", ">>"}) ||
          (Code.isName(Before) &&
           !Code.isAny(Before, {"return", "else", "case", "sizeof"}));
