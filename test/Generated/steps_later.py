@@ -31,7 +31,7 @@ def sources(folder: Path) -> list[Path]:
 def statements_of(folder: Path) -> list[str]:
     """Without their layout, and without the namespaces that a parameter had no use for."""
     text = "".join(f"{path.name};{path.read_text()}" for path in sources(folder))
-    return [f"{part}\n" for part in re.sub(r"[\s\\]|(::)?(space\w+::)*(?=tex\d)", "", text).split(";")]
+    return [f"{part}\n" for part in re.sub(r"[\s\\]|(::)?(\w+::)*(?=tex\d)", "", text).split(";")]
 
 
 def without_declarations(statements: list[str]) -> list[str]:
