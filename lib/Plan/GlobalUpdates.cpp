@@ -1,4 +1,5 @@
 #include "Plan/GlobalUpdates.h"
+#include "Plan/Effects.h"
 #include "Plan/FieldWrites.h"
 #include "Plan/OtherBuilds.h"
 #include "llvm/Support/Path.h"
@@ -87,6 +88,51 @@ void rejectWritesInTemplates(const Sources &All, const Cluster &Of,
           Result.reject(Why::FileNotEditable, {File, T});
 }
 
+/// The configuration and the arguments are evaluated after the update.
+static bool mayWriteInLaunch(const Sources &All, Place Kernel) {
+  const Lexed &Code = All[Kernel.File];
+  const CallSyntax Launch =
+      callAfter(Code, Kernel.Token).value_or(CallSyntax());
+  auto MayWrite = [&](TokenId Open, TokenId Close) {
+    return launchesIn(All, Kernel.File, Open + 1, Close) ||
+           llvm::any_of(llvm::seq(Open, Close), [&](TokenId T) {
+             return Code.isAssigned({T, T}) || Code.isMacroParameter(T);
+           });
+  };
+  return !Launch.ConfigOpen ||
+         MayWrite(Launch.ConfigOpen, Launch.ConfigClose) ||
+         MayWrite(Launch.Open, Launch.Close);
+}
+
+/// A global that is updated before its launches needs that before new ones too:
+/// of the kernels that have it, and of those that name the texture.
+static std::set<Update> planUpdatesAtNewLaunches(const Sources &All,
+                                                 StringRef Name,
+                                                 ArrayRef<Place> Mentions,
+                                                 ArrayRef<FileId> Files) {
+  std::set<Place> Updated;
+  std::set<StringRef> Kernels;
+  for (const Place At : Mentions) {
+    const Lexed &Code = All[At.File];
+    const Scope *Around = Code.enclosing(At.Token, Scope::Function);
+    if (const TokenId Kernel = launchAfterUpdate(Code, At.Token)) {
+      Updated.insert({At.File, Kernel});
+      Kernels.insert(Code.text(Kernel));
+    } else if (Around && Code.headHas(*Around, {"__global__"})) {
+      Kernels.insert(Code.text(Around->Name));
+    }
+  }
+  std::set<Update> Result;
+  for (const StringRef Kernel : Kernels)
+    for (const Place At : All.occurrences(Files, Kernel))
+      if (const std::optional<CallSyntax> Launch =
+              callAfter(All[At.File], At.Token);
+          Launch && Launch->ConfigOpen && !Updated.contains(At) &&
+          All.Files[At.File].Editable)
+        Result.insert(updateBeforeLaunch(All, At, Launch->Close, Name));
+  return Result;
+}
+
 /// Where some write cannot be followed, an update before each launch serves as
 /// well. That needs what the parameter form needs: every launch must be known.
 static std::optional<std::set<Update>>
@@ -104,10 +150,12 @@ planUpdatesAtLaunches(const PlanInputs &Given, const Cluster &Of,
     return std::nullopt;
   Verdict Trial(Given);
   const Threading Threads = threadTexture(Given, Of, Shares, Trial);
-  const bool HasArrayLaunch =
-      llvm::any_of(llvm::make_second_range(Threads.Lists),
-                   [](const Threading::List &L) { return !L.Holder.empty(); });
-  if (Trial.isRejected() || HasArrayLaunch ||
+  auto IsUnfit = [&](const Threading::List &List) {
+    return List.Is == Threading::List::Launch &&
+           (!List.Holder.empty() || mayWriteInLaunch(Given.All, List.Function));
+  };
+  if (Trial.isRejected() ||
+      llvm::any_of(llvm::make_second_range(Threads.Lists), IsUnfit) ||
       (Trial.isAccepted() && Threads.Lists.empty()))
     return std::nullopt;
   for (const Wish &Next : Trial.wishes())
@@ -151,11 +199,11 @@ std::set<Update> planUpdatesOfConverted(const PlanInputs &Given,
   const auto &[All, Found, Grouped, Parsed, Settings, Waived] = Given;
   const std::vector<Place> Mentions =
       mentionsOf(All, Found, Of, filesSeeing(All, Found, Of));
-  if (llvm::any_of(All.occurrences(All.filesMentioning(Of.Name), Of.Name),
-                   [&](Place At) {
-                     return isUpdateBeforeLaunch(All[At.File], At.Token);
-                   }))
-    return {};
+  if (llvm::any_of(
+          All.occurrences(All.filesMentioning(Of.Name), Of.Name),
+          [&](Place At) { return launchAfterUpdate(All[At.File], At.Token); }))
+    return planUpdatesAtNewLaunches(All, Of.Name, Mentions,
+                                    filesSeeing(All, Found, Of));
   const bool Escapes =
       Found.first(Of).InMacro || llvm::any_of(Mentions, [&](Place At) {
         const Lexed &Code = All[At.File];

@@ -222,16 +222,15 @@ Update updateBeforeLaunch(const Sources &All, Place Kernel, TokenId Close,
           Object.str()};
 }
 
-bool isUpdateBeforeLaunch(const Lexed &Code, TokenId Object) {
-  const TokenId Open = Code[Object].Bracket;
-  TokenId T = Code.closing(Open);
-  if (!Code.isAny(Code.prev(Open), {"update", ")"}) ||
-      !Code.is(Code.next(T), ","))
-    return false;
-  for (T = Code.next(T); T && !Code.isAny(T, {";", "{", "}"}); T = Code.next(T))
-    if (Code.opensLaunch(T))
-      return Code.isAny(Code.prev(Code.prev(Open)), {"::", "update"});
-  return false;
+TokenId launchAfterUpdate(const Lexed &Code, TokenId Object) {
+  const TokenId Open = Code[Object].Bracket, Before = Code.prev(Open);
+  TokenId T = Code.next(Code.closing(Open));
+  if (!Code.is(Code.is(Before, ")") ? Code.prev(Before) : Before, "update") ||
+      !Code.is(T, ","))
+    return 0;
+  while (T && !Code.isAny(T, {";", "{", "}"}) && !Code.opensLaunch(T))
+    T = Code.next(T);
+  return Code.opensLaunch(T) ? nameBefore(Code, T) : 0;
 }
 
 } // namespace texmigrate

@@ -39,8 +39,8 @@ std::optional<Update> placeUpdate(const Sources &All, FileId File,
 /// `Close` ends the launch's arguments.
 Update updateBeforeLaunch(const Sources &All, Place Kernel, TokenId Close,
                           StringRef Object);
-/// Whether converted code names `Object` in such an update.
-bool isUpdateBeforeLaunch(const Lexed &Code, TokenId Object);
+/// If converted code names `Object` in such an update, the kernel's name.
+TokenId launchAfterUpdate(const Lexed &Code, TokenId Object);
 
 } // namespace texmigrate
 

@@ -51,8 +51,13 @@ void emitUpdate(Emitter &Out, const Update &After) {
                            Object + (IsMember ? "())" : ")");
   if (After.Goes == Update::BeforeLaunch) {
     const Lexed &Code = Out.All[File];
-    const bool IsStatement = Code.is(Code.next(After.Last), ";") &&
-                             !Code[After.Statement.Token].Bracket;
+    const bool IsStatement =
+        Code.is(Code.next(After.Last), ";") &&
+        !Code[After.Statement.Token].Bracket &&
+        Code.isAny(Code.prev(After.Statement.Token),
+                   {";", "{", "}", ")", "else"}) &&
+        !Code.is(Code.next(Code[Code.prev(After.Statement.Token)].Bracket),
+                 "void");
     Out.Edits.insertBefore(After.Statement,
                            (IsStatement ? "" : "(") + Call + ", ");
     if (!IsStatement)

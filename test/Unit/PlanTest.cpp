@@ -139,6 +139,14 @@ TEST(Plan, UpdatesAtLaunchesWhereAWriteCannotBeFollowed) {
     EXPECT_TRUE(has(global("$T $K $R \n" + Write + "\n"), "texshim::update(t), k<<<1, 1>>>(p);")) << Write;
 }
 
+TEST(Plan, KeepsAnUpdateWithItsLaunch) {
+  const std::string Kept = "$T $K int *kept; void f(float *p) { $B; kept = &t.normalized; ";
+  EXPECT_TRUE(has(global(Kept + "p ? void() : k<<<1, 1>>>(p); }"), ": (texshim::update(t), k<<<1, 1>>>(p));"));
+  EXPECT_EQ(global(Kept + "k<<<1, 1>>>(p + (*kept = 1)); }").Cause, Why::FieldAliased);
+  EXPECT_TRUE(has(convert("#include <texshim/texshim.h>\n__device__ texshim::Texture<float> t; TEXSHIM_REGISTER(t); $K\n"
+                          "void f(float *p) { texshim::update(t), k<<<1, 1>>>(p); k<<<2, 1>>>(p); }"), "; texshim::update(t), k<<<2, 1>>>(p);"));
+}
+
 TEST(Plan, KeepsSignaturesThatOtherBuildsDependOn) {
   const std::string Either = "#ifdef OTHER\n#define M ", Empty = "\n#else\n#define M\n#endif\n$T";
   EXPECT_EQ(why(Either + "__host__" + Empty + "M __device__ float f() { return $F; } __global__ void k(float *p) { *p = f(); } $R"), Why::AlsoOnHost);
