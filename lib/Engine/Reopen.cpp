@@ -4,6 +4,7 @@
 #include "Scan/Uses.h"
 #include "Style/Draft.h"
 #include "llvm/ADT/IntEqClasses.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace texmigrate {
 

@@ -151,9 +151,14 @@ private:
 
 void rewriteLists(Emitter &Out) {
   llvm::StringMap<std::vector<const Declaration *>> Converted;
-  for (const Declaration &Next : Out.Found.Declarations)
-    if (Out.Found.isConverted(Next))
-      Converted[Next.Identifier].push_back(&Next);
+  if (Out.Lists.empty())
+    return;
+  // A handle gives no order where some lists have another in its place.
+  const HandleTracer Tracer(Out.All, Out.Found);
+  for (const Texture &Next : Out.Found.ConvertedTextures)
+    if (!Tracer.trace(Next).HasStandIns)
+      for (const Declaration &Declared : Out.Found.declarationsOf(Next))
+        Converted[Next.Name].push_back(&Declared);
   for (auto &[Open, Change] : Out.Lists) {
     llvm::stable_sort(Change.Items,
                       [](const ListChange::Item &A, const ListChange::Item &B) {

@@ -112,6 +112,8 @@ static void removeItems(Editor &Edits, Place Open,
       Edits.remove(Open.File, declarationOfHandle(Code, Item));
     unsigned End = Code.end(Item.Last);
     if (const StringRef Name = handleNameOf(Code, Item, /*IsParameter=*/true);
+        !Name.contains(' ') &&
+        !Code.is(Code.calleeOf(Code[Item.Last].Bracket), "object") &&
         !Name.empty() && Name.begin() > Code.Source.begin() + End)
       End = Code.Source.find("*/", End) + 2;
     const TokenId After = Code.next(Item.Last), Comma = Code.prev(Item.First);
@@ -191,7 +193,7 @@ void undoForms(Editor &Edits, const Survey &Found,
   for (const Reopened &Next : Textures) {
     for (const Declaration &Declared : Found.declarationsOf(*Next.Of))
       undoDeclaration(Edits, Found, Declared);
-    if (!Next.StaysGlobal)
+    if (!Next.StaysGlobal && Found.first(*Next.Of).IsOnDevice)
       removeUpdates(Edits, Found, *Next.Of);
     qualifyUses(Edits, Found, Next);
     for (const Place At : Next.Flow.Uses)

@@ -10,6 +10,11 @@ static bool isPlainHandle(const Lexed &Code, TokenId Type) {
   return Code.isAny(Type, {"cudaTextureObject_t", "cudaSurfaceObject_t"});
 }
 
+static bool isPlainParameter(const Lexed &Code, TokenRange Item) {
+  return isPlainHandle(Code, Item.First) ||
+         (Code.is(Item.First, "const") && isPlainHandle(Code, Item.First + 1));
+}
+
 std::string withoutDefaults(StringRef Type) {
   StringRef Rest = Type;
   if (!Rest.starts_with("texshim::") || !Rest.consume_back(">"))
@@ -32,8 +37,12 @@ TokenRange declarationOfHandle(const Lexed &Code, TokenRange Item) {
   for (TokenId T = Item.First; T > Block.Open; --T) {
     if (!Code.is(T, Code.text(Item.Last)))
       continue;
-    const TokenId End = Code.next(Code.closing(std::min(T + 5, Item.First)));
-    return Code.is(T + 1, "=") && Code.is(End, ";")
+    TokenId End = T;
+    while (End < Item.First && !Code.is(End, ";"))
+      ++End;
+    return Code.is(T + 1, "=") && Code.is(End - 1, ")") &&
+                   handleNameOf(Code, {T + 2, End - 1}, false) ==
+                       handleNameOf(Code, Item, false)
                ? TokenRange{Code.statementStart(T), End}
                : TokenRange();
   }
@@ -76,6 +85,21 @@ static bool lacksType(const Lexed &Code, TokenId Fetch) {
          Code.is(Code.next(Fetch), "(");
 }
 
+/// A call passes the bare name, and a launch `name.object()` with its own
+/// stream or none.
+static bool isPassedAsUsual(const Lexed &Code, const CallSyntax &Call,
+                            TokenRange Handle) {
+  if (!Call.ConfigOpen)
+    return Handle.First == Handle.Last;
+  if (!Code.is(Handle.Last, ")"))
+    return false;
+  const TokenRange Stream{Code[Handle.Last].Bracket + 1, Handle.Last - 1};
+  const SmallVector<TokenRange, 4> Config =
+      Code.items(Call.ConfigOpen, Call.ConfigClose, true);
+  return Stream.First > Stream.Last ||
+         (Config.size() == 4 && Code.spell(Config[3]) == Code.spell(Stream));
+}
+
 /// A taker is a function that has the handle as a parameter. As in the planner,
 /// all functions of one name go together.
 class HandleTracer::Trace {
@@ -91,6 +115,7 @@ public:
       followTaker(Name, Next);
     for (const Place At : Mentions)
       followMention(At);
+    settleDoubts();
     keepHandMadeLists();
     Result.HasNamesake = HasGlobalNamesake || HasMemberNamesake;
     for (const Taker &Next : llvm::make_second_range(Takers))
@@ -109,6 +134,10 @@ private:
     std::map<Place, TokenRange> Items;
     std::vector<Place> Uses;
     std::set<StringRef> Neighbours; ///< The takers that it calls, or call it.
+    /// Uses that lack the handle, unless it gets there in a way of the user's.
+    std::vector<Gap> Doubts;
+    bool IsCalled = false;
+    /// A conversion would not have written it so, or it may be the user's own.
     bool IsHandMade = false;
   };
   /// What a function declares under the texture's name.
@@ -149,7 +178,7 @@ private:
                                                          ? Code.prev(Own->Last)
                                                          : Own->Last});
     const bool HasType =
-        isPlainHandle(Code, Own->First) || Code.is(Own->First, "decltype") ||
+        isPlainParameter(Code, *Own) || Code.is(Own->First, "decltype") ||
         llvm::any_of(Found.declarationsOf(Of), [&](const Declaration &D) {
           return isOwnType(Found.Types[D.Type], Type);
         });
@@ -165,14 +194,21 @@ private:
         signatureAt(All, {At.File, ownerOfList(Code, Open)});
     if (!declaresVariable(Code, At.Token)) {
       // A macro may declare it, as in DECLARE(name).
-      HasGlobalNamesake |= !Function && Code.scopeOf(At.Token).holdsGlobals() &&
-                           Code.isWholeArgument({At.Token, At.Token});
+      HasGlobalNamesake |=
+          !Function && Code.scopeOf(At.Token).holdsGlobals() &&
+          Code.isWholeArgument({At.Token, At.Token}) &&
+          !Code.text(Code.calleeOf(Open)).starts_with("TEXSHIM_");
       return false;
     }
     if (Function && handleOf(*Function).Last == At.Token) {
       const StringRef Name = All.text(Function->Name);
-      Takers[Name];
-      Locals[Function->Body] = {Name, isPlainHandle(Code, Code.prev(At.Token))};
+      const TokenRange Handle = handleOf(*Function);
+      const bool IsPlain = isPlainParameter(Code, Handle);
+      Takers[Name].IsHandMade |=
+          (IsPlain && Handle.First + 1 != Handle.Last) ||
+          classOf(All, *Function) == Name ||
+          (Function->Body && !runsOnDevice(*Function->Body, Function->Name));
+      Locals[Function->Body] = {Name, IsPlain};
     } else if (Function || Body) {
       const auto [Known, IsNew] =
           Locals.try_emplace(Function ? Function->Body : Body);
@@ -301,25 +337,54 @@ private:
       const SmallVector<TokenRange, 4> Values =
           Code.items(Launch->Array, Code.closing(Launch->Array), true);
       const TokenRange Handle = handleAmong(At.File, Values, Next.With.front());
-      if (Handle && declarationOfHandle(Code, Handle))
+      Next.IsCalled = true;
+      if (const TokenRange Holder =
+              Handle ? declarationOfHandle(Code, Handle) : TokenRange()) {
         Next.Items[{At.File, Launch->Array}] = Handle;
-      else if (Values.size() < Next.With.front().Parameters.size())
+        Holders[{At.File, Holder.Last}] = All.text(At);
+      } else if (Values.size() < Next.With.front().Parameters.size()) {
         addGap(Gap::NoArgument, At);
-      else
+      } else {
         Next.IsHandMade = true;
+      }
       return;
     }
     const Scope *Body = Code.enclosing(At.Token, Scope::Function);
-    const bool HasHandleNearby =
-        Body &&
-        llvm::any_of(All.occurrences(At.File, "object"), [&](TokenId T) {
-          return Body->Open < T && T < Body->Close &&
-                 !Next.Items.contains({At.File, Code[T].Bracket});
-        });
-    if (IsLaunched && !HasHandleNearby)
-      addGap(Gap::Address, At);
+    const bool HasObjectNearby =
+        Body && llvm::any_of(llvm::seq(Body->Head, Body->Close),
+                             [&](TokenId T) { return isPlainHandle(Code, T); });
+    if (IsLaunched && !HasObjectNearby)
+      Next.Doubts.push_back({Gap::Address, At});
     else
       Next.IsHandMade = true;
+  }
+
+  /// Whether the code has objects other than the handles of converted textures.
+  bool hasOwnObjects() const {
+    return llvm::any_of(
+        llvm::concat<Place>(All.occurrences(Within, "cudaTextureObject_t"),
+                            All.occurrences(Within, "cudaSurfaceObject_t")),
+        [&](Place At) {
+          const Lexed &Code = All[At.File];
+          const TokenId Name = Code.next(At.Token);
+          return Code[At.Token].Bracket
+                     ? !isHandle(Code, {At.Token,
+                                        Code.isName(Name) ? Name : At.Token})
+                     : !Code.text(Name).contains(HandleSuffix);
+        });
+  }
+
+  /// A handle that is taken outside a launch may get anywhere.
+  void settleDoubts() {
+    for (Taker &Next : llvm::make_second_range(Takers)) {
+      if (!Next.Doubts.empty())
+        Next.IsHandMade |= HasStrayHandle || hasOwnObjects();
+      if (!HasStrayHandle)
+        for (const Gap Missing : Next.Doubts)
+          addGap(Missing.Is, Missing.At);
+      // Nothing tells it from a function for objects of the user's own.
+      Next.IsHandMade |= !Next.IsCalled;
+    }
   }
 
   bool mayBeHandle(FileId File, TokenRange Argument) const {
@@ -377,6 +442,9 @@ private:
         continue;
       if (const TokenRange Handle = handleAmong(At.File, Arguments, Function)) {
         Next.Items[{At.File, Call.Open}] = Handle;
+        Next.IsCalled = true;
+        Next.IsHandMade |= !isPassedAsUsual(Code, Call, Handle) ||
+                           passesOtherHandles(Code, Arguments, Function);
         return true;
       }
       IsInReach = true;
@@ -394,13 +462,44 @@ private:
           return runsOnDevice(*Around.first, Around.second);
         }))
       return false;
-    if (hasOwnDeclaration(At, Next))
+    if (hasOwnDeclaration(At, Next) || isLocalVariable(At))
       return false;
-    if (LacksHandles || (Call.ConfigOpen && !Fits && !Passed))
-      addGap(Gap::NoArgument, At);
-    else
+    Next.IsCalled = true;
+    const bool MayHideArguments = llvm::any_of(Arguments, [&](TokenRange Item) {
+      return Code.isAny(Item.Last, {"...", "__VA_ARGS__"}) ||
+             !All.macrosNamed(Within, Code.text(Item.First)).empty();
+    });
+    if (!LacksHandles && (!Call.ConfigOpen || Fits || Passed)) {
       Next.IsHandMade |= Fits;
+      Result.HasStandIns |= Fits;
+    } else if (MayHideArguments) {
+      Next.Doubts.push_back({Gap::NoArgument, At});
+    } else {
+      addGap(Gap::NoArgument, At);
+    }
     return false;
+  }
+
+  /// Whether something else stands where another texture's handle belongs.
+  bool passesOtherHandles(const Lexed &Code, ArrayRef<TokenRange> Arguments,
+                          const Signature &Function) const {
+    const Lexed &Home = All[Function.Name.File];
+    return Arguments.size() == Function.Parameters.size() &&
+           llvm::any_of(llvm::seq(Arguments.size()), [&](size_t Index) {
+             const TokenRange Parameter = Function.Parameters[Index];
+             const StringRef Name = handleNameOf(Home, Parameter, true);
+             return Shared.Handles.contains(Name) &&
+                    handleNameOf(Code, Arguments[Index], false) != Name;
+           });
+  }
+
+  bool isLocalVariable(Place Name) const {
+    const Lexed &Code = All[Name.File];
+    const Scope *Body = Code.enclosing(Name.Token, Scope::Function);
+    return Body &&
+           llvm::any_of(llvm::seq(Body->Head, Name.Token), [&](TokenId T) {
+             return Code.is(T, All.text(Name)) && declaresVariable(Code, T);
+           });
   }
 
   /// Another unit may share a header with this one, and have its own function
@@ -466,6 +565,7 @@ private:
         (Name != Callee || !isSurplus(At.File, Arguments, Functions)))
       return "";
     Takers[Name].Items[Open] = *Own;
+    Takers[Name].IsCalled = true;
     return Name;
   }
 
@@ -511,13 +611,35 @@ private:
                                   Code.enclosing(Site.Token, Scope::Class)));
   }
 
+  /// In `name.object()`, the name may be that of another texture.
+  void followObject(Place At, StringRef Callee) {
+    const Lexed &Code = All[At.File];
+    const TokenId Start = Code.qualifiedStart(At.Token),
+                  Close = Code.closing(At.Token + 3);
+    if (const auto Holder = Holders.find({At.File, Code.next(Close)});
+        Holder != Holders.end())
+      Callee = Holder->second;
+    HasStrayHandle |= Callee.empty();
+    if (Callee.empty())
+      return;
+    Takers[Callee].IsHandMade |=
+        Start != At.Token
+            ? HasGlobalNamesake &&
+                  Code.spell({Start, At.Token}) !=
+                      "::" + Found.first(Of).Namespace + Of.Name
+            : llvm::any_of(functionsAround(At), [&](const auto &Around) {
+                return Locals.contains(Around.first) ||
+                       mayMeanNamesake(*Around.first, Around.second);
+              });
+  }
+
   void followMention(Place At) {
     const Lexed &Code = All[At.File];
     const Use Seen = classifyUse(Code, At.Token);
     const bool IsFetch = Seen.Is == Use::Fetch;
     const StringRef Callee = takerOf(At);
     if (Code.is(Code.next(Code.next(At.Token)), "object"))
-      return;
+      return followObject(At, Callee);
     for (const auto &[Body, Site] : functionsAround(At)) {
       const auto Declared = Locals.find(Body);
       if (Declared == Locals.end()) {
@@ -525,6 +647,8 @@ private:
             (IsFetch || (runsOnDevice(*Body, Site) &&
                          (!Callee.empty() || isPassedAsTyped(At)))))
           addGap(Gap::NoParameter, Site);
+        else if (!Callee.empty())
+          Takers[Callee].IsHandMade = true;
         continue;
       }
       const auto [Name, IsPlain] = Declared->second;
@@ -540,14 +664,14 @@ private:
         continue;
       }
       Around.Uses.push_back(At);
-      if (Code.is(Code.next(At.Token), "."))
-        Around.IsHandMade = true;
-      else if (IsPlain && (IsFetch ? lacksType(Code, Seen.Callee) &&
-                                         !isOverloaded(Code.text(Seen.Callee))
-                                   : isPassedAsTyped(At)))
+      if (IsPlain && (IsFetch ? lacksType(Code, Seen.Callee) &&
+                                    !isOverloaded(Code.text(Seen.Callee))
+                              : isPassedAsTyped(At)))
         addGap(Gap::NoFetchType, At);
-      else if (IsPlain && !IsFetch)
-        Around.IsHandMade = true;
+      else
+        Around.IsHandMade |= (IsPlain && !IsFetch) ||
+                             Code.is(Code.next(At.Token), ".") ||
+                             Code.isAssigned({At.Token, At.Token});
     }
   }
 
@@ -579,7 +703,10 @@ private:
   const std::vector<FileId> Within;
   std::map<StringRef, Taker> Takers;
   std::map<const Scope *, Local> Locals; ///< By the function's body.
+  /// The kernels whose arrays point to a handle, by the end of its declaration.
+  std::map<Place, StringRef> Holders;
   bool HasGlobalNamesake = false, HasMemberNamesake = false;
+  bool HasStrayHandle = false;
   HandleFlow Result;
 };
 

@@ -33,6 +33,7 @@ struct HandleFlow {
   std::map<Place, TokenRange> Items;
   /// The mentions that mean one of those parameters.
   std::vector<Place> Uses;
+  bool HasStandIns = false; ///< A call passes something else in its place.
   bool HasNamesake = false; ///< Which the parameters may hide.
 
   struct Gap {

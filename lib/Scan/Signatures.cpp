@@ -67,6 +67,10 @@ TokenId ownerOfList(const Lexed &Code, TokenId Open) {
 }
 
 bool declaresVariable(const Lexed &Code, TokenId Name) {
+  // A structured binding, or a lambda's capture with an initializer.
+  if (const TokenId Open = Code[Name].Bracket; Code.is(Open, "["))
+    return Code.is(Code.next(Name), "=") ||
+           Code.isAny(Code.prev(Open), {"auto", "&", "&&"});
   if (!Code.isAny(Code.next(Name), {",", ";", ")", "=", "[", "{", ":"}) ||
       Code.isInUsingDeclaration(Name))
     return false;

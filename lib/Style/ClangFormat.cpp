@@ -11,7 +11,7 @@ using clang::tooling::Range;
 
 // clang-format's time grows faster than these.
 constexpr size_t MostBytes = size_t(1) << 20, MostParagraphBytes = 8192,
-                 MostRanges = 200;
+                 MostRanges = 16;
 
 bool hasLineEnd(StringRef Text) {
   return Text.find_first_of("\r\n") != StringRef::npos;
