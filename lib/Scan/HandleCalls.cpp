@@ -1,0 +1,312 @@
+// Follows the name of a function that takes a handle to its declarations, calls
+// and launches.
+
+#include "Scan/HandleTrace.h"
+#include "Scan/KernelUses.h"
+#include "Syntax/Macros.h"
+
+namespace texmigrate {
+
+/// A call passes the bare name, and a launch `name.object()` with its own
+/// stream or none.
+static bool isPassedAsUsual(const Lexed &Code, const CallSyntax &Call,
+                            TokenRange Handle) {
+  if (!Call.ConfigOpen)
+    return Handle.First == Handle.Last;
+  if (!Code.is(Handle.Last, ")"))
+    return false;
+  const TokenRange Stream{Code[Handle.Last].Bracket + 1, Handle.Last - 1};
+  const SmallVector<TokenRange, 4> Config =
+      Code.items(Call.ConfigOpen, Call.ConfigClose, true);
+  return Stream.First > Stream.Last ||
+         (Config.size() == 4 && Code.spell(Config[3]) == Code.spell(Stream));
+}
+
+bool HandleTracer::Trace::isKernel(const Signature &Function) const {
+  return headMayHave(All, Within, Function.Name, {"__global__"});
+}
+
+void HandleTracer::Trace::followTaker(StringRef Name, Taker &Next) {
+  std::vector<FileId> Users = Within;
+  for (Signature &Declared : signaturesNamed(All, Within, Name)) {
+    const Place At = Declared.Name;
+    const TokenRange Handle = handleOf(Declared);
+    if (Handle) {
+      Next.Items[{At.File, Declared.Open}] = Handle;
+      llvm::append_range(Users, All.companions(At.File));
+    }
+    if (!Found.Others->isForeign(At))
+      (Handle ? Next.With : Next.Without).push_back(std::move(Declared));
+  }
+  // The calls of an operator do not name it.
+  if (Name == "operator" || Next.With.empty())
+    return;
+  llvm::erase_if(Next.Without, [&](const Signature &Declared) {
+    const bool IsOld = isOldPrototype(Declared, Next);
+    if (IsOld)
+      addGap(Gap::Prototype, Declared.Name);
+    return IsOld;
+  });
+  sortUnique(Users);
+  std::vector<Place> Others;
+  bool IsLaunched = false, HasNamesake = false;
+  for (const Place At : All.occurrences(Users, Name)) {
+    const Lexed &Code = All[At.File];
+    if (!Code.isCode(At.Token) || Found.Others->isForeign(At) ||
+        Code.isInUsingDeclaration(At.Token))
+      continue;
+    if (const std::optional<Signature> Declared = signatureAt(All, At)) {
+      HasNamesake |= !handleOf(*Declared);
+    } else if (const std::optional<CallSyntax> Call =
+                   callAfter(Code, At.Token)) {
+      IsLaunched |= followCall(At, *Call, Next) && Call->ConfigOpen;
+    } else if (declaresVariable(Code, At.Token)) {
+      HasNamesake = true;
+    } else if (!Code.isAny(Code.prev(At.Token), {".", "->"}) &&
+               !Code.is(Code.next(At.Token), "::")) {
+      Others.push_back(At);
+      IsLaunched |= arrayLaunchOf(All, At).has_value();
+    }
+  }
+  if (!HasNamesake && isKernel(Next.With.front()))
+    for (const Place At : Others)
+      followAddress(At, IsLaunched, Next);
+}
+
+size_t HandleTracer::Trace::handlesIn(const Signature &Function) const {
+  return llvm::count_if(Function.Parameters, [&](TokenRange Item) {
+    return isHandle(All[Function.Name.File], Item);
+  });
+}
+
+bool HandleTracer::Trace::isOldPrototype(const Signature &Declared,
+                                         const Taker &Next) const {
+  auto IsSame = [&](const Signature &Other, size_t Handles) {
+    return classOf(All, Other) == classOf(All, Declared) &&
+           Other.Parameters.size() - Handles == Declared.Parameters.size() &&
+           All[Other.Name.File].namespaceOf(Other.Name.Token) ==
+               All[Declared.Name.File].namespaceOf(Declared.Name.Token);
+  };
+  return !Declared.Body &&
+         headMayHave(All, Within, Declared.Name,
+                     {"__global__", "__device__"}) &&
+         llvm::any_of(Next.With,
+                      [&](const Signature &Other) {
+                        return isKernel(Other) == isKernel(Declared) &&
+                               IsSame(Other, handlesIn(Other));
+                      }) &&
+         llvm::none_of(signaturesNamed(All, Within, All.text(Declared.Name)),
+                       [&](const Signature &Other) {
+                         return Other.Body && !handleOf(Other) &&
+                                IsSame(Other, 0);
+                       });
+}
+
+/// A launch through the address passes too few arguments, and still compiles.
+void HandleTracer::Trace::followAddress(Place At, bool IsLaunched,
+                                        Taker &Next) {
+  const Lexed &Code = All[At.File];
+  if (isOnlyInspected(All.unit(All.Files.unitsOf(At.File).front()), At))
+    return;
+  if (const std::optional<ArrayLaunch> Launch = arrayLaunchOf(All, At)) {
+    const SmallVector<TokenRange, 4> Values =
+        Code.items(Launch->Array, Code.closing(Launch->Array), true);
+    const TokenRange Handle = handleAmong(At.File, Values, Next.With.front());
+    Next.IsCalled = true;
+    if (const TokenRange Holder =
+            Handle ? declarationOfHandle(Code, Handle) : TokenRange()) {
+      Next.Items[{At.File, Launch->Array}] = Handle;
+      Holders[{At.File, Holder.Last}] = All.text(At);
+    } else if (Values.size() < Next.With.front().Parameters.size()) {
+      addGap(Gap::NoArgument, At);
+    } else {
+      Next.IsHandMade = true;
+    }
+    return;
+  }
+  const Scope *Body = Code.enclosing(At.Token, Scope::Function);
+  const bool HasObjectNearby =
+      Body && llvm::any_of(llvm::seq(Body->Head, Body->Close),
+                           [&](TokenId T) { return isPlainHandle(Code, T); });
+  if (IsLaunched && !HasObjectNearby)
+    Next.Doubts.push_back({Gap::Address, At});
+  else
+    Next.IsHandMade = true;
+}
+
+/// For a kernel that takes the handle under another name.
+void HandleTracer::Trace::checkArraysOf(StringRef Kernel) {
+  if (Kernel.empty() || Takers.contains(Kernel) ||
+      !CheckedKernels.insert(Kernel).second)
+    return;
+  const std::vector<Signature> Declared = signaturesNamed(All, Within, Kernel);
+  for (const Place At : All.occurrences(Within, Kernel)) {
+    const Lexed &Code = All[At.File];
+    const std::optional<ArrayLaunch> Launch = arrayLaunchOf(All, At);
+    if (Launch && Declared.size() == 1 &&
+        Code.items(Launch->Array, Code.closing(Launch->Array), true).size() <
+            Declared.front().Fewest)
+      addGap(Gap::NoArgument, At);
+  }
+}
+
+/// Whether the code has objects other than the handles of converted textures.
+bool HandleTracer::Trace::hasOwnObjects() const {
+  return llvm::any_of(
+      llvm::concat<Place>(All.occurrences(Within, "cudaTextureObject_t"),
+                          All.occurrences(Within, "cudaSurfaceObject_t")),
+      [&](Place At) {
+        const Lexed &Code = All[At.File];
+        const TokenId Name = Code.next(At.Token);
+        return Code[At.Token].Bracket
+                   ? !isHandle(Code,
+                               {At.Token, Code.isName(Name) ? Name : At.Token})
+                   : !Code.text(Name).contains(HandleSuffix);
+      });
+}
+
+/// A handle that is taken outside a launch may get anywhere.
+void HandleTracer::Trace::settleDoubts() {
+  for (Taker &Next : llvm::make_second_range(Takers)) {
+    if (!Next.Doubts.empty())
+      Next.IsHandMade |= HasStrayHandle || hasOwnObjects();
+    if (!HasStrayHandle)
+      for (const Gap Missing : Next.Doubts)
+        addGap(Missing.Is, Missing.At);
+    // Nothing tells it from a function for objects of the user's own.
+    Next.IsHandMade |= !Next.IsCalled;
+  }
+}
+
+bool HandleTracer::Trace::mayBeHandle(FileId File, TokenRange Argument) const {
+  const Lexed &Code = All[File];
+  const StringRef Name = handleNameOf(Code, Argument, false);
+  return Shared.Handles.contains(Name) ||
+         llvm::any_of(All.occurrences(File, Name), [&](TokenId T) {
+           return isPlainHandle(Code, Code.prev(T));
+         });
+}
+
+bool HandleTracer::Trace::mayReach(Place At, const CallSyntax &Call,
+                                   const Signature &Function) const {
+  const Lexed &Code = All[At.File];
+  if (isKernel(Function) != bool(Call.ConfigOpen))
+    return false;
+  if (!classOf(All, Function).empty())
+    return true;
+  const TokenId Qualifier = Code.qualifierOf(At.Token);
+  return !Code.isAny(Code.prev(At.Token), {".", "->"}) &&
+         !Code.isAny(Qualifier, {"std", "thrust", "cub"});
+}
+
+/// The argument that stands where `Function` has the handle, if it is that.
+TokenRange HandleTracer::Trace::handleAmong(FileId File,
+                                            ArrayRef<TokenRange> Arguments,
+                                            const Signature &Function) const {
+  const ArrayRef<TokenRange> List = Function.Parameters;
+  const size_t Index =
+      llvm::count_if(List, [&, Own = handleOf(Function)](TokenRange Item) {
+        return Item.Last < Own.First;
+      });
+  // A macro may stand for several of the other arguments.
+  for (const size_t Position : {Arguments.size() + Index - List.size(), Index})
+    if (Position < Arguments.size() &&
+        handleNameOf(All[File], Arguments[Position], false) == Of.Name &&
+        (Function.takes(Arguments.size()) ||
+         llvm::all_of(
+             Arguments.drop_front(Position),
+             [&](TokenRange Item) { return mayBeHandle(File, Item); })))
+      return Arguments[Position];
+  return {};
+}
+
+/// Returns whether the call passes the handle.
+bool HandleTracer::Trace::followCall(Place At, const CallSyntax &Call,
+                                     Taker &Next) {
+  const Lexed &Code = All[At.File];
+  const SmallVector<TokenRange, 4> Arguments =
+      Code.items(Call.Open, Call.Close, true);
+  const size_t Passed = llvm::count_if(
+      Arguments, [&](TokenRange Item) { return mayBeHandle(At.File, Item); });
+  bool Fits = false, LacksHandles = false, IsInReach = false;
+  for (const Signature &Function : Next.With) {
+    if (!mayReach(At, Call, Function))
+      continue;
+    if (const TokenRange Handle = handleAmong(At.File, Arguments, Function)) {
+      Next.Items[{At.File, Call.Open}] = Handle;
+      Next.IsCalled = true;
+      Next.IsHandMade |= !isPassedAsUsual(Code, Call, Handle) ||
+                         passesOtherHandles(Code, Arguments, Function);
+      return true;
+    }
+    IsInReach = true;
+    Fits |= Function.takes(Arguments.size());
+    LacksHandles |=
+        Passed < handlesIn(Function) &&
+        Function.takes(Arguments.size() - Passed + handlesIn(Function));
+  }
+  if (!IsInReach || llvm::any_of(Next.Without, [&](const Signature &Other) {
+        return mayReach(At, Call, Other) && Other.takes(Arguments.size());
+      }))
+    return false;
+  if (!Call.ConfigOpen &&
+      llvm::none_of(functionsAround(At), [&](const auto &Around) {
+        return runsOnDevice(*Around.first, Around.second);
+      }))
+    return false;
+  if (hasOwnDeclaration(At, Next) || isLocalVariable(At))
+    return false;
+  Next.IsCalled = true;
+  const bool MayHideArguments = llvm::any_of(Arguments, [&](TokenRange Item) {
+    return Code.isAny(Item.Last, {"...", "__VA_ARGS__"}) ||
+           !All.macrosNamed(Within, Code.text(Item.First)).empty();
+  });
+  if (!LacksHandles && (!Call.ConfigOpen || Fits || Passed)) {
+    Next.IsHandMade |= Fits;
+    Result.HasStandIns |= Fits;
+  } else if (MayHideArguments) {
+    Next.Doubts.push_back({Gap::NoArgument, At});
+  } else {
+    addGap(Gap::NoArgument, At);
+  }
+  return false;
+}
+
+/// Whether something else stands where another texture's handle belongs.
+bool HandleTracer::Trace::passesOtherHandles(const Lexed &Code,
+                                             ArrayRef<TokenRange> Arguments,
+                                             const Signature &Function) const {
+  const Lexed &Home = All[Function.Name.File];
+  return Arguments.size() == Function.Parameters.size() &&
+         llvm::any_of(llvm::seq(Arguments.size()), [&](size_t Index) {
+           const TokenRange Parameter = Function.Parameters[Index];
+           const StringRef Name = handleNameOf(Home, Parameter, true);
+           return Shared.Handles.contains(Name) &&
+                  handleNameOf(Code, Arguments[Index], false) != Name;
+         });
+}
+
+bool HandleTracer::Trace::isLocalVariable(Place Name) const {
+  const Lexed &Code = All[Name.File];
+  const Scope *Body = Code.enclosing(Name.Token, Scope::Function);
+  return Body &&
+         llvm::any_of(llvm::seq(Body->Head, Name.Token), [&](TokenId T) {
+           return Code.is(T, All.text(Name)) && declaresVariable(Code, T);
+         });
+}
+
+/// Another unit may share a header with this one, and have its own function
+/// of the name.
+bool HandleTracer::Trace::hasOwnDeclaration(Place Call,
+                                            const Taker &Next) const {
+  const ArrayRef<FileId> Seen = All.companions(Call.File);
+  return llvm::none_of(Next.With,
+                       [&](const Signature &Function) {
+                         return llvm::binary_search(Seen, Function.Name.File);
+                       }) ||
+         (!llvm::binary_search(Within, Call.File) &&
+          llvm::any_of(signaturesNamed(All, Call.File, All.text(Call)),
+                       [&](const Signature &Own) { return !handleOf(Own); }));
+}
+
+} // namespace texmigrate
