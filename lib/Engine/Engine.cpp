@@ -122,7 +122,7 @@ Expected<Conversion> Workspace::convertFiles(
   AddIncludes(Converted, Shim);
   Result.Diagnostics = std::move(Converted.Diagnostics);
   Result.Advice = std::move(Converted.Advice);
-  if (!Options.Selects)
+  if (!Options.Selects && Options.Settings.Uses == Runtime::Shim)
     if (Error Failure =
             moveShim(Converted.Edits, Options.Settings, Shim, Result))
       return Failure;
@@ -147,7 +147,7 @@ Expected<Conversion> Workspace::convertFiles(
     Result.Advice.emplace_back(
         "the sources of generated autotools files changed; run `autoreconf -i` "
         "if make cannot renew them");
-  if (Error Failure = Shim.install(Result))
+  if (Error Failure = Shim.install(Converted.Helper, Result))
     return Failure;
   llvm::sort(Result.Changes, [](const FileChange &A, const FileChange &B) {
     return A.Path < B.Path;

@@ -191,6 +191,8 @@ void reportPlan(const PlanInputs &Given, const Selection &Chosen,
     for (const unsigned Member : Of.Textures) {
       TextureReport &Added = Reports[Member] = describeOutcome(All, Takes);
       Added.Name = Of.Name;
+      Added.WithoutShim =
+          Given.Settings.Uses == Runtime::None && Added.Takes != Form::Refused;
       Added.Where =
           All.describe(Given.Found.first(Given.Found.Textures[Member]).place());
     }

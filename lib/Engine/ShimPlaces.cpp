@@ -1,5 +1,6 @@
 #include "Engine/ShimPlaces.h"
 #include "Engine/Engine.h"
+#include "Engine/HelperCopy.h"
 #include "Engine/ShimCopy.h"
 #include "Support/Paths.h"
 #include "llvm/ADT/StringExtras.h"
@@ -22,23 +23,29 @@ void ShimPlaces::Copy::addIncluder(FileId File, StringRef Header) {
   Use.Includers.insert(File);
   Use.Files.insert(Header.str());
   // The other header includes this one.
-  Use.Files.insert(
-      joinPath(parent_path(Header), shimHeader(ShimPart::Runtime)));
+  if (isShimHeader(Header))
+    Use.Files.insert(
+        joinPath(parent_path(Header), shimHeader(ShimPart::Runtime)));
 }
 
 ShimPlaces::ShimPlaces(const Sources &All, const Config &Settings,
                        const ShimNeeds &Needs)
     : All(All), Input(All.Files.project()), Settings(Settings) {
-  if (Settings.InstalledShim)
+  if (isInstalled())
     return;
   if (!Settings.ShimDirectory.empty()) {
-    Copies[joinPath(Settings.ShimDirectory, "texshim")];
+    Copies[folderIn(Settings.ShimDirectory)];
     findIncluders();
     return;
   }
   findCopies();
   findIncluders();
   placePublicCopies(Needs);
+  placeHelper(Needs);
+}
+
+std::string ShimPlaces::folderIn(StringRef Parent) const {
+  return placesHelper() ? Parent.str() : joinPath(Parent, "texshim");
 }
 
 const FileLists &ShimPlaces::lists() {
@@ -49,9 +56,12 @@ const FileLists &ShimPlaces::lists() {
 void ShimPlaces::findCopies() {
   for (const FileId File : llvm::seq(All.Files.size())) {
     const StringRef Path = All.Files[File].Path;
-    if (partNamed(Path) && isWithin(Path, Input.extent()) &&
-        !All.Files[File].Ignored && !Input.Excludes->covers(Path, false) &&
-        All.Files.text(File).contains("written by texmigrate"))
+    if ((placesHelper() ? filename(Path) == HelperFile
+                        : partNamed(Path).has_value()) &&
+        isWithin(Path, Input.extent()) && !All.Files[File].Ignored &&
+        !Input.Excludes->covers(Path, false) &&
+        (placesHelper() ||
+         All.Files.text(File).contains("written by texmigrate")))
       Copies[parent_path(Path).str()];
   }
 }
@@ -59,6 +69,8 @@ void ShimPlaces::findCopies() {
 /// Converted code keeps the copy that it includes, and gets it back if it is
 /// gone or was never saved.
 void ShimPlaces::findIncluders() {
+  if (placesHelper())
+    return;
   for (const FileId File : All.filesMentioning("texshim")) {
     if (!All.Files[File].Editable || isShimHeader(All.Files[File].Path))
       continue;
@@ -101,7 +113,8 @@ std::optional<std::string> ShimPlaces::nearestCopy(StringRef To,
                                                    StringRef Within) const {
   std::optional<std::string> Best;
   for (const std::string &Folder : llvm::make_first_range(Copies))
-    if (isWithin(Folder, Within) && repositoryOf(Folder) == repositoryOf(To) &&
+    if (isWithin(Folder, Within) &&
+        repositoryOf(joinPath(Folder, HelperFile)) == repositoryOf(To) &&
         (!Best || commonDirectory(To, Folder).size() >
                       commonDirectory(To, *Best).size()))
       Best = Folder;
@@ -128,29 +141,48 @@ void ShimPlaces::placePublicCopies(const ShimNeeds &Needs) {
     for (const FileId File : Files)
       Shared = commonDirectory(Shared, All.Files[File].Path);
     const std::string Folder =
-        nearestCopy(First, Public).value_or(joinPath(Shared, "texshim"));
+        nearestCopy(First, Public).value_or(folderIn(Shared));
     Copies[Folder];
     for (const FileId File : Files)
       Chosen[File] = Folder;
   }
 }
 
+/// In the deepest folder that holds all its users in a repository.
+void ShimPlaces::placeHelper(const ShimNeeds &Needs) {
+  const auto Users = Needs.find(ShimPart::Helper);
+  if (Users == Needs.end())
+    return;
+  std::map<std::string, StringRef> ByRepository;
+  for (const Place At : Users->second) {
+    const StringRef Path = All.Files[At.File].Path;
+    const std::string Repository = repositoryOf(Path);
+    if (nearestCopy(Path, Repository))
+      continue;
+    StringRef &Shared =
+        ByRepository.try_emplace(Repository, parent_path(Path)).first->second;
+    Shared = commonDirectory(Shared, Path);
+  }
+  for (const StringRef Folder : llvm::make_second_range(ByRepository))
+    Copies[Folder.str()];
+}
+
 std::string ShimPlaces::folderFor(FileId File) const {
   if (!Settings.ShimDirectory.empty())
-    return joinPath(Settings.ShimDirectory, "texshim");
+    return folderIn(Settings.ShimDirectory);
   if (const auto Known = Chosen.find(File); Known != Chosen.end())
     return Known->second;
   const StringRef Path = All.Files[File].Path;
   const std::string Repository = repositoryOf(Path);
   return nearestCopy(Path, Repository)
-      .value_or(joinPath(
-          isWithin(Repository, Input.Top) ? Repository : Input.Top, "texshim"));
+      .value_or(
+          folderIn(isWithin(Repository, Input.Top) ? Repository : Input.Top));
 }
 
 std::string ShimPlaces::spell(FileId File, ShimPart Part) {
   const StringRef Name = shimHeader(Part);
   const SourceFile &Source = All.Files[File];
-  const std::string Folder = Settings.InstalledShim ? "" : folderFor(File),
+  const std::string Folder = isInstalled() ? "" : folderFor(File),
                     Header = joinPath(Folder, Name);
   Copy &Used = Copies[Folder];
   Used.Parts.insert(Part);
@@ -162,7 +194,7 @@ std::string ShimPlaces::spell(FileId File, ShimPart Part) {
     Used.Parts.insert(ShimPart::DriverForC);
     Used.Use.Files.insert(joinPath(Folder, shimHeader(ShimPart::DriverForC)));
   }
-  if (Settings.InstalledShim)
+  if (isInstalled())
     return "<texshim/" + Name.str() + ">";
 
   // A compiler looks beside the symlink that it was given, not beside the file.
@@ -174,7 +206,7 @@ std::string ShimPlaces::spell(FileId File, ShimPart Part) {
         return joinPath(Start, Relative) == Header;
       }))
     return "\"" + Relative + "\"";
-  const std::string Beside = "texshim/" + Name.str();
+  const std::string Beside = shimPath(Part);
   for (const std::string &Start : Starts)
     Forwarders[joinPath(Start, Beside)] = Header;
   return "\"" + Beside + "\"";
@@ -186,7 +218,8 @@ void ShimPlaces::addForwarders(Conversion &Result) const {
         llvm::any_of(Result.Changes,
                      [&](const FileChange &C) { return C.Path == Path; }))
       continue;
-    Result.ShimFolders.push_back(parent_path(Path).str());
+    if (!placesHelper())
+      Result.ShimFolders.push_back(parent_path(Path).str());
     Result.Changes.push_back(
         {Path,
          std::nullopt,
@@ -242,7 +275,34 @@ Error ShimPlaces::checkKeptCopy(StringRef Folder, StringRef Kept,
   return Error::success();
 }
 
-Error ShimPlaces::install(Conversion &Result) const {
+Error ShimPlaces::addHelper(const HelperContents &Helper,
+                            Conversion &Result) const {
+  std::vector<std::string> Paths;
+  for (const auto &[Folder, Used] : Copies)
+    if (const std::string Path = joinPath(Folder, HelperFile);
+        !Used.Parts.empty() || fs::exists(Path))
+      Paths.push_back(Path);
+  if (Helper.Parts.empty() &&
+      llvm::all_of(llvm::make_second_range(Copies),
+                   [](const Copy &Used) { return Used.Parts.empty(); }))
+    return Error::success();
+  Expected<std::vector<FileChange>> Changes =
+      installHelper(Input, Paths, Helper);
+  if (!Changes)
+    return Changes.takeError();
+  for (const FileChange &Change : *Changes)
+    if (!Change.Before)
+      Result.Advice.push_back(relativePath(Change.Path, Input.Top) +
+                              " is added; commit it with the rest");
+  llvm::append_range(Result.Changes, *Changes);
+  addForwarders(Result);
+  return Error::success();
+}
+
+Error ShimPlaces::install(const HelperContents &Helper,
+                          Conversion &Result) const {
+  if (placesHelper())
+    return addHelper(Helper, Result);
   auto Shown = [&](StringRef Path) { return relativePath(Path, Input.Top); };
   for (const auto &[Folder, Used] : Copies) {
     if (Used.Parts.contains(ShimPart::DriverForC))
@@ -250,8 +310,7 @@ Error ShimPlaces::install(Conversion &Result) const {
                               (Folder.empty() ? "texshim" : Shown(Folder)) +
                               "/driver.cpp to its build");
     // A copy that only other paths use is not this run's business.
-    if (Settings.InstalledShim ||
-        (Used.Use.Includers.empty() && !Input.selects(Folder)))
+    if (isInstalled() || (Used.Use.Includers.empty() && !Input.selects(Folder)))
       continue;
     const auto Parts = llvm::to_vector(Used.Parts);
     Expected<ShimChanges> Shim = installShim(Input, Folder, Parts);
@@ -283,7 +342,7 @@ Error ShimPlaces::install(Conversion &Result) const {
 std::vector<Blocker> ShimPlaces::findMissingFromLists() {
   std::vector<ShimUse> Uses;
   for (const Copy &Used : llvm::make_second_range(Copies))
-    if (!Settings.InstalledShim && !Used.Use.Files.empty())
+    if (!isInstalled() && !Used.Use.Files.empty())
       Uses.push_back(Used.Use);
   return Uses.empty() ? std::vector<Blocker>() : lists().findMissing(Uses);
 }

@@ -2,11 +2,14 @@
 //
 // A repository has one copy, which later runs find again. It needs another only
 // for code that leaves it alone: a submodule, or a folder of installed headers.
+// Without the shim, the helper is placed in the same way, but has no folder of
+// its own and goes no higher than its users need.
 
 #ifndef TEXMIGRATE_ENGINE_SHIMPLACES_H
 #define TEXMIGRATE_ENGINE_SHIMPLACES_H
 
 #include "Fixups/FileLists.h"
+#include "Plan/HelperText.h"
 #include "Rewrite/Includes.h"
 
 namespace texmigrate {
@@ -27,7 +30,7 @@ public:
   std::string spell(FileId File, ShimPart Part);
 
   /// Adds the shim's files to `Result`, and what a user must know about them.
-  Error install(Conversion &Result) const;
+  Error install(const HelperContents &Helper, Conversion &Result) const;
 
   /// The lists of files in the build that lack one of the copies.
   std::vector<Blocker> findMissingFromLists();
@@ -40,14 +43,20 @@ private:
     void addIncluder(FileId File, StringRef Header);
   };
 
+  bool placesHelper() const { return Settings.Uses == Runtime::None; }
+  bool isInstalled() const { return Settings.InstalledShim && !placesHelper(); }
+  /// The folder of a copy that is put in `Parent`.
+  std::string folderIn(StringRef Parent) const;
   void findCopies();
   void findIncluders();
   void placePublicCopies(const ShimNeeds &Needs);
+  void placeHelper(const ShimNeeds &Needs);
   std::string folderFor(FileId File) const;
   std::string repositoryOf(StringRef Path) const;
   std::optional<std::string> nearestCopy(StringRef To, StringRef Within) const;
   Error checkKeptCopy(StringRef Folder, StringRef Kept,
                       Conversion &Result) const;
+  Error addHelper(const HelperContents &Helper, Conversion &Result) const;
   void addForwarders(Conversion &Result) const;
   const FileLists &lists();
 

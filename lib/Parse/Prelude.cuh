@@ -203,15 +203,29 @@ using namespace __functions;
 template <class _T> unsigned long long __texmigrate_handle(_T);
 
 // The helper of output without the shim. Its guard keeps out the real one, which needs the standard library.
-#define BOUND_CUDA_TEXTURE_DEFINED
-template <class, int = 1, cudaTextureReadMode = cudaReadModeElementType> struct BoundCudaTexture : cudaTextureDesc {
+#define BOUND_CUDA_TEXTURE_H
+struct BoundCudaTextureBase {
+  __SAMPLER int normalized; cudaChannelFormatDesc channelDesc;
+#define __HELPER_BIND(name, ...) \
+  cudaError_t name(const void *, __VA_ARGS__) const, name(const void *, cudaChannelFormatDesc, __VA_ARGS__) const; \
+  cudaError_t name##Unaligned(size_t *, const void *, __VA_ARGS__) const; \
+  cudaError_t name##Unaligned(size_t *, const void *, cudaChannelFormatDesc, __VA_ARGS__) const;
+  __HELPER_BIND(bind, size_t = 0) __HELPER_BIND(bind2D, size_t, size_t, size_t)
+  cudaError_t bindArray(cudaArray_const_t, cudaChannelFormatDesc = {}) const, unbind() const;
+  cudaError_t bindMipmaps(const cudaMipmappedArray *, cudaChannelFormatDesc = {}) const;
+};
+template <class, int = 1, cudaTextureReadMode = cudaReadModeElementType> struct BoundCudaTexture : BoundCudaTextureBase {
   BoundCudaTexture(...);
-  cudaChannelFormatDesc channelDesc;
-  cudaTextureObject_t object() const;
-  cudaError_t bind(size_t *, const void *, size_t = 0), bind(size_t *, const void *, cudaChannelFormatDesc, size_t = 0);
-  cudaError_t bind2D(size_t *, const void *, size_t, size_t, size_t);
-  cudaError_t bind2D(size_t *, const void *, cudaChannelFormatDesc, size_t, size_t, size_t);
-  cudaError_t bindArray(cudaArray_const_t, cudaChannelFormatDesc = {}), unbind();
+  BoundCudaTexture object() const;
+  operator cudaTextureObject_t() const;
+  cudaTextureObject_t deviceHandle;
+};
+struct BoundCudaGlobal {};
+#define BOUND_CUDA_GLOBAL(name, ...) static_assert(sizeof(name) > 0, "")
+void updateBoundCudaGlobal(const BoundCudaTextureBase &), updateBoundCudaGlobal(const BoundCudaTextureBase *);
+template <class, int = 1> struct BoundCudaSurface {
+  cudaError_t bindSurface(cudaArray_const_t, cudaChannelFormatDesc = {}) const;
+  cudaSurfaceObject_t object() const;
 };
 
 template <class _T, cudaTextureReadMode> struct __Fetched { typedef _T __type; };
@@ -225,6 +239,7 @@ template <class _T> struct __Fetched<_T, cudaReadModeNormalizedFloat> {
 #define __FETCH(name, ...) \
   template <class _T, int _S, cudaTextureReadMode _M> typename __Fetched<_T, _M>::__type name(texture<_T, _S, _M>, __VA_ARGS__); \
   template <class _T, int _S, cudaTextureReadMode _M> typename __Fetched<_T, _M>::__type name(texshim::Texture<_T, _S, _M>, __VA_ARGS__); \
+  template <class _T, int _S, cudaTextureReadMode _M> typename __Fetched<_T, _M>::__type name(BoundCudaTexture<_T, _S, _M>, __VA_ARGS__); \
   template <class _T> _T name(cudaTextureObject_t, __VA_ARGS__); \
   template <class _T> void name(_T *, cudaTextureObject_t, __VA_ARGS__);
 __FETCH(tex1Dfetch, int)

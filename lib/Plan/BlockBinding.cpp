@@ -6,8 +6,6 @@
 namespace texmigrate {
 namespace {
 
-using Objection = std::optional<Reason>;
-
 class BlockPlanner {
 public:
   BlockPlanner(const Unit &In, FileId File, const Cluster &Of,
@@ -17,19 +15,20 @@ public:
 
   BlockBinding take() { return std::move(Binding); }
 
-  Objection run(const Threading &Proved) {
+  /// This and the steps below return false if the binding does not fit.
+  bool run(const Threading &Proved) {
     for (const Place At : Proved.HostUses)
-      if (Objection Failure = addUse(At))
-        return Failure;
+      if (!addUse(At))
+        return false;
     if (!Binding.Bind)
-      return Reason{Why::NeverBound};
+      return false;
     Block = Code[Binding.Bind].Scope;
     Function = Code.enclosing(Binding.Bind, Scope::Function);
     if (!Function || Code.enclosing(Binding.Bind, Scope::Lambda) ||
         !isUnconditional(Binding.Bind) ||
         (Binding.Unbind &&
          (!isUnconditional(Binding.Unbind) || Binding.Unbind < Binding.Bind)))
-      return Reason{Why::NotOneBlock};
+      return false;
     if (llvm::any_of(Binding.Fields, [&](TokenId T) {
           const TokenId Start = Code.qualifiedStart(T);
           const bool IsChained = Assignments.contains(Code.prev(Start));
@@ -37,7 +36,7 @@ public:
                  !(IsChained ||
                    (isUnconditional(T) && Code.statementStart(T) == Start));
         }))
-      return Reason{Why::FieldOutOfPlace};
+      return false;
 
     TokenId LastLaunch = Binding.Bind;
     const TokenRange Bound{Binding.Bind, Binding.Unbind
@@ -49,9 +48,9 @@ public:
         continue;
       if (At.File != Binding.File || !Bound.contains(At.Token) ||
           Code.macroAround(At.Token) || Code.enclosing(At.Token, Scope::Lambda))
-        return Reason{Why::LaunchOutsideBlock};
-      if (Call.Variable != Of.Name)
-        return Reason{Why::NameTaken, {}, Of.Name};
+        return false;
+      if (Call.Variable != Of.Name || !Call.Holder.empty())
+        return false;
       const CallSyntax Launch =
           callAfter(Code, At.Token).value_or(CallSyntax());
       Binding.UsesStreams |=
@@ -60,18 +59,18 @@ public:
     }
     if (!Binding.Unbind)
       Binding.DestroyBefore = endOfUse(LastLaunch);
-    if (Objection Failure = checkFlow(
+    if (!flowsStraight(
             {Binding.Fields.empty() ? Binding.Bind : Binding.Fields.front(),
              Binding.Unbind ? Binding.Unbind
                             : Code.prev(Binding.DestroyBefore)}))
-      return Failure;
+      return false;
     return describeResource();
   }
 
 private:
-  Objection addUse(Place At) {
+  bool addUse(Place At) {
     if (At.File != Binding.File || Code.macroAround(At.Token))
-      return Reason{Why::NotOneBlock};
+      return false;
     const Use Seen = classifyUse(Code, At.Token);
     if (Seen.Is == Use::Field) {
       const TokenId Field = Code.next(Code.next(At.Token));
@@ -79,23 +78,22 @@ private:
                                 ? Code.closing(Code.next(Field))
                                 : Field;
       if (!Code.is(Code.next(After), "=") || Code.is(Field, "channelDesc"))
-        return Reason{Why::FieldOutOfPlace};
+        return false;
+      // An object would blend in a border from an axis that 1D ignored.
       if (Type.MayBe1D && After != Field && !Code.is(Code.prev(After), "0") &&
           !Code.isAny(Code.next(Code.next(After)),
                       {"cudaAddressModeClamp", "cudaAddressModeWrap",
                        "cudaAddressModeMirror"}))
-        return Reason{Why::BorderOnUnusedAxis};
+        return false;
       Binding.Fields.push_back(At.Token);
       Assignments.insert(Code.next(After));
-      return std::nullopt;
+      return true;
     }
     TokenId &Slot = Code.is(Seen.Callee, "cudaUnbindTexture") ? Binding.Unbind
                                                               : Binding.Bind;
     if (Seen.Is != Use::Call || Code.text(Seen.Callee).starts_with("cudaGet"))
-      return Reason{Why::HandledAsAnyTexture};
-    if (std::exchange(Slot, Seen.Callee))
-      return Reason{Why::NotOneBlock};
-    return std::nullopt;
+      return false;
+    return !std::exchange(Slot, Seen.Callee);
   }
 
   /// In the bind's block and branch, and run whenever its statement is: bare,
@@ -140,7 +138,7 @@ private:
     return Close;
   }
 
-  Objection checkFlow(TokenRange Life) const {
+  bool flowsStraight(TokenRange Life) const {
     for (TokenId T = Function->Open; T < Function->Close; ++T) {
       const bool Leaves = Code.isAny(T, {"return", "throw"}) ||
                           hidesReturn(T) ||
@@ -149,16 +147,16 @@ private:
       if (Code.is(T, "goto") ||
           (Code.isAny(T, {"case", "default"}) && Code[T].Scope == Block) ||
           (Life.contains(T) && Leaves))
-        return Reason{Why::ControlLeavesBlock};
+        return false;
       if (Life.contains(T) &&
           (Code.isAny(T, {"cudaSetDevice", "cudaDeviceReset", "cudaThreadExit",
                           "cudaStreamBeginCapture"})))
-        return Reason{Why::DeviceChanges};
+        return false;
       if (Code.isAny(T, {Of.Name + "Sampler", Of.Name + "Resource",
                          Of.Name + "Object"}))
-        return Reason{Why::NameTaken, {}, Code.text(T).str()};
+        return false;
     }
-    return std::nullopt;
+    return true;
   }
 
   /// A macro that may leave the function while the object exists.
@@ -290,19 +288,19 @@ private:
            });
   }
 
-  Objection describeResource() {
+  bool describeResource() {
     const CallSyntax Call =
         callAfter(Code, Binding.Bind).value_or(CallSyntax());
     SmallVector<TokenRange, 4> Arguments =
         Code.items(Call.Open, Call.Close, true);
     for (TokenId T = Call.Open; T < Call.Close; ++T)
       if (Code.isAny(T, {"++", "--"}))
-        return Reason{Why::BindHasEffects};
+        return false;
     auto &Fields = Binding.Resource;
     if (Code.text(Binding.Bind).ends_with("Array") && Arguments.size() >= 2) {
       const bool HasLevels = Code.text(Binding.Bind).contains("Mipmapped");
       if (Arguments.size() > 2 && Arguments[2].Last > Arguments[2].First + 1)
-        return Reason{Why::FormatNotPlain};
+        return false;
       const std::string Cast = !mayHaveConstArrays() ? ""
                                : HasLevels           ? "(cudaMipmappedArray_t)"
                                                      : "(cudaArray_t)";
@@ -311,11 +309,11 @@ private:
                                       : "cudaResourceTypeArray"},
                 {HasLevels ? "res.mipmap.mipmap" : "res.array.array",
                  Cast.empty() ? Array : Cast + "(" + Array + ")"}};
-      return std::nullopt;
+      return true;
     }
     if (Arguments.size() < 3 ||
         !isOneOf(Code.spell(Arguments[0]), {"0", "NULL", "nullptr"}))
-      return Reason{Why::BindReturnsOffset};
+      return false;
     const std::string Pointer = "(void *)" + Code.spell(Arguments[2]),
                       Format = "cudaCreateChannelDesc<" + Type.Texel + ">()";
     if (Code.is(Binding.Bind, "cudaBindTexture2D")) {
@@ -324,28 +322,28 @@ private:
       if (Arguments.size() != 6 || Made.size() != 4 ||
           Code.spell(Made[1]) != "&" + Code.spell(Arguments[5]) ||
           Code.spell(Made[3]) != Code.spell(Arguments[4]))
-        return Reason{Why::AllocationNotSeen, {}, "cudaMallocPitch"};
+        return false;
       Fields = {{"resType", "cudaResourceTypePitch2D"},
                 {"res.pitch2D.devPtr", Pointer},
                 {"res.pitch2D.desc", Format},
                 {"res.pitch2D.width", Code.spell(Arguments[3])},
                 {"res.pitch2D.height", Code.spell(Arguments[4])},
                 {"res.pitch2D.pitchInBytes", Code.spell(Arguments[5])}};
-      return std::nullopt;
+      return true;
     }
     const SmallVector<TokenRange, 4> Made =
         allocationOf(Arguments[2], "cudaMalloc");
     if (Arguments.size() > 4 || Made.size() != 2 ||
         (Arguments.size() == 4 &&
          Code.spell(Arguments[3]) != Code.spell(Made[1])))
-      return Reason{Why::AllocationNotSeen, {}, "cudaMalloc"};
+      return false;
     if (mayNormalizeCoordinates())
-      return Reason{Why::FieldOutOfPlace};
+      return false;
     Fields = {{"resType", "cudaResourceTypeLinear"},
               {"res.linear.devPtr", Pointer},
               {"res.linear.desc", Format},
               {"res.linear.sizeInBytes", Code.spell(Made[1])}};
-    return std::nullopt;
+    return true;
   }
 
   const Unit &In;
@@ -360,21 +358,21 @@ private:
 
 } // namespace
 
-static Objection checkDeclaration(const PlanInputs &Given, const Cluster &Of,
-                                  const Threading &Proved,
-                                  const HandleType &Type) {
+/// Whether the declaration can simply go.
+static bool isRemovable(const PlanInputs &Given, const Cluster &Of,
+                        const Threading &Proved, const HandleType &Type) {
   const Declaration &Declared = *Of.Declarations.front();
   const Lexed &Code = Given.All[Declared.File];
   if (Of.Declarations.size() > 1 || Declared.IsExtern ||
       Declared.Lives != Storage::Global || Of.Units.size() > 1)
-    return Reason{Why::NotOneGlobal};
+    return false;
   if (Declared.Separator || !Code.is(Code.next(Declared.Last), ";") ||
       !Given.Found.Types[Declared.Type].Aliases.empty())
-    return Reason{Why::SharesDeclaration};
+    return false;
   if (Declared.Arguments && Code.items(Code.prev(Declared.Arguments.First),
                                        Code.next(Declared.Arguments.Last))
                                     .size() > 3)
-    return Reason{Why::FormatNotPlain};
+    return false;
   // The arguments move to the bind, where a name may have another value.
   if (Declared.Arguments)
     for (TokenId T = Declared.Arguments.First; T <= Declared.Arguments.Last;
@@ -382,25 +380,21 @@ static Objection checkDeclaration(const PlanInputs &Given, const Cluster &Of,
       if (Code.isName(T) && !Code.isAny(T, {"true", "false"}) &&
           !Code.text(T).starts_with("cudaFilterMode") &&
           !Code.text(T).starts_with("cudaAddressMode"))
-        return Reason{Why::FieldOutOfPlace};
+        return false;
   if (Proved.IsTyped || (!Type.IsSurface && Type.Fetched.empty()))
-    return Reason{Why::NeedsTypedHandle};
-  if (Proved.HostUses.empty())
-    return Reason{Why::NeverBound};
-  return std::nullopt;
+    return false;
+  return !Proved.HostUses.empty();
 }
 
-std::variant<BlockBinding, Reason> planBlockBinding(const PlanInputs &Given,
-                                                    const Cluster &Of,
-                                                    const Threading &Proved) {
+std::optional<BlockBinding> planBlockBinding(const PlanInputs &Given,
+                                             const Cluster &Of,
+                                             const Threading &Proved) {
   const HandleType Type = handleTypeOf(Given.All, Given.Found, Of);
-  if (const Objection Failure = checkDeclaration(Given, Of, Proved, Type))
-    return *Failure;
+  if (!isRemovable(Given, Of, Proved, Type))
+    return std::nullopt;
   BlockPlanner Planner(Given.Parsed[Of.Units.front()],
                        Proved.HostUses.begin()->File, Of, Type);
-  if (const Objection Failure = Planner.run(Proved))
-    return *Failure;
-  return Planner.take();
+  return Planner.run(Proved) ? std::optional(Planner.take()) : std::nullopt;
 }
 
 } // namespace texmigrate

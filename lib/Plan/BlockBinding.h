@@ -6,7 +6,6 @@
 #define TEXMIGRATE_PLAN_BLOCKBINDING_H
 
 #include "Plan/Threading.h"
-#include <variant>
 
 namespace texmigrate {
 
@@ -24,9 +23,9 @@ struct BlockBinding {
   std::vector<std::pair<std::string, std::string>> Resource;
 };
 
-std::variant<BlockBinding, Reason> planBlockBinding(const PlanInputs &Given,
-                                                    const Cluster &Of,
-                                                    const Threading &Proved);
+std::optional<BlockBinding> planBlockBinding(const PlanInputs &Given,
+                                             const Cluster &Of,
+                                             const Threading &Proved);
 
 } // namespace texmigrate
 

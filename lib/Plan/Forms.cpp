@@ -64,22 +64,6 @@ static bool isNeverRead(const PlanInputs &Given, const Cluster &Of) {
          });
 }
 
-static Decision<Outcome> chooseWithoutShim(const PlanInputs &Given,
-                                           const Cluster &Of,
-                                           const Threading &Threads,
-                                           Verdict &Result) {
-  PlainBinding Binding = Result.isAccepted()
-                             ? planPlainBinding(Given, Of, Threads, Result)
-                             : PlainBinding();
-  if (!Result.isAccepted())
-    return {Left{Result.reason().value_or(
-                     Reason{Why::NameNotUnderstood, {}, Of.Name}),
-                 Left::WithoutShim},
-            Result.wishes()};
-  return {PlainForm{Threads, std::move(Binding),
-                    Given.Settings.strategyFor(Of.Name) == Strategy::Global}};
-}
-
 Decision<Outcome> chooseForm(const PlanInputs &Given, const Cluster &Of,
                              const Reason *Setback, bool MayWish) {
   const bool HasShim = Given.Settings.Uses == Runtime::Shim;
@@ -102,8 +86,17 @@ Decision<Outcome> chooseForm(const PlanInputs &Given, const Cluster &Of,
     Parameter.Threads = threadTexture(Given, Of, Parameter.Shares, AsParameter);
   if (AsParameter.isAccepted())
     fitToOtherBuilds(Given.All, Of, Parameter.Threads, AsParameter);
-  if (!HasShim)
-    return chooseWithoutShim(Given, Of, Parameter.Threads, AsParameter);
+  if (!HasShim && AsParameter.isAccepted()) {
+    PlainBinding Binding =
+        planPlainBinding(Given, Of, Parameter.Threads, AsParameter);
+    const std::optional<Reason> Against = AsParameter.reason();
+    if (!Against)
+      return {
+          PlainForm{std::move(Parameter.Threads), std::move(Binding),
+                    Given.Settings.strategyFor(Of.Name) == Strategy::Global}};
+    if (Against->Is != Why::GlobalAskedFor)
+      return {Left{*Against, Left::WithoutShim}};
+  }
   if (AsParameter.isAccepted())
     return {std::move(Parameter)};
 
@@ -116,6 +109,9 @@ Decision<Outcome> chooseForm(const PlanInputs &Given, const Cluster &Of,
     return {Left{Because, Left::Parameter}, std::move(Wishes)};
   if (!Wishes.empty() && MayWish)
     return {Left{Because}, std::move(Wishes)};
+  if (const std::optional<Reason> Against =
+          HasShim ? std::nullopt : checkHelperGlobal(Given, Of))
+    return {Left{*Against, Left::WithoutShim}};
 
   Verdict AsGlobal(Given);
   GlobalForm Global = planGlobal(Given, Of, Because, AsGlobal);

@@ -1,8 +1,9 @@
 // Plain CUDA through the helper of HelperText.h.
 //
 // The helper follows binds, fields and devices as the program runs, so the
-// order of host code needs no proof. What does is that each use on the host is
-// one that the helper has a member for.
+// order of host code needs no proof. Its types mirror CUDA's old ones, so
+// wrappers keep working. What has to hold is that the declaration can stay a
+// host variable, and that each site has a counterpart: see HelperSites.h.
 
 #ifndef TEXMIGRATE_PLAN_HELPERBINDING_H
 #define TEXMIGRATE_PLAN_HELPERBINDING_H
@@ -14,26 +15,20 @@ namespace texmigrate {
 
 struct HelperBinding {
   Sharing Shares = Sharing::Own;
-  std::set<Place> Types;   ///< Each `texture` that spells its type.
-  std::set<Place> Aliases; ///< The names that stand for one of those.
-  std::set<Place> Calls;   ///< The names of binds and unbinds.
-  std::set<Place>
-      Normalized; ///< The field that cudaTextureDesc names otherwise.
 };
-
-/// The helper's member for a removed function; empty if it has none.
-StringRef helperMemberFor(StringRef Function);
-
-/// The format argument of a call that passes the texture by its address.
-TokenRange formatPointerOf(const Lexed &Code, TokenId Callee);
-
-/// False for what the helper is not meant for: surfaces, mipmaps and globals.
-bool suitsHelper(const PlanInputs &Given, const Cluster &Of,
-                 const Threading &Proved);
 
 std::variant<HelperBinding, Reason> planHelperBinding(const PlanInputs &Given,
                                                       const Cluster &Of,
                                                       const Threading &Proved);
+
+/// Why the texture cannot be one of the helper's globals, if it cannot.
+std::optional<Reason> checkHelperGlobal(const PlanInputs &Given,
+                                        const Cluster &Of);
+
+/// The helper and a local object both create objects and wait for the device,
+/// where a bind did neither. Says what that would disturb, if anything.
+std::optional<Reason> checkWaits(const PlanInputs &Given, const Cluster &Of,
+                                 bool EachBindWaits);
 
 } // namespace texmigrate
 

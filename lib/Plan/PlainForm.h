@@ -1,5 +1,5 @@
 // Output without the shim: a local object where one block holds a binding's
-// whole life, and otherwise a helper that is written into the project's file.
+// whole life, and otherwise a helper that is added to the project.
 
 #ifndef TEXMIGRATE_PLAN_PLAINFORM_H
 #define TEXMIGRATE_PLAN_PLAINFORM_H
@@ -11,7 +11,9 @@ namespace texmigrate {
 
 struct PlainBinding {
   std::variant<BlockBinding, HelperBinding> Kept;
-  std::set<Place> Sites; ///< The removed names that it replaces.
+  /// The removed names that go with a local object. The helper takes all
+  /// others.
+  std::set<Place> Sites = {};
 };
 
 /// Meaningful only if `Result` accepts it.

@@ -1,4 +1,6 @@
 #include "Plan/Plan.h"
+#include "Plan/HelperSites.h"
+#include "Plan/PlainNeighbours.h"
 #include "Scan/MergedFunctions.h"
 #include "Support/Limits.h"
 
@@ -66,21 +68,22 @@ private:
     Added.Declared = Given.Found.first(Of).place();
   }
 
-  /// Without the shim, the only sites that can go are those of a texture's own
-  /// binding.
+  /// Without the shim, a site goes with a local object or takes the helper.
   void requirePlainSites(const std::map<unsigned, GroupOutcome> &Groups) {
+    preferHelperAmongNeighbours(Given, Chosen.Clusters, Result.Forms);
     std::set<Place> Replaced;
     for (const Outcome &Takes : Result.Forms)
       if (const auto *Plain = std::get_if<PlainForm>(&Takes))
         Replaced.insert(Plain->Binding.Sites.begin(),
                         Plain->Binding.Sites.end());
-    for (const unsigned Index : llvm::make_first_range(Groups))
-      for (const unsigned Member : Given.Grouped.Groups[Index].Sites)
-        if (const Site &Next = Given.Found.Sites[Member];
-            !Causes.contains(Index) && !Next.is(ApiKind::Header) &&
-            !Replaced.contains(Next.At))
-          leave(Index,
-                {{Why::HandledAsAnyTexture, Next.At}, Left::WithoutShim});
+    for (const auto &[Index, Verdict] : Groups)
+      if (!Causes.contains(Index))
+        for (const unsigned Member : std::get<GroupPlan>(Verdict).Sites)
+          if (const Site &Next = Given.Found.Sites[Member];
+              !Causes.contains(Index) && !Replaced.contains(Next.At))
+            if (const std::optional<Reason> Because =
+                    checkHelperSite(Given, Next))
+              leave(Index, {*Because, Left::WithoutShim});
   }
 
   /// A cluster is converted as a whole, and so is a group, so leaving one can

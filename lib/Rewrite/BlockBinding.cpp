@@ -67,7 +67,22 @@ private:
                        {Declared.Head, Home.next(Declared.Last)});
   }
 
-  /// A zeroed cudaTextureDesc wraps, where a reference clamped on every axis.
+  /// The axes whose address mode can matter.
+  int countAxes() const {
+    if (Plain.Resource.front().second == "cudaResourceTypeLinear")
+      return 0;
+    const Lexed &Home = Out.All[Declared.File];
+    const TypeUse &Type = Out.Found.Types[Declared.Type];
+    const SmallVector<TokenRange, 4> Arguments =
+        Home.items(Home.next(Type.At.Token), Type.Whole.Last, true);
+    const bool IsPlane =
+        Arguments.size() > 1 &&
+        isOneOf(Home.spell(Arguments[1]),
+                {"2", "cudaTextureType2D", "cudaTextureType2DLayered"});
+    return IsPlane ? 2 : 3;
+  }
+
+  /// A zeroed cudaTextureDesc wraps, where a reference clamped.
   void rewriteSampler() {
     const Lexed &Home = Out.All[Declared.File];
     std::vector<std::string> Given;
@@ -77,7 +92,7 @@ private:
                       Home.next(Declared.Arguments.Last)))
         Given.push_back(Home.spell(Argument));
     std::vector<std::pair<std::string, std::string>> Defaults;
-    for (const int Axis : {0, 1, 2})
+    for (const int Axis : llvm::seq(countAxes()))
       Defaults.emplace_back("addressMode[" + std::to_string(Axis) + "]",
                             Given.size() > 2 && (!Axis || !Plain.Is1D)
                                 ? Given[2]

@@ -112,7 +112,8 @@ private:
     Out.Edits.insertBefore({First.File, Code.next(Comma.Token)},
                            (IsTight ? " " : "") + Words +
                                (Words.empty() ? "" : " ") + Next.Specifiers +
-                               convertedType(Code, Type) + " ");
+                               Out.inThisRuntime(convertedType(Code, Type)) +
+                               " ");
   }
 
   Emitter &Out;

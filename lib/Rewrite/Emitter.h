@@ -41,7 +41,13 @@ struct Emitter : Rewritten {
   std::map<Place, ListChange> Lists = {}; ///< By the opening parenthesis.
   std::set<StringRef> StaticMembers = {};
 
-  void needShim(Place At) { Needs[ShimPart::Runtime].insert(At); }
+  /// Or the helper, in output without the shim.
+  void needShim(Place At) {
+    Needs[Settings.Uses == Runtime::None ? ShimPart::Helper : ShimPart::Runtime]
+        .insert(At);
+  }
+  /// Text that names the shim's types, with the helper's if it stands in.
+  std::string inThisRuntime(std::string Text) const;
   /// One of the shim's functions, in parentheses if a macro of the project has
   /// its name.
   std::string shimFunction(FileId File, StringRef Qualified) const;
@@ -67,6 +73,11 @@ void emitThreading(Emitter &Out, const Cluster &Of, const Threading &Threads,
 /// Makes the edits that several textures without the shim share.
 void finishPlainForms(Emitter &Out, const Selection &Chosen,
                       const Plan &Decided);
+void emitHelperGlobal(Emitter &Out, const Cluster &Of, const GlobalForm &Form);
+/// Returns whether the site's file has to include the helper.
+bool emitHelperSite(Emitter &Out, const Site &Next);
+/// Adds the parts of the helper that depend on all the code that sees it.
+void completeHelper(Emitter &Out, const Plan &Decided);
 void rewriteDeclarations(Emitter &Out);
 /// `Last` ends the declaration's last declarator.
 void addAfterDeclaration(Emitter &Out, Place Head, TokenId Last,

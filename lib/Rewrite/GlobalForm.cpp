@@ -11,6 +11,8 @@ StringRef deviceSpecifiers(GlobalMemory Memory) {
 }
 
 void emit(Emitter &Out, const Cluster &Of, const GlobalForm &Form) {
+  if (Out.Settings.Uses == Runtime::None)
+    return emitHelperGlobal(Out, Of, Form);
   for (const Declaration *Next : Of.Declarations) {
     const Lexed &Code = Out.All[Next->File];
     const StringRef Specifiers = deviceSpecifiers(Form.Memory);
@@ -47,8 +49,9 @@ void emitUpdate(Emitter &Out, const Update &After) {
   const std::string Object =
       llvm::Regex("(^|[^:[:alnum:]_])textureReference([^[:alnum:]_])")
           .sub("\\1texshim::TextureReference\\2", After.Object);
-  const std::string Call = Out.shimFunction(File, "texshim::update") + "(" +
-                           Object + (IsMember ? "())" : ")");
+  const std::string Call =
+      Out.inThisRuntime(Out.shimFunction(File, "texshim::update") + "(" +
+                        Object + (IsMember ? "())" : ")"));
   if (After.Goes == Update::BeforeLaunch) {
     const Lexed &Code = Out.All[File];
     const bool IsStatement =

@@ -1,139 +1,205 @@
 // The texture becomes the helper's type, and its binds become member calls.
 
-#include "Plan/HelperText.h"
+#include "Plan/HelperSites.h"
 #include "Rewrite/PlainForm.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace texmigrate {
 
-/// `cudaBindTexture(0, &name, data, &format)` becomes `name.bind(0, data,
-/// format)`.
-static void rewriteCall(Emitter &Out, Place Callee) {
-  const Lexed &Code = Out.All[Callee.File];
-  const StringRef Function = Code.text(Callee.Token);
-  const TokenRange Operand = operandOf(Code, Callee.Token, *findApi(Function));
-  const TokenId Open = Code[Operand.Last].Bracket,
-                After = Code.next(Operand.Last);
-  const TokenId Name = Operand.First + unsigned(Code.is(Operand.First, "&"));
-  Out.Edits.replace(
-      Callee.File, {Code.qualifiedStart(Callee.Token), Code.prev(Open)},
-      Code.spell({Name, Operand.Last}) + "." + helperMemberFor(Function));
-  // Blanks go with the comma, but a comment or a directive stays.
-  unsigned End = Code.end(Operand.Last);
-  if (Code.is(After, ",")) {
-    const unsigned Next = Code[After + 1].Offset;
-    End = Code.Source.slice(Code.end(After), Next).trim().empty() &&
-                  Code.next(After) == After + 1
-              ? Next
-              : Code.end(After);
+std::string Emitter::inThisRuntime(std::string Text) const {
+  if (Settings.Uses != Runtime::None)
+    return Text;
+  constexpr std::pair<StringRef, StringRef> Counterparts[] = {
+      {"texshim::TextureReference", HelperBase},
+      {"texshim::Texture", HelperTexture},
+      {"texshim::Surface", HelperSurface},
+      {"texshim::update", UpdatePart}};
+  for (const auto &[OfShim, OfHelper] : Counterparts)
+    Text = llvm::join(llvm::split(Text, OfShim), OfHelper);
+  return Text;
+}
+
+/// Takes out an argument with one comma beside it. Blanks go with the comma,
+/// but a comment or a directive stays.
+static void dropArgument(Editor &Edits, FileId File, TokenRange Argument,
+                         bool IsFirst) {
+  const Lexed &Code = Edits.All[File];
+  auto IsBlankAfter = [&](TokenId T) {
+    return Code.next(T) == T + 1 &&
+           Code.Source.slice(Code.end(T), Code[T + 1].Offset)
+               .trim(" \t\r\n\\")
+               .empty();
+  };
+  const TokenId Comma =
+      IsFirst ? Code.next(Argument.Last) : Code.prev(Argument.First);
+  Edits.replace(File, Argument, "");
+  if (!Code.is(Comma, ","))
+    return;
+  Edits.replace(
+      File, IsBlankAfter(Comma - 1) ? Code.end(Comma - 1) : Code[Comma].Offset,
+      IsBlankAfter(Comma) ? Code[Comma + 1].Offset : Code.end(Comma), "");
+}
+
+/// Keeps arguments on later lines under the first, if they were, once the
+/// parenthesis at `Open` has moved right by `Shift` columns.
+static void realignArguments(Editor &Edits, Place Open, TokenId FirstKept,
+                             int Shift) {
+  const Lexed &Code = Edits.All[Open.File];
+  auto ColumnOf = [&](TokenId T) {
+    return Code[T].Offset - lineStart(Code.Source, Code[T].Offset);
+  };
+  for (const TokenRange Argument :
+       Code.items(Open.Token, Code.closing(Open.Token), true)) {
+    const Place At{Open.File, Argument.First};
+    if (At.Token <= FirstKept || Edits.isGone(At) || !Edits.startsLine(At) ||
+        ColumnOf(At.Token) != ColumnOf(Open.Token) + 1)
+      continue;
+    const unsigned End = Code[At.Token].Offset;
+    const StringRef Before = Code.Source.take_front(End);
+    const int Blanks = int(Before.size() - Before.rtrim(' ').size());
+    if (Blanks + Shift >= 0)
+      Edits.replace(Open.File, End - Blanks, End,
+                    std::string(Blanks + Shift, ' '));
   }
-  Out.Edits.replace(Callee.File, Code[Operand.First].Offset, End, "");
-  if (const TokenRange Format = formatPointerOf(Code, Callee.Token))
-    Out.Edits.replace({Callee.File, Format.First}, "");
+}
+
+/// `cudaBindTexture(0, &name, data, &format)` becomes `name.bind(data,
+/// format)`.
+static void rewriteCall(Emitter &Out, Place Callee, const HelperCall &Call) {
+  const Lexed &Code = Out.All[Callee.File];
+  const TokenId Open =
+      callAfter(Code, Callee.Token).value_or(CallSyntax()).Open;
+  const TokenRange Old{Code.qualifiedStart(Callee.Token), Code.prev(Open)};
+  const std::string New = Call.Receiver + Call.Member;
+  Out.Edits.replace(Callee.File, Old, New);
+  TokenId Front = Code.next(Open);
+  for (const TokenRange Argument : Call.Dropped) {
+    const bool IsFirst = Argument.First == Front;
+    dropArgument(Out.Edits, Callee.File, Argument, IsFirst);
+    if (IsFirst)
+      Front = Code.next(Code.next(Argument.Last));
+  }
+  realignArguments(Out.Edits, {Callee.File, Open}, Front,
+                   int(New.size()) - int(Code.text(Old).size()));
+  if (Call.FormatAddress)
+    Out.Edits.replace({Callee.File, Call.FormatAddress}, "");
+}
+
+bool emitHelperSite(Emitter &Out, const Site &Next) {
+  if (!Next.is(ApiKind::Call)) {
+    const StringRef Type = helperTypeFor(Out.All.text(Next.At));
+    Out.Edits.replace(Next.At, Type);
+    if (Type != HelperTexture)
+      Out.Helper.Parts.insert(Type.str());
+    return true;
+  }
+  const auto Call =
+      std::get<HelperCall>(readHelperCall(Out.All, Out.Found, Next.At));
+  rewriteCall(Out, Next.At, Call);
+  Out.Helper.Parts.insert(Call.Member);
+  return !Call.NamesTexture;
 }
 
 void emitBinding(Emitter &Out, const Cluster &Of, const PlainForm &Form,
                  const HelperBinding &Binding) {
-  // The helper waits for the whole device, so a launch need not name its
-  // stream.
   ParameterForm AsParameter{Form.Threads, Binding.Shares};
-  for (Threading::List &Next :
-       llvm::make_second_range(AsParameter.Threads.Lists))
+  Threading &Threads = AsParameter.Threads;
+  Threads.ParameterType = Out.inThisRuntime(Threads.ParameterType);
+  const bool SpellsType = Threads.ParameterType != Form.Threads.ParameterType;
+  for (auto &[Open, Next] : Threads.Lists) {
+    // The helper waits for the whole device, so a launch need not name its
+    // stream.
     Next.Stream.clear();
+    if (SpellsType && Next.isDeclaration())
+      Out.needShim(Open);
+  }
+  if ((Threads.IsTyped && !Threads.Lists.empty()) ||
+      !Threads.LaunchArguments.empty())
+    Out.Helper.Parts.insert(TypedPart.str());
+  for (const Place At : llvm::make_first_range(Threads.LaunchArguments))
+    Out.Edits.insertAfter(At, ".object()");
+  Threads.LaunchArguments.clear();
   emit(Out, Of, AsParameter);
-  // A declaration, a typedef or a macro can serve several textures.
-  for (const Place At : Binding.Types)
-    if (!Out.Edits.isGone(At))
-      Out.Edits.replace(At, HelperTemplate);
-  for (const Place At : Binding.Normalized)
-    if (!Out.Edits.isGone(At))
-      Out.Edits.replace(At, "normalizedCoords");
-  for (const Place At : Binding.Calls)
-    if (!Out.Edits.isGone(At))
-      rewriteCall(Out, At);
 }
 
-/// The innermost branch that starts at file scope and holds all of `Uses`.
-static unsigned branchAround(const Lexed &Code, const std::set<TokenId> &Uses) {
-  auto Serves = [&](unsigned Branch) {
-    return !Code[Code.Directives[Code.Branches[Branch].Directive].Tokens.First]
-                .Scope &&
-           llvm::all_of(Uses, [&](TokenId T) {
-             return Code.isWithinBranch(Code[T].Branch, Branch);
-           });
-  };
-  unsigned Branch = Code[*Uses.begin()].Branch;
-  while (Branch && !Serves(Branch))
-    Branch = Code.Branches[Branch].Parent;
-  return Branch;
-}
-
-/// The last token of the last include before `FirstUse`, or else of what opens
-/// the branch. 0 for the top of the file.
-static TokenId anchorIn(const Lexed &Code, unsigned Branch, TokenId FirstUse) {
-  const unsigned Opening = Code.Branches[Branch].Directive +
-                           unsigned(Code.Branches[Branch].IsIncludeGuard);
-  TokenId Anchor = Code.Directives[Opening].Tokens.Last;
-  for (const Directive &Next : llvm::drop_begin(Code.Directives, Opening + 1)) {
-    const Token &Start = Code[Next.Tokens.First];
-    const bool IsOnce =
-        Next.Keyword == "pragma" && Code.is(Next.Argument, "once");
-    if (Next.Tokens.Last < FirstUse && Start.Branch == Branch && !Start.Scope &&
-        (IsOnce || Next.Keyword == "include"))
-      Anchor = Next.Tokens.Last;
-  }
-  return Anchor;
-}
-
-/// The helper, kept apart from what the project may have set up before it. The
-/// standard headers would fail on these macros or undefine them, and must not
-/// be packed.
-static std::string shieldedHelper(const Sources &All, FileId File) {
-  constexpr llvm::StringLiteral StandardNames =
-      "abs calloc check count data fclose fflush first fopen fprintf fread "
-      "free fwrite lock malloc max memcpy memset "
-      "min perror printf puts ratio realloc remove rename second snprintf "
-      "sprintf swap time type value vfprintf "
-      "vprintf vsnprintf vsprintf";
-  const ArrayRef<FileId> Around = All.companions(File);
-  std::string Before, After;
-  for (const StringRef Name : llvm::split(StandardNames, ' '))
-    if (!All.macrosNamed(Around, Name).empty()) {
-      Before +=
-          ("#pragma push_macro(\"" + Name + "\")\n#undef " + Name + "\n").str();
-      After += ("#pragma pop_macro(\"" + Name + "\")\n").str();
+void emitHelperGlobal(Emitter &Out, const Cluster &Of, const GlobalForm &Form) {
+  Out.Helper.Parts.insert({TypedPart.str(), GlobalPart.str()});
+  if (!Form.Updates.empty())
+    Out.Helper.Parts.insert(UpdatePart.str());
+  for (const Declaration *Next : Of.Declarations) {
+    const Lexed &Code = Out.All[Next->File];
+    Respelling Change{Next, Respelling::Keep, deviceSpecifiers(Form.Memory)};
+    if (Next->mayDefine()) {
+      // A device variable cannot run the usual constructor.
+      Out.Edits.insertAfter({Next->File, Next->Last},
+                            " = " + GlobalPart + "()");
+      Change.Registration =
+          "BOUND_CUDA_GLOBAL(" + Code.spell(Next->Name) +
+          (Next->Arguments ? ", " + Code.spell(Next->Arguments) : "") + ")";
     }
-  if (llvm::any_of(All.occurrences(Around, "pack"), [&](Place At) {
-        return All[At.File].directiveOf(At.Token).Keyword == "pragma";
-      })) {
-    Before += "#pragma pack(push)\n#pragma pack()\n";
-    After += "#pragma pack(pop)\n";
+    Out.Declarations.push_back(std::move(Change));
   }
-  return Before + helperText().str() + After;
 }
 
-void emitHelper(Emitter &Out, FileId File, const std::set<TokenId> &Uses) {
-  const Lexed &Code = Out.All[File];
-  const unsigned Branch = branchAround(Code, Uses);
-  // An earlier run may have written it. Its guard is a branch of its own.
-  if (llvm::any_of(Out.All.macrosNamed(File, HelperGuard), [&](Place At) {
-        return At.Token < *Uses.begin() &&
-               Code.isWithinBranch(Branch,
-                                   Code.Branches[Code[At.Token].Branch].Parent);
+/// The fetches that may be given a parameter of a texture's own type.
+static void addTypedFetches(Emitter &Out, const Plan &Decided,
+                            ArrayRef<FileId> Around) {
+  std::set<std::string> &Parts = Out.Helper.Parts;
+  if (!Parts.contains(TypedPart.str()) &&
+      llvm::none_of(Out.Found.TypedNames, [&](const TypedName &Next) {
+        return llvm::binary_search(Around, Next.At.File);
       }))
     return;
-  const TokenId Anchor = anchorIn(Code, Branch, *Uses.begin());
-  unsigned Offset = Anchor ? Code.end(Anchor) : Code[1].Offset;
-  const StringRef LineEnd = lineEndAt(Code.Source, Offset);
-  const std::string Helper = shieldedHelper(Out.All, File);
-  const std::string Text = llvm::join(llvm::split(Helper, '\n'), LineEnd);
-  if (!Anchor)
-    return Out.Edits.insertFirst(File, Offset, Text + LineEnd);
-  const unsigned NextLine = nextLineStart(Code.Source, Offset);
-  // A block comment may run on past the line.
-  if (!Code.Source.slice(Offset, NextLine).contains("/*"))
-    Offset = NextLine;
-  Out.Edits.insertFirst(File, Offset, LineEnd + Text);
+  std::set<Place> OnHandles;
+  for (const Outcome &Takes : Decided.Forms)
+    if (const auto *Plain = std::get_if<PlainForm>(&Takes))
+      for (const Place At : llvm::make_first_range(Plain->Threads.FetchTypes))
+        OnHandles.insert(At);
+  for (const StringRef Fetch : fetchesOfHelper())
+    if (llvm::any_of(Out.All.occurrences(Around, Fetch), [&](Place At) {
+          return !OnHandles.contains(At) && !Out.All.isDead(At);
+        }))
+      Parts.insert({TypedPart.str(), Fetch.str()});
+  if (!Out.All.occurrences(Around, "cudaReadModeNormalizedFloat").empty())
+    Parts.insert(NormalizedPart.str());
+}
+
+void completeHelper(Emitter &Out, const Plan &Decided) {
+  const Sources &All = Out.All;
+  const auto Users = Out.Needs.find(ShimPart::Helper);
+  if (Users == Out.Needs.end())
+    return;
+  std::set<FileId> Files;
+  for (const Place At : Users->second)
+    Files.insert(At.File);
+  std::vector<FileId> Around;
+  for (const FileId File : Files)
+    llvm::append_range(Around, All.companions(File));
+  sortUnique(Around);
+
+  addTypedFetches(Out, Decided, Around);
+  for (const StringRef Fetch : fetchesOfHelper())
+    if (Fetch.starts_with("tex1D") && Fetch != "tex1Dfetch" &&
+        !All.occurrences(Around, Fetch).empty())
+      Out.Helper.Parts.insert(AxesPart.str());
+  for (const Declaration &Next : Out.Found.Declarations)
+    if (Next.Arguments && llvm::binary_search(Around, Next.File))
+      Out.Helper.Parts.insert(ArgumentsPart.str());
+  for (const TypeUse &Next : Out.Found.Types)
+    if (const Lexed &Code = All[Next.At.File];
+        Code.isAny(Code.next(Next.Whole.Last), {"(", "{"}) &&
+        llvm::binary_search(Around, Next.At.File))
+      Out.Helper.Parts.insert(ArgumentsPart.str());
+  for (const StringRef Field : rareFields())
+    if (!All.occurrences(Around, Field).empty())
+      Out.Helper.Parts.insert(Field.str());
+  for (const std::string &Name : namesInHelper())
+    if (!All.macrosNamed(Around, Name).empty())
+      Out.Helper.Macros.insert(Name);
+  Out.Helper.IsPacked =
+      llvm::any_of(All.occurrences(Around, "pack"), [&](Place At) {
+        return All[At.File].directiveOf(At.Token).Keyword == "pragma";
+      });
 }
 
 } // namespace texmigrate

@@ -4,6 +4,7 @@
 // an including file has opened. It must not reach a build that has no CUDA.
 
 #include "Rewrite/Includes.h"
+#include "Plan/HelperText.h"
 #include "Plan/OtherBuilds.h"
 #include "Syntax/Macros.h"
 #include "llvm/ADT/StringExtras.h"
@@ -11,10 +12,14 @@
 namespace texmigrate {
 
 StringRef shimHeader(ShimPart Part) {
-  static constexpr StringRef Names[] = {"texshim.h",   "driver.h",
-                                        "driver.cpp",  "nvrtc.h",
-                                        "__init__.py", "pycuda.h"};
+  static constexpr StringRef Names[] = {
+      "texshim.h",   "driver.h", "driver.cpp", "nvrtc.h",
+      "__init__.py", "pycuda.h", HelperFile};
   return Names[size_t(Part)];
+}
+
+std::string shimPath(ShimPart Part) {
+  return (Part == ShimPart::Helper ? "" : "texshim/") + shimHeader(Part).str();
 }
 
 namespace {
@@ -87,8 +92,7 @@ private:
     const Lexed &Code = All[File];
     std::vector<std::pair<TokenId, Conjunction>> Present;
     for (const Directive &Next : Code.Directives)
-      if (includedName(Code, Next)
-              .ends_with(("texshim/" + shimHeader(Part)).str()))
+      if (includedName(Code, Next).ends_with(shimPath(Part)))
         Present.emplace_back(Next.Argument,
                              conditionsOf(Code, Code[Next.Argument].Branch));
 

@@ -15,11 +15,14 @@ enum class ShimPart {
   DriverForC,
   Nvrtc,
   Python,
-  PyCudaHelpers
+  PyCudaHelpers,
+  Helper ///< Stands in for all the others in output without the shim.
 };
 
 /// The file that users include or compile.
 StringRef shimHeader(ShimPart Part);
+/// The same with the shim's folder, if it is in one.
+std::string shimPath(ShimPart Part);
 
 /// The places that name something of the shim, by the header that they need.
 using ShimNeeds = std::map<ShimPart, std::set<Place>>;

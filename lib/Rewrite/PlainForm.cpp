@@ -10,21 +10,12 @@ void emit(Emitter &Out, const Cluster &Of, const PlainForm &Form) {
 void finishPlainForms(Emitter &Out, const Selection &Chosen,
                       const Plan &Decided) {
   std::vector<std::pair<const Cluster *, const PlainForm *>> Blocks;
-  std::map<FileId, std::set<TokenId>> HelperUses;
   for (const auto &[Of, Takes] :
-       llvm::zip_equal(Chosen.Clusters, Decided.Forms)) {
-    const auto *Plain = std::get_if<PlainForm>(&Takes);
-    if (!Plain)
-      continue;
-    if (const auto *Helper = std::get_if<HelperBinding>(&Plain->Binding.Kept))
-      for (const Place At : Helper->Types)
-        HelperUses[At.File].insert(At.Token);
-    else
+       llvm::zip_equal(Chosen.Clusters, Decided.Forms))
+    if (const auto *Plain = std::get_if<PlainForm>(&Takes);
+        Plain && std::holds_alternative<BlockBinding>(Plain->Binding.Kept))
       Blocks.emplace_back(&Of, Plain);
-  }
   emitReleases(Out, Blocks);
-  for (const auto &[File, Uses] : HelperUses)
-    emitHelper(Out, File, Uses);
 }
 
 } // namespace texmigrate

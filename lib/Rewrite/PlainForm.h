@@ -16,8 +16,6 @@ void emitBinding(Emitter &Out, const Cluster &Of, const PlainForm &Form,
 void emitReleases(
     Emitter &Out,
     ArrayRef<std::pair<const Cluster *, const PlainForm *>> Blocks);
-/// Writes the helper into a file, where all of `Uses` can see it.
-void emitHelper(Emitter &Out, FileId File, const std::set<TokenId> &Uses);
 
 } // namespace texmigrate
 

@@ -27,8 +27,9 @@ Rewritten rewrite(const PlanInputs &Given, const Selection &Chosen,
   rewriteLists(Out);
   for (const Update &Next : Decided.Updates)
     emitUpdate(Out, Next);
+  completeHelper(Out, Decided);
   keepForOtherPlatforms(Out);
-  return {std::move(Out.Edits), std::move(Out.Needs)};
+  return {std::move(Out.Edits), std::move(Out.Needs), std::move(Out.Helper)};
 }
 
 } // namespace texmigrate

@@ -21,14 +21,20 @@ static void rewriteHeader(Emitter &Out, const Site &Next) {
                     Next.Name->Replacement + ".h");
 }
 
+static bool isForwardDeclaration(const Lexed &Code, TokenId Name) {
+  const TokenId Keyword = Code.prev(Name);
+  return Code.isAny(Keyword, {"struct", "class"}) &&
+         Code.is(Code.next(Name), ";") &&
+         Code.statementStart(Keyword) == Keyword;
+}
+
 /// `struct textureReference;` lets a header do without CUDA's, and so does its
 /// replacement.
 static bool rewriteForwardDeclaration(Emitter &Out, const Site &Next) {
   const Lexed &Code = Out.All[Next.At.File];
   const TokenId Keyword = Code.prev(Next.At.Token),
                 Semicolon = Code.next(Next.At.Token);
-  if (!Code.isAny(Keyword, {"struct", "class"}) || !Code.is(Semicolon, ";") ||
-      Code.statementStart(Keyword) != Keyword)
+  if (!isForwardDeclaration(Code, Next.At.Token))
     return false;
   if (Code[Keyword].Scope && Code.scopeOf(Keyword).Is != Scope::Linkage) {
     Out.Edits.remove(Next.At.File, {Keyword, Semicolon});
@@ -60,6 +66,14 @@ void emitSite(Emitter &Out, const Site &Next) {
     return;
   if (Next.Name->Kind == ApiKind::Header)
     return rewriteHeader(Out, Next);
+  if (Out.Settings.Uses == Runtime::None) {
+    if (emitHelperSite(Out, Next) &&
+        !(Next.is(ApiKind::Struct) &&
+          (isForwardDeclaration(Out.All[Next.At.File], Next.At.Token) ||
+           makesDoWithForwardDeclaration(Out, Next))))
+      Out.needShim(Next.At);
+    return;
+  }
   if (Next.Name->Kind == ApiKind::Struct &&
       rewriteForwardDeclaration(Out, Next))
     return;

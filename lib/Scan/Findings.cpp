@@ -46,7 +46,8 @@ public:
       return std::nullopt;
     const CallSyntax Call = callAfter(Code, At.Token).value_or(CallSyntax());
     const size_t Count = Code.items(Call.Open, Call.Close).size();
-    if (Count > Name.Arguments && !Code.is(At.Token, "tex2Dgather"))
+    if ((Count > Name.Arguments && !Code.is(At.Token, "tex2Dgather")) ||
+        isOverloadedByHelper(At))
       return std::nullopt;
     if (seesLegacyType(At.File) ||
         (!UsesShim && Found.Types.empty() && Count == Name.Arguments &&
@@ -95,6 +96,16 @@ private:
                        {"cudaTextureObject_t", "cudaSurfaceObject_t"}))
           Known->second.insert(T);
     return Known->second;
+  }
+
+  /// Output without the shim brings a header with fetches for its own types.
+  /// One that the conversion has just made is not in the tree yet.
+  bool isOverloadedByHelper(Place Fetch) const {
+    const ArrayRef<FileId> Around = All.companions(Fetch.File);
+    const std::vector<Place> Helper = All.occurrences(Around, "BoundCudaSlot");
+    return Helper.empty()
+               ? !All.occurrences(Around, "BoundCudaTexture").empty()
+               : !All.occurrences(Helper.front().File, All.text(Fetch)).empty();
   }
 
   bool seesLegacyType(FileId File) {

@@ -75,6 +75,15 @@ def share_shim(root: Path, number: int) -> None:
         header.write_text(f'{check}\n#include "../../texshim/{header.name}"\n')
 
 
+def keep_helper_apart(root: Path, number: int) -> None:
+    """Each program's helper holds other parts, so in one unit each needs names of its own."""
+    folder = folder_of(root, number)
+    if (folder / "bound_cuda_texture.h").exists():
+        for path in filter(Path.is_file, folder.iterdir()):
+            names = rb"\w*[Bb]oundCuda\w+|bound_cuda_[0-9a-f]{8}"
+            path.write_bytes(re.sub(names, rb"\g<0>_of%d" % number, path.read_bytes()))
+
+
 def inclusion(root: Path, number: int, unit: str) -> list[str]:
     folder = folder_of(root, number)
     own = [path for path in folder.iterdir() if path.is_file() and path.name != "support.h"]

@@ -80,6 +80,7 @@ def parse_options(description: str) -> argparse.Namespace:
     generate.add_options(parser)
     parser.add_argument("--texmigrate", default="texmigrate")
     parser.add_argument("--strategy", default="auto")
+    parser.add_argument("--runtime", default="shim")
     parser.add_argument("--nvcc", type=shlex.split, default=["nvcc", "-arch=native"], help="with any flags")
     parser.add_argument("--nvcc11", type=shlex.split, default=[], help="CUDA 11.8's, with any flags")
     parser.add_argument("--build-only", action="store_true", help="needs no GPU, and CUDA 11.8 only if it is given")
@@ -102,6 +103,7 @@ def settings_of(options: argparse.Namespace) -> Settings:
         disguises=options.disguises,
         texmigrate=os.path.abspath(shutil.which(options.texmigrate) or options.texmigrate),
         strategy=options.strategy,
+        runtime=options.runtime,
         nvcc=options.nvcc,
         nvcc11=options.nvcc11,
         runs=not options.build_only,

@@ -37,6 +37,7 @@ class Settings:
     disguises: Sequence[str]
     texmigrate: str
     strategy: str
+    runtime: str
     nvcc: Sequence[str]
     nvcc11: Sequence[str]  # Empty to leave the originals unbuilt.
     runs: bool
@@ -89,7 +90,7 @@ class Trial:
         folder = folder_of(self.converted, result.number)
         shutil.copytree(folder_of(self.originals, result.number), folder)
         (folder / ".git").mkdir()  # Makes it a project of its own.
-        rewrite = ["rewrite", f"--strategy={self.settings.strategy}"]
+        rewrite = ["rewrite", f"--strategy={self.settings.strategy}", f"--runtime={self.settings.runtime}"]
         finished = self.tool(folder, *rewrite, "-i")
         result.log = finished.output
         if finished.status:
@@ -104,6 +105,7 @@ class Trial:
             if check.status or again.status or "\n+++ " in again.output:
                 result.settle(Verdict.TOOL_FAILED, "a second run finds more to do", check.output + again.output)
         batches.share_shim(self.converted, result.number)
+        batches.keep_helper_apart(self.converted, result.number)
 
     def build(self, root: Path, nvcc: Sequence[str], failure: Verdict) -> list[Built]:
         built = []

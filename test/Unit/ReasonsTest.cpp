@@ -11,18 +11,7 @@ struct Case {
   void (*Adjust)(ConvertOptions &) = nullptr;
 };
 
-/// The helper serves only parameters, so a global has to be bound in one block.
-void withoutHelper(ConvertOptions &Options) {
-  withoutShim(Options);
-  asGlobal(Options);
-}
-
 #define CALLS_F "__global__ void k(float *p) { *p = f(0); } $R"
-#define ARRAY_RUN(Before, After)                                               \
-  "texture<float, 2> t; __global__ void k(float *p) { *p = tex2D(t, 0, 0); "   \
-  "}\n"                                                                        \
-  "void run(float *p, cudaArray_t a) { " Before                                \
-  " cudaBindTextureToArray(t, a); k<<<1, 1>>>(p); " After " }"
 
 // clang-format off
 const Case Cases[] = {
@@ -85,33 +74,20 @@ const Case Cases[] = {
   {Why::ParametersFailCheck, "$T struct Big { char bytes[4090]; }; __global__ void k(Big) { $F; } void run(float *p) { $B; k<<<1, 1>>>(Big()); }"},
 
   {Why::NotOneGlobal, "struct S { $T };", withoutShim},
-  {Why::SharesDeclaration, "texture<float> t, u; $K $R", withoutHelper},
-  {Why::NeedsTypedHandle, "$T __device__ float f(int, int = 0) { return $F; }" CALLS_F, withoutShim},
-  {Why::NeverBound, "$T $K void run(float *p) { k<<<1, 1>>>(p); }", withoutShim},
-  {Why::HandledAsAnyTexture, "$T $K void run(float *p, size_t *o) { cudaGetTextureAlignmentOffset(o, t); }", withoutShim},
-  {Why::HandledAsAnyTexture, "$T $K $R void set(textureReference &); void f() { set(t); }", withoutShim},
-  {Why::HandledAsAnyTexture, "#define SET(x) set(&x)\n$T $K $R void f() { SET(t); }", withoutShim},
   {Why::FormatNotPlain, "$T $K void run(float *p, cudaChannelFormatDesc *f) { cudaBindTexture(0, &t, p, f, 4); }", withoutShim},
-  {Why::NameTaken, "#define sampler 1\n$T $K $R", withoutShim},
-  {Why::NameTaken, "$T $K $R //--- other.cpp\nstruct BoundCudaObjects {};", withoutShim},
+  {Why::NameTaken, "$T $K $R //--- other.cpp\nstruct BoundCudaSlot {};", withoutShim},
   {Why::DependsOnLinkage, "#include \"t.h\"\n$K $R //--- t.h\nextern $T //--- other.cu\n#include \"t.h\"\nvoid f(float *p) { $B; }", withoutShim},
   {Why::BindSplitByDirective, "$T $K void run(float *p) { cudaBindTexture(\n#ifdef A\n0,\n#else\nNULL,\n#endif\nt, p); }", withoutShim},
-  {Why::NoPlaceForHelper, "#define OPEN namespace a {\nOPEN $T $K $R }", withoutShim},
-  {Why::NoPlaceForHelper, "namespace {\n#include \"t.h\"\n}\n$K $R //--- t.h\n$T", withoutShim},
   {Why::HelperNeedsCxx11, "$T $K $R //--- Makefile\nNVCCFLAGS = -std=c++03", withoutShim},
   {Why::StreamMayBeCaptured, "$T $K $R //--- graph.cpp\nvoid f() { cudaStreamBeginCapture(s, mode); }", withoutShim},
-  {Why::NotOneBlock, "$T $K void run(float *p) { if (p) $B; k<<<1, 1>>>(p); }", withoutHelper},
-  {Why::FieldOutOfPlace, ARRAY_RUN("", "t.normalized = 1;"), withoutHelper},
-  {Why::FormatNotPlain, "$T $K void run(cudaArray_t a) { cudaBindTextureToArray(t, a, format(a)); }", withoutHelper},
-  {Why::FieldOutOfPlace, "$T $K void run() { float *p; cudaMalloc(&p, 16); t.normalized = 1; cudaBindTexture(0, t, p); k<<<1, 1>>>(p); }", withoutHelper},
-  {Why::BorderOnUnusedAxis, "$T $K void run(float *p) { t.addressMode[1] = cudaAddressModeBorder; $B; }", withoutHelper},
-  {Why::LaunchOutsideBlock, "$T $K void attach(float *p) { $B; } void run(float *p) { k<<<1, 1>>>(p); }", withoutHelper},
-  {Why::ControlLeavesBlock, ARRAY_RUN("", "if (p) return; cudaUnbindTexture(t);"), withoutHelper},
-  {Why::DeviceChanges, ARRAY_RUN("", "cudaSetDevice(1); cudaUnbindTexture(t);"), withoutHelper},
-  {Why::NameTaken, ARRAY_RUN("int tSampler;", ""), withoutHelper},
-  {Why::BindHasEffects, "$T $K void run(cudaArray_t *a) { cudaBindTextureToArray(t, *a++); }", withoutHelper},
-  {Why::BindReturnsOffset, "$T $K void run(float *p, size_t *o) { cudaBindTexture(o, t, p); }", withoutHelper},
-  {Why::AllocationNotSeen, "$T $K void run(float *q) { float *p; cudaMalloc(&p, 16); exchange(p, q); $B; }", withoutHelper},
+  {Why::NameTaken, "#define bind(a) a\n$T $K $R", withoutShim},
+  {Why::NeedsTypedHandle, "texture<float, 2> t; __device__ float f(int, int = 0) { return tex2Dgather(t, 0, 0).x; }" CALLS_F, withoutShim},
+  {Why::NeedsTypedHandle, "surface<void> t; __global__ void k(float *p) { surf1Dwrite(*p, t, 0); } void run(cudaArray_t a) { cudaBindSurfaceToArray(t, a); k<<<1, 1>>>(0); }", withoutShim},
+  {Why::NoCounterpart, "$T $K void run(float *p, size_t *o) { cudaGetTextureAlignmentOffset(o, t); }", withoutShim},
+  {Why::OperandNotPlain, "#define DROP(x) cudaUnbindTexture(x)\n$T $K $R void f() { DROP(t); DROP(&t); }", withoutShim},
+  {Why::OperandNotPlain, "#define DROP cudaUnbindTexture\n$T $K $R void f() { DROP(t); }", withoutShim},
+  {Why::OperandNotPlain, "$T $K $R void attach(texture<float> copy, float *p) { cudaBindTexture(0, copy, p); } void f() { attach(t, 0); }", withoutShim},
+  {Why::WouldWaitForDevice, "$T $K $R void f(cudaStream_t s) { cudaStreamCreate(&s); cudaLaunchHostFunc(s, 0, 0); }", withoutShim},
 
   {Why::FileNotEditable, "#include \"t.h\"\n$K $R //--- t.h\n$T //--- .gitignore\nt.h"},
   {Why::TakerNotSeen, "#include \"gone.h\"\n$T $K void run() { attach(&t); }"},

@@ -1,0 +1,79 @@
+// Output without the shim: which way a texture takes, and how calls are
+// spelled.
+
+#include "Convert.h"
+
+namespace texmigrate {
+namespace {
+
+/// The converted text, which must have left nothing.
+std::string plain(const std::string &Code) {
+  const Converted Done = convert(Code, withoutShim);
+  EXPECT_EQ(Done.Refusals, std::vector<Why>()) << Code;
+  return Done.Text;
+}
+
+#define EXPECT_HAS(Code, Part)                                                 \
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, Part, plain(Code))
+
+#define ARRAY_RUN(Before, After)                                               \
+  "texture<float, 2> t; __global__ void k(float *p) { *p = tex2D(t, 0, 0); "   \
+  "}\n"                                                                        \
+  "void run(float *p, cudaArray_t a) { " Before                                \
+  " cudaBindTextureToArray(t, a); k<<<1, 1>>>(p); " After " }"
+
+// clang-format off
+TEST(Plain, TakesTheHelperWhereALocalObjectCouldDiffer) {
+  EXPECT_HAS(ARRAY_RUN("", ""), "cudaCreateTextureObject(&t,");
+  for (const char *Code : {
+    "texture<float> t, u; $K $R",
+    "$T $K void run(float *p) { if (p) $B; k<<<1, 1>>>(p); }",
+    ARRAY_RUN("", "t.normalized = 1;"),
+    "$T $K void run(cudaArray_t a) { cudaBindTextureToArray(t, a, format(a)); }",
+    "$T $K void run() { float *p; cudaMalloc(&p, 16); t.normalized = 1; cudaBindTexture(0, t, p); k<<<1, 1>>>(p); }",
+    "$T $K void run(float *p) { t.addressMode[1] = cudaAddressModeBorder; $B; }",
+    "$T $K void attach(float *p) { $B; } void run(float *p) { k<<<1, 1>>>(p); }",
+    ARRAY_RUN("", "if (p) return; cudaUnbindTexture(t);"),
+    ARRAY_RUN("", "cudaSetDevice(1); cudaUnbindTexture(t);"),
+    ARRAY_RUN("int tSampler;", ""),
+    "$T $K void run(cudaArray_t *a) { cudaBindTextureToArray(t, *a++); }",
+    "$T $K void run(float *p, size_t *o) { cudaBindTexture(o, t, p); }",
+    "$T $K void run(float *q) { float *p; cudaMalloc(&p, 16); exchange(p, q); $B; }",
+  })
+    EXPECT_HAS(Code, "static BoundCudaTexture<float");
+}
+
+TEST(Plain, CallsAMemberOfWhateverIsGiven) {
+  EXPECT_HAS("$T $K $R", "{ t.bind(p); k<<<1, 1>>>(p, t.object()); }");
+  EXPECT_HAS("$T $K $R void f(size_t *o, float *p) { cudaBindTexture(o, t, p, 4); }", "t.bindUnaligned(o, p, 4);");
+  EXPECT_HAS("$T $K $R void f(float *p, cudaChannelFormatDesc d) { cudaBindTexture(NULL, &t, p, &d, 4); }", "t.bind(p, d, 4);");
+  EXPECT_HAS("$T $K $R void f(textureReference &r, float *p) { cudaBindTexture(0, &r, p, &r.channelDesc, 4); }",
+             "f(BoundCudaTextureBase &r, float *p) { r.bind(p, 4); }");
+  EXPECT_HAS("$T $K $R void f(const textureReference *r) { cudaUnbindTexture(r); }", "{ r->unbind(); }");
+  EXPECT_HAS("$T $K $R void f(texture<float> *r, float *p) { cudaBindTexture(0, *r, p); }", "{ r->bind(p); }");
+  EXPECT_HAS("$T $K $R template <class T> void f(T &r) { cudaUnbindTexture(r); }", "{ r.unbind(); }");
+  EXPECT_HAS("$T texture<float> u; $K $R void f(bool b, float *p) { cudaBindTexture(0, b ? t : u, p); }", "(b ? t : u).bind(p);");
+  EXPECT_HAS("#define DROP(x) cudaUnbindTexture(x)\n$T $K $R void f() { DROP(t); }", "#define DROP(x) (x).unbind()");
+}
+
+TEST(Plain, KeepsArgumentsAligned) {
+  EXPECT_HAS("$T $K void run(float *p) {\n  cudaBindTexture(0,\n                  t,\n                  p,\n                  4);\n}", "  t.bind(p,\n         4);");
+}
+
+TEST(Plain, CastsAConstantArrayForALocalObject) {
+  EXPECT_HAS("cudaArray_const_t other;\n" ARRAY_RUN("", ""), "tResource.res.array.array = (cudaArray_t)(a);");
+}
+
+TEST(Plain, UsesOneWayInAFile) {
+  EXPECT_HAS("texture<float> u; void f(float *p) { cudaBindTexture(0, u, p); }\n" ARRAY_RUN("", ""), "t.bindArray(a);");
+}
+
+TEST(Plain, MakesAGlobalOfWhatCannotBeAParameter) {
+  EXPECT_HAS("$T $K void run(float *p) { $B; }\nvoid *exported() { return (void *)k; }",
+             "__device__ __constant__ BoundCudaTexture<float> t = BoundCudaGlobal();\nBOUND_CUDA_GLOBAL(t);");
+  EXPECT_HAS("$T $K void run(float *p) { $B; t.normalized = 1; }\nvoid *exported() { return (void *)k; }", "updateBoundCudaGlobal(t);");
+}
+// clang-format on
+
+} // namespace
+} // namespace texmigrate
