@@ -173,7 +173,8 @@ TextureConversion TextureConverter::convert(const PlanOptions &Options) {
     Decided.Updates.insert(Updates.begin(), Updates.end());
     Rewritten Draft = rewrite(Given, Chosen, Decided);
     Failed = assignBlame(Given, Chosen, Decided,
-                         check(Given, Draft, Options.Report));
+                         Options.Checks ? check(Given, Draft, Options.Report)
+                                        : std::vector<Failure>());
     if (Failed.Clusters.empty() && Failed.Groups.empty()) {
       TextureConversion Result{std::move(Draft),
                                includeContextOf(Found, Parsed),

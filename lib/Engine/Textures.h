@@ -22,6 +22,9 @@ struct PlanOptions {
   std::set<Why> Waived = {};
   /// If not empty, the names of the textures to convert.
   std::vector<std::string> Only = {};
+  /// False skips the second parse. The result then only tells what a conversion
+  /// would be like, and must not be applied.
+  bool Checks = true;
 };
 
 enum class Form { Parameter, Global, Member, Refused };

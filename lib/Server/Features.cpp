@@ -136,7 +136,7 @@ static void addAction(std::vector<Action> &Actions, std::string Title,
 }
 
 static void addTextureActions(Workspace &Work, const Texture &Of,
-                              std::vector<Action> &Actions) {
+                              bool ForTitles, std::vector<Action> &Actions) {
   const Place Declared = Work.survey().first(Of).place();
   std::set<std::string> Offered;
   for (const auto &[How, With] : {std::pair(Strategy::Auto, Runtime::Shim),
@@ -146,6 +146,7 @@ static void addTextureActions(Workspace &Work, const Texture &Of,
         optionsFor(Work, [=](Place At) { return At == Declared; });
     Options.Settings.Textures[Of.Name] = How;
     Options.Settings.Uses = With;
+    Options.Checks = !ForTitles;
     std::optional<Conversion> Done =
         llvm::expectedToOptional(Work.convert(Options));
     const TextureReport *Report = Done ? reportOn(Work, *Done, Of) : nullptr;
@@ -181,7 +182,7 @@ static FileChange suppression(Workspace &Work, FileId File, size_t Offset) {
 }
 
 std::vector<Action> actionsAt(Workspace &Work, StringRef Path, size_t Begin,
-                              size_t End) {
+                              size_t End, bool ForTitles) {
   Sources &All = Work.sources();
   const std::optional<FileId> Known = All.Files.find(Path);
   if (!Known)
@@ -203,7 +204,7 @@ std::vector<Action> actionsAt(Workspace &Work, StringRef Path, size_t Begin,
   if (Textures.empty())
     Textures = texturesAt(Work, File, First + 1, Last);
   for (const unsigned Index : ArrayRef(Textures).take_front(3))
-    addTextureActions(Work, Work.survey().Textures[Index], Result);
+    addTextureActions(Work, Work.survey().Textures[Index], ForTitles, Result);
   if (Textures.empty() && Finding == Findings.end())
     return Result;
   if (Textures.empty()) {

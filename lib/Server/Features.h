@@ -28,9 +28,10 @@ struct Action {
   bool IsSlow = false; ///< `Changes` has yet to do its work.
 };
 
-/// For the lines from `Begin` to `End`. The actions refer to `Work`.
+/// For the lines from `Begin` to `End`. The actions refer to `Work`. With
+/// `ForTitles` they come much sooner, but their changes must not be applied.
 std::vector<Action> actionsAt(Workspace &Work, StringRef Path, size_t Begin,
-                              size_t End);
+                              size_t End, bool ForTitles = false);
 
 struct Hover {
   std::string Text;

@@ -55,8 +55,8 @@ json::Array Fixes::list(Workspace &Work, const Query &Asked) {
   // open.
   const bool IsDeferred = Client.ResolvesEdits || !Client.TakesActions;
   json::Array Result;
-  for (const Action &Fix :
-       actionsAt(Work, Asked.Path, Asked.Begin, Asked.End)) {
+  for (const Action &Fix : actionsAt(Work, Asked.Path, Asked.Begin, Asked.End,
+                                     /*ForTitles=*/IsDeferred)) {
     json::Object Origin{{"title", asUtf8(Fix.Title)},
                         {"uri", In.Uri},
                         {"version", In.Version},
@@ -95,8 +95,8 @@ Expected<json::Object> Fixes::resolve(Workspace &Work, const Query &Asked,
   for (const Action &Fix : actionsAt(Work, Asked.Path, Asked.Begin, Asked.End))
     if (Title == asUtf8(Fix.Title))
       return editOf(Fix, Asked);
-  return makeError(
-      "the code has changed, and this conversion is no longer possible");
+  return makeError("this conversion is not possible after all, or the code has "
+                   "changed; `texmigrate rewrite` says why");
 }
 
 Error Fixes::createFiles(const json::Array &Paths) {

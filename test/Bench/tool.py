@@ -134,7 +134,8 @@ def copies(options: argparse.Namespace, scratch: Path) -> None:
 def editor(options: argparse.Namespace, scratch: Path) -> None:
     """the language server's delays, on a file of 5,000 lines"""
     file = write_shape(scratch, "lines", 4800) / "0.cu"
-    client = Client(options.texmigrate, scratch)
+    resolves = {"textDocument": {"codeAction": {"resolveSupport": {"properties": ["edit"]}}}}
+    client = Client(options.texmigrate, scratch, capabilities=resolves)
     delays: list[tuple[float, float]] = []
     for _ in range(options.runs):
         start = time.perf_counter()
@@ -144,7 +145,7 @@ def editor(options: argparse.Namespace, scratch: Path) -> None:
         delays.append((diagnosed - start, time.perf_counter() - diagnosed))
     client.server.kill()
     diagnostics, fixes = (min(column) * 1e3 for column in zip(*delays))
-    print(f"diagnostics after a change {diagnostics:.1f} ms, then quick fixes {fixes:.1f} ms")
+    print(f"diagnostics after a change {diagnostics:.1f} ms, then the list of quick fixes {fixes:.1f} ms")
 
 
 def main() -> None:
