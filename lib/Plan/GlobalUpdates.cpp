@@ -212,10 +212,12 @@ std::set<Update> planUpdatesOfConverted(const PlanInputs &Given,
                !Code.text(Callee).starts_with("TEXSHIM_") &&
                !Code.is(Code.qualifierOf(Callee), "texshim");
       });
-  // A texture that is only declared and set has no kernel to tell.
+  // A texture that is only declared, set and bound has no kernel to tell.
   const bool IsOnlySet = llvm::all_of(Mentions, [&](Place At) {
     const Lexed &Code = All[At.File];
     return classifyUse(Code, At.Token).Is == Use::Field ||
+           Code.is(Code.qualifierOf(Code.calleeOf(Code[At.Token].Bracket)),
+                   "texshim") ||
            Code.scopeOf(At.Token).holdsGlobals();
   });
   if (!Escapes)

@@ -184,6 +184,8 @@ TEST(Plan, UpdatesAGlobalOfAnEarlierRun) {
   const std::string Earlier = "#include <texshim/texshim.h>\n__device__ texshim::Texture<float> t; TEXSHIM_REGISTER(t); $K void set() { t.normalized = 1; ";
   EXPECT_TRUE(has(convert(Earlier + "}"), "1; texshim::update(t); }"));
   EXPECT_EQ(convert(Earlier + "texshim::update(t); }").Text, "");
+  EXPECT_EQ(convert("#include <texshim/texshim.h>\n__device__ texshim::Texture<float> t; TEXSHIM_REGISTER(t);\n"
+                    "void neverRead(float *p) { texshim::bindTexture(0, t, p); t.normalized = 1; }").Text, "");
 }
 
 TEST(Plan, TellsTheProjectsNamesFromCudas) {
