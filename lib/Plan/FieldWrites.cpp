@@ -90,6 +90,8 @@ public:
         return;
       IsCertain = Named->InMacro && Code.macroAround(Field);
     }
+    if (!IsCertain && isConvertedMember(Object))
+      return;
     const SmallVector<const FieldFact *, 1> Facts =
         In.factsAt(&UnitFacts::Fields, At);
     if (Facts.empty() &&
@@ -179,6 +181,22 @@ private:
                  return Home.is(Home.prev(At.Token), "*") &&
                         Home.followsType(At.Token) && !Home[At.Token].Bracket &&
                         Home.scopeOf(At.Token).holdsGlobals();
+               });
+  }
+
+  /// A static member has become a function, and its conversion saw to its
+  /// writes.
+  bool isConvertedMember(TokenRange Object) const {
+    const StringRef Callee =
+        Code.is(Object.Last, ")")
+            ? Code.text(Code.calleeOf(Code[Object.Last].Bracket))
+            : "";
+    return !Callee.empty() &&
+           llvm::any_of(
+               All.occurrences(In.View.Files, "staticMember"), [&](Place At) {
+                 const Scope *Around =
+                     All[At.File].enclosing(At.Token, Scope::Function);
+                 return Around && All[At.File].is(Around->Name, Callee);
                });
   }
 

@@ -188,6 +188,12 @@ TEST(Plan, UpdatesAGlobalOfAnEarlierRun) {
                     "void neverRead(float *p) { texshim::bindTexture(0, t, p); t.normalized = 1; }").Text, "");
 }
 
+TEST(Plan, TakesAConvertedMemberForAnotherTexture) {
+  EXPECT_EQ(convert("#include <texshim/texshim.h>\n__device__ texshim::Texture<float> t; TEXSHIM_REGISTER(t); $K void lend(texshim::TextureReference *);\n"
+                    "struct S { static texshim::Texture<int> &u() { return texshim::staticMember<texshim::Texture<int>, S>(); } };\n"
+                    "void f() { lend(&t); S::u().normalized = 1; }").Text, "");
+}
+
 TEST(Plan, TellsTheProjectsNamesFromCudas) {
   EXPECT_TRUE(has(convert("$T $K void cudaBindTexture(texture<float> &r) { cudaBindTexture(0, r, 0); } void run() { cudaBindTexture(t); }"),
                   "{ texshim::bindTexture(0, r, 0); } void run() { cudaBindTexture(t); }"));
