@@ -4,6 +4,7 @@
 #include "Support/Limits.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include <unistd.h>
 
@@ -60,7 +61,7 @@ static std::optional<Include> readInclude(unsigned Offset, StringRef Keyword,
   if (Rest.starts_with("\"") || Rest.starts_with("<")) {
     const StringRef Name = Rest.drop_front().take_until(
         [](char C) { return C == '"' || C == '>' || C == '\n'; });
-    if (Name.empty() || (!Macro.empty() && !isCFamily(kindOfFile(Name))))
+    if (Name.empty())
       return std::nullopt;
     return Include{Name.str(), Offset, Rest[0] == '<', false, {}, Macro.str()};
   }
@@ -121,6 +122,15 @@ void Tree::scan(SourceFile &File, StringRef Text) const {
         else if (HasVersion && !File.TestsVersion)
           File.TestsVersion = namesVersion(restOfDirective(Rest));
       });
+  // Most strings in macros name no source file, unless this file includes them.
+  llvm::StringSet<> Included;
+  for (const Include &Directive : File.Includes)
+    if (Directive.Computed)
+      Included.insert(Directive.Name);
+  llvm::erase_if(File.Includes, [&](const Include &Directive) {
+    return !Directive.Macro.empty() && !Included.contains(Directive.Macro) &&
+           !isCFamily(kindOfFile(Directive.Name));
+  });
 }
 
 Error Tree::withText(const SourceFile &File,

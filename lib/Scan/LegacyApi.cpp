@@ -140,8 +140,10 @@ static bool isMention(StringRef Text, size_t &At) {
     return true;
   // In a string, a word can follow an escape such as \n.
   const Api *Found = findApi(Before.ends_with("\\") ? Word.drop_front() : Word);
+  // As in `GPU(BindTexture)`, where a macro may paste the start on.
   if (!Found)
-    return false;
+    return Before.take_back(80).rtrim().ends_with("(") &&
+           (findApi("cu" + Word.str()) || findApi("cuda" + Word.str()));
   return Found->Kind != ApiKind::Template ||
          mayBeTemplate(Before, Text.substr(At));
 }

@@ -3,6 +3,7 @@
 #include "Scan/Declarations.h"
 #include "Scan/Foreign.h"
 #include "Scan/OwnNames.h"
+#include "Syntax/Macros.h"
 
 namespace texmigrate {
 namespace {
@@ -24,6 +25,7 @@ public:
     }
     Own.markPlatforms(*Found.Others);
     addSites();
+    reportPastedCalls();
     for (unsigned Type = 0, Spelled = Found.Types.size(); Type < Spelled;
          ++Type)
       readDeclarators(All, Found, Type);
@@ -45,6 +47,8 @@ private:
       if (!Code.isName(T) || Code[T].Length < 5)
         continue;
       const StringRef Text = Code.text(T);
+      if (Text.size() > 10)
+        notePastedCall({File, T});
       if (Text == "texshim" &&
           Code.isAny(Code.next(Code.next(T)), {"Texture", "Surface"}))
         Candidates.push_back({{File, Code.next(Code.next(T))}, nullptr});
@@ -70,6 +74,40 @@ private:
           }))
         Candidates.push_back({{File, Include.Argument}, Name});
     }
+  }
+
+  /// `cudaBindTexture##suffix`, or `GPU(BindTexture)` with a macro that pastes.
+  void notePastedCall(Place At) {
+    const Lexed &Code = All[At.File];
+    const TokenId T = At.Token;
+    auto Note = [&](const std::string &Whole, function_ref<bool()> IsPasted) {
+      if (const Api *Name = findApi(Whole);
+          Name &&
+          (Name->Kind == ApiKind::Call || Name->Kind == ApiKind::DriverCall) &&
+          Code.isCode(T) && IsPasted())
+        Pasted.push_back({At, Name});
+    };
+    if (Code.is(Code.next(T), "##"))
+      Note(Code.text(T).str(), [&] { return !Code.is(Code.prev(T), "##"); });
+    if (!Code.is(Code.prev(T), "(") || !Code.is(Code.next(T), ")"))
+      return;
+    for (const StringRef Start : {"cu", "cuda"})
+      Note((Start + Code.text(T)).str(), [&] {
+        const auto Body = tokensOfMacro(All, All.companions(At.File),
+                                        Code.text(Code.calleeOf(Code.prev(T))));
+        return Body && Body->contains("##") && Body->contains(Start);
+      });
+  }
+
+  void reportPastedCalls() {
+    for (const auto &[At, Name] : Pasted)
+      if (!Found.Others->isForeign(At))
+        Found.Foreign.push_back(All.diagnose(
+            At, Name->Kind == ApiKind::Call ? code::Call : code::DriverCall,
+            Found.Guards->isOnlyForOldCuda(At) ? Severity::Note
+                                               : Severity::Error,
+            "token pasting makes a call for references from '" + All.text(At) +
+                "'; spell the name out, so that it can be converted"));
   }
 
   /// Unless the project turns HIP's names into CUDA's.
@@ -269,7 +307,7 @@ private:
   Tree &Files;
   Survey Found;
   OwnNames Own;
-  std::vector<Candidate> Candidates;
+  std::vector<Candidate> Candidates, Pasted;
   llvm::DenseMap<FileId, bool> IsCuda;
 };
 

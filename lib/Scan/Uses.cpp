@@ -88,8 +88,16 @@ bool isInDeviceCode(const Lexed &Code, TokenId T) {
 bool isInUse(const Sources &All, const Survey &Found) {
   return llvm::any_of(Found.Sites, [&](const Site &Next) {
     const Lexed &Code = All[Next.At.File];
-    return !Code.is(Code.prev(Next.At.Token), "struct") ||
-           !Code.is(Code.next(Next.At.Token), "*");
+    const TokenId Star = Code.next(Next.At.Token);
+    if (!Code.is(Code.prev(Next.At.Token), "struct") || !Code.is(Star, "*"))
+      return true;
+    // An incomplete type has no members.
+    return llvm::any_of(
+        All.occurrences(Next.At.File, Code.text(Code.next(Star))),
+        [&](TokenId T) {
+          return Code.is(Code.next(T), "->") &&
+                 isFieldName(Code.text(Code.next(Code.next(T))));
+        });
   });
 }
 
