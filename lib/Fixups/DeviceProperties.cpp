@@ -6,6 +6,7 @@
 
 #include "Fixups/DeclaredType.h"
 #include "Fixups/Helpers.h"
+#include "Fixups/MacroArguments.h"
 #include "Fixups/Rules.h"
 
 namespace texmigrate {
@@ -67,7 +68,9 @@ static TokenId postfixStart(const Lexed &Code, TokenId Last) {
   return 0;
 }
 
-static IsProperties classify(SourceSearch &Search, Place Field) {
+/// `Field` is the field `Name`, or a macro's parameter that stands for it.
+static IsProperties classify(SourceSearch &Search, Place Field,
+                             StringRef Name) {
   const Sources &All = Search.All;
   const Lexed &Code = All[Field.File];
   const ArrayRef<FileId> Seen = All.companions(Field.File);
@@ -87,7 +90,7 @@ static IsProperties classify(SourceSearch &Search, Place Field) {
   const bool HasRival =
       !All.occurrences(Seen, "CUdevprop").empty() ||
       !All.occurrences(Seen, "hipDeviceProp_t").empty() ||
-      llvm::any_of(All.occurrences(Seen, All.text(Field)), [&](Place At) {
+      llvm::any_of(All.occurrences(Seen, Name), [&](Place At) {
         const Lexed &Other = All[At.File];
         return Other.scopeOf(At.Token).Is == Scope::Class &&
                !Other.isMemberOrQualified(At.Token);
@@ -101,6 +104,29 @@ static IsProperties classify(SourceSearch &Search, Place Field) {
                ? IsProperties::Perhaps
                : IsProperties::No;
   return Type.empty() ? IsProperties::Yes : IsProperties::Perhaps;
+}
+
+/// Whether the name is the field's without following `.` or `->` itself.
+static bool isNamedIndirectly(SourceSearch &Search, Place At) {
+  const Sources &All = Search.All;
+  const Lexed &Code = All[At.File];
+  const TokenId Before = Code.prev(At.Token),
+                Callee = Code.prev(Code[At.Token].Bracket);
+  auto MayBeField = [&](Place Member) {
+    return classify(Search, Member, All.text(At)) != IsProperties::No;
+  };
+  if (Code.is(Code.prev(Before), "cudaDeviceProp") &&
+      (Code.is(Before, "::") || Code.is(Callee, "offsetof")))
+    return MayBeField(At);
+  // As in `#define FIELDS(X) X(major) X(clockRate)`.
+  if (Code.isWholeArgument({At.Token, At.Token}) &&
+      Code.isMacroParameter(Callee))
+    return classify(Search, At, All.text(At)) == IsProperties::Yes;
+  return llvm::any_of(substitutionsOf(All, At), [&](Place Member) {
+    const Lexed &Macro = All[Member.File];
+    return Macro.isAny(Macro.prev(Member.Token), {".", "->"}) &&
+           MayBeField(Member);
+  });
 }
 
 /// Whether a call on the host can take the field's place.
@@ -144,7 +170,7 @@ void findDeviceProperties(SourceSearch &Search) {
              Code.isAny(Code.prev(At.Token), {".", "->"}) && Start &&
              Code.isAssigned({Start, At.Token}) &&
              llvm::is_contained(Search.All.companions(Read.File), At.File) &&
-             classify(Search, At) == IsProperties::Yes;
+             classify(Search, At, Search.All.text(At)) == IsProperties::Yes;
     });
   };
   HelperPlacer Reader(Search, attributeHelper()),
@@ -152,9 +178,11 @@ void findDeviceProperties(SourceSearch &Search) {
   for (const Place At : Fields) {
     const Lexed &Code = Search.All[At.File];
     const TokenId Access = Code.prev(At.Token);
-    const IsProperties Verdict = Code.isAny(Access, {".", "->"})
-                                     ? classify(Search, At)
-                                     : IsProperties::No;
+    IsProperties Verdict = IsProperties::No;
+    if (Code.isAny(Access, {".", "->"}))
+      Verdict = classify(Search, At, Code.text(At.Token));
+    else if (isNamedIndirectly(Search, At))
+      Verdict = IsProperties::Perhaps;
     if (Verdict == IsProperties::No || Code.is(Code.next(At.Token), "("))
       continue;
     const StringRef Attribute = Attributes.lookup(Code.text(At.Token));
@@ -168,6 +196,11 @@ void findDeviceProperties(SourceSearch &Search) {
         !isReadOnHost(Code, Start, At.Token) ||
         Search.isMacro(At.File, "cudaDeviceProp") || IsWritten(At))
       continue;
+    if (becomesLabel(Search.All, At)) {
+      Found.Advice +=
+          ", and keep the text that the macro makes of its argument";
+      continue;
+    }
     const std::string Call = Attribute.empty()
                                  ? "cudaDevicePropMultiDeviceLaunch("
                                  : "cudaDevicePropAttribute(";
