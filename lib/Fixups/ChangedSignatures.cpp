@@ -22,6 +22,8 @@ struct Signature {
 
 } // namespace
 
+constexpr llvm::StringLiteral Topic = "changed parameters";
+
 static constexpr Signature Table[] = {
     {"cuCtxCreate", "CUcontext *context, unsigned int flags, CUdevice device",
      "context, NULL, flags, device"},
@@ -153,7 +155,12 @@ static void findCalls(SourceSearch &Search, const Signature &Changed) {
   const size_t Device = llvm::find(Parameters, "device") - Parameters.begin();
   const Helper Wrapper = helperFor(Changed);
   HelperPlacer Placer(Search, Wrapper);
-  for (const Place At : Search.uses(Changed.Name)) {
+  std::vector<Place> Uses = Search.uses(Changed.Name);
+  // The old macro stood for this name, which is no longer declared.
+  if (Changed.Name == "cuCtxCreate")
+    llvm::append_range(Uses, Search.uses("cuCtxCreate_v2"));
+  llvm::sort(Uses);
+  for (const Place At : Uses) {
     const Lexed &Code = Search.All[At.File];
     const std::optional<CallSyntax> Call = callAfter(Code, At.Token);
     if (!Call)
@@ -173,7 +180,7 @@ static void findCalls(SourceSearch &Search, const Signature &Changed) {
     if (OmitsLast)
       Fix.push_back(replacing(Code, Call->Close, ", 0)"));
     Search
-        .report(At, "changed parameters",
+        .report(At, Topic,
                 "pass (" + Changed.NewArguments + ") under #if " +
                     versionTest(Changed))
         .Fix = Placer.complete(At, std::move(Fix));
@@ -183,6 +190,18 @@ static void findCalls(SourceSearch &Search, const Signature &Changed) {
 void findChangedSignatures(SourceSearch &Search) {
   for (const Signature &Changed : Table)
     findCalls(Search, Changed);
+  for (const Place At : Search.uses("cuCtxCreate_v2"))
+    // A project's copy of cuda.h has the old macro too.
+    if (!callAfter(Search.All[At.File], At.Token) &&
+        !Search.isMacro(At.File, "cuCtxCreate"))
+      Search.report(At, Topic,
+                    "use a function of your own, which calls "
+                    "cuCtxCreate(context, NULL, flags, device) under #if "
+                    "CUDA_VERSION >= 13000");
+  for (const Place At : Search.uses("cuCtxCreate_v3"))
+    Search.report(At, Topic,
+                  "pass the affinities to cuCtxCreate in a CUctxCreateParams "
+                  "under #if CUDA_VERSION >= 13000");
 }
 
 } // namespace texmigrate
