@@ -341,9 +341,16 @@ Error ShimPlaces::install(const HelperContents &Helper,
 
 std::vector<Blocker> ShimPlaces::findMissingFromLists() {
   std::vector<ShimUse> Uses;
-  for (const Copy &Used : llvm::make_second_range(Copies))
-    if (!isInstalled() && !Used.Use.Files.empty())
-      Uses.push_back(Used.Use);
+  for (const auto &[Folder, Used] : Copies) {
+    ShimUse Use = Used.Use;
+    // Scripts that an earlier run converted are not among the includers.
+    if (const std::string Module =
+            joinPath(Folder, shimHeader(ShimPart::Python));
+        All.Files.find(Module) && Input.selects(Folder))
+      Use.Files.insert(Module);
+    if (!isInstalled() && !Use.Files.empty())
+      Uses.push_back(std::move(Use));
+  }
   return Uses.empty() ? std::vector<Blocker>() : lists().findMissing(Uses);
 }
 

@@ -1,4 +1,5 @@
 #include "Fixups/FileLists.h"
+#include "Fixups/PythonPackages.h"
 #include "Fixups/SourceSearch.h"
 #include "Support/Paths.h"
 #include "llvm/ADT/StringExtras.h"
@@ -195,6 +196,7 @@ public:
     if (const std::optional<FileId> Makefile = nearest("Makefile.am");
         Makefile && !IsDistributed)
       addToDistribution(*Makefile);
+    addToPackages();
   }
 
 private:
@@ -234,7 +236,7 @@ private:
     const bool LacksLineEnd =
         At && Text[At - 1] != '\n' && Text[At - 1] != '\r';
     Blocker &Missing = Found.emplace_back(Blocker{
-        "list of files without the shim",
+        MissingShimTopic,
         {relativePath(Folder, path::parent_path(Files[List].Path))},
         "add `" + llvm::join(llvm::split(Lines.str(), '\n'), "` and `") + "`",
         List,
@@ -264,6 +266,18 @@ private:
     else
       add(File.Id, File.Source.size(),
           "texshimdir = " + Destination + "\ntexshim_HEADERS = " + Names);
+  }
+
+  void addToPackages() {
+    const StringRef Package = path::parent_path(Folder);
+    if (!Use.Files.contains(joinPath(Folder, "__init__.py")) ||
+        !Files.find(joinPath(Package, "__init__.py")))
+      return;
+    for (const StringRef Name : {"setup.py", "setup.cfg", "pyproject.toml"})
+      if (const std::optional<FileId> Settings = nearest(Name))
+        if (std::optional<Blocker> Missing =
+                findMissingPackage(Files, *Settings, path::filename(Package)))
+          Found.push_back(std::move(*Missing));
   }
 
   void addToManifest(FileId Manifest) {

@@ -1,5 +1,5 @@
 // Builds that list the files to install or to distribute, and so must list the
-// shim too: automake, MANIFEST.in and CMake's install().
+// shim too: automake, MANIFEST.in, setuptools and CMake's install().
 
 #ifndef TEXMIGRATE_FIXUPS_FILELISTS_H
 #define TEXMIGRATE_FIXUPS_FILELISTS_H
