@@ -9,6 +9,17 @@ bool isOldArchitecture(StringRef Digits) {
                   "50", "52", "53", "60", "61", "62", "70", "72"});
 }
 
+SmallVector<StringRef> architecturePrefixes(const Statement &In) {
+  SmallVector<StringRef> Found;
+  for (const StringRef Prefix : {"sm_", "compute_"})
+    for (size_t At = In.Text.find(Prefix); At != StringRef::npos;
+         At = In.Text.find(Prefix, At + 1))
+      // Not in asm_$(n).
+      if (!At || !llvm::isAlpha(In.Text[At - 1]))
+        Found.push_back(In.Text.substr(At, Prefix.size()));
+  return Found;
+}
+
 /// The variable that is all of an architecture's number, from the text after
 /// the prefix. In `sm_$(MAJOR)$(MINOR)` there is none.
 static StringRef splicedVariable(BuildKind Kind, StringRef Text) {
@@ -60,24 +71,88 @@ void ArchitectureLists::read(const BuildFile &File) {
   KnowsTuring |=
       File.mentions("Turing") || File.mentions("cuda_select_nvcc_arch_flags");
   for (const auto &[Index, In] : llvm::enumerate(File.Statements))
-    for (const StringRef Prefix : {"sm_", "compute_"})
-      for (size_t At = In.Text.find(Prefix); At != StringRef::npos;
-           At = In.Text.find(Prefix, At + 1)) {
-        // As in asm_$(n).
-        if (At && llvm::isAlpha(In.Text[At - 1]))
-          continue;
-        const StringRef After = In.Text.substr(At + Prefix.size());
-        if (const StringRef Name = splicedVariable(File.Kind, After);
-            !Name.empty())
-          trace(ArrayRef(File.Statements).take_front(Index + 1), Name);
-        if (File.Kind == BuildKind::Python && After.find_first_of("{%'\"") == 0)
-          Formatting.insert(File.Id);
-      }
+    for (const StringRef Prefix : architecturePrefixes(In)) {
+      const StringRef After = In.Text.substr(Prefix.end() - In.Text.begin());
+      if (const StringRef Name = splicedVariable(File.Kind, After);
+          !Name.empty())
+        trace(ArrayRef(File.Statements).take_front(Index + 1), Name);
+      if (File.Kind == BuildKind::Python && After.find_first_of("{%'\"") == 0)
+        Formatting.insert(File.Id);
+    }
+}
+
+/// The variables among the values at the start of `Text`, as in `=$(A) 80`.
+static SmallVector<StringRef> copiedVariables(StringRef Text) {
+  constexpr llvm::StringLiteral Separators = " \t\r\n\\;\"'";
+  SmallVector<StringRef> Names;
+  Text = Text.ltrim(" \t:+?=");
+  while (!(Text = Text.ltrim(Separators)).empty()) {
+    const auto [Name, Rest] = takeVariable(Text);
+    if (Name.empty() && !llvm::isDigit(Text[0]))
+      break;
+    if (!Name.empty() && (Rest.empty() || Separators.contains(Rest[0]) ||
+                          Rest[0] == ')' || Rest[0] == '-'))
+      Names.push_back(Name);
+    Text = Text.substr(Text.find_first_of(Separators));
+  }
+  return Names;
+}
+
+/// Marks the statements whose values the variable may have after `Above`, and
+/// returns whether there are any.
+bool ArchitectureLists::traceCopied(const BuildSearch &Search,
+                                    const BuildFile &File,
+                                    ArrayRef<Statement> Above,
+                                    StringRef Variable) {
+  bool IsSet = false, IsConditional = false;
+  for (const Statement &In : llvm::reverse(Above)) {
+    const std::string Command = In.command();
+    IsConditional |= isOneOf(Command, {"else", "elseif", "endif", "fi"});
+    if (assignedVariable(In) != Variable && !loopOver(In, Variable))
+      continue;
+    IsSet = true;
+    if (Origins.insert({&In, Variable}).second)
+      forEachWord(In.Text, [&](StringRef Word) {
+        if (Word == Variable)
+          traceCopies(Search, File, In, Word);
+      });
+    if (!IsConditional && Command != "list" && !In.Text.contains("+="))
+      break;
+  }
+  return IsSet;
+}
+
+/// `List` is a part of the statement, as in `set(CUDA_ARCHS ${MINE})`.
+void ArchitectureLists::traceCopies(const BuildSearch &Search,
+                                    const BuildFile &File, const Statement &In,
+                                    StringRef List) {
+  const ArrayRef<Statement> Statements = File.Statements;
+  const size_t Index = &In - Statements.begin();
+  for (const StringRef Variable :
+       copiedVariables(In.Text.substr(List.end() - In.Text.begin()))) {
+    if (traceCopied(Search, File, Statements.take_front(Index), Variable) ||
+        (File.Kind != BuildKind::CMake && File.Kind != BuildKind::Make))
+      continue;
+    for (const BuildFile &Other : Search.Files)
+      if (Other.Kind == File.Kind)
+        traceCopied(Search, Other, Other.Statements, Variable);
+  }
 }
 
 ArchitectureLists::ArchitectureLists(const BuildSearch &Search) {
   for (const BuildFile &File : Search.Files)
     read(File);
+  for (const BuildFile &File : Search.Files)
+    for (const Statement &In : File.Statements) {
+      if (!In.Text.contains('$') || In.isInert() || In.IsOnlyForOldCuda)
+        continue;
+      const StringRef Assigned = assignedVariable(In);
+      forEachWord(In.Text, [&](StringRef Word) {
+        if (Word.ends_with("CUDA_ARCHITECTURES") ||
+            (Word.begin() == Assigned.begin() && contains(File, In, Word)))
+          traceCopies(Search, File, In, Word);
+      });
+    }
 }
 
 bool ArchitectureLists::contains(const BuildFile &File, const Statement &In,

@@ -12,6 +12,9 @@ namespace texmigrate {
 /// For digits such as "35".
 bool isOldArchitecture(StringRef Digits);
 
+/// Each `sm_` and `compute_` that starts a word, as a part of the statement.
+SmallVector<StringRef> architecturePrefixes(const Statement &In);
+
 class ArchitectureLists {
 public:
   explicit ArchitectureLists(const BuildSearch &Search);
@@ -27,11 +30,16 @@ public:
 private:
   void read(const BuildFile &File);
   void trace(ArrayRef<Statement> UpTo, StringRef Variable);
+  void traceCopies(const BuildSearch &Search, const BuildFile &File,
+                   const Statement &In, StringRef List);
+  bool traceCopied(const BuildSearch &Search, const BuildFile &File,
+                   ArrayRef<Statement> Above, StringRef Variable);
 
   /// The variables whose values end up after `sm_` or `compute_`. Builds reuse
   /// names such as `i`, so this alone does not settle it.
   llvm::StringSet<> Spliced;
-  /// The statements that give such a variable the value that ends up there.
+  /// The statements that give such a variable the value that ends up there,
+  /// or in another list.
   std::set<std::pair<const Statement *, StringRef>> Origins;
   /// Python files that complete such a prefix from some expression.
   std::set<FileId> Formatting;

@@ -25,17 +25,17 @@ std::vector<Blocker> findBlockers(Sources &All) {
   SourceSearch Code(All);
   for (const auto Rule :
        {findRenamedNames, findDeviceProperties, findChangedSignatures,
-        findFftErrors, findDeviceFunctions, findFunctorBases, findCubNames,
-        findThrustNames, findPinnedAllocators, findCudaNamespaces,
+        findFftErrors, findDeviceFunctions, findLostOverloads, findFunctorBases,
+        findCubNames, findThrustNames, findPinnedAllocators, findCudaNamespaces,
         findLostIncludes, findMovedHeaders, findRegisterKeywords,
         findExceptionLists, findWarpFunctions, findNppCalls, findRemovedNames,
         findRunTimeArchitectures})
     Rule(Code);
   BuildSearch Builds(All);
   findKernelTemplates(Code, Builds);
-  for (const auto Rule :
-       {findOldArchitectures, findArchitecturePatterns, findOldStandards,
-        findCcclFolders, findNvtxLibraries, findCLinkers})
+  for (const auto Rule : {findOldArchitectures, findComposedArchitectures,
+                          findArchitecturePatterns, findOldStandards,
+                          findCcclFolders, findNvtxLibraries, findCLinkers})
     Rule(Builds);
 
   Suppressions Silenced(All);

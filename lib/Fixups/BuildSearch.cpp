@@ -47,8 +47,8 @@ static bool isShellScript(const Tree &Project, FileId File) {
   const StringRef Path = Project[File].Path;
   uint64_t Bytes = 0;
   bool NamesShell = false;
-  if (!path::has_extension(Path) && llvm::sys::fs::can_execute(Path) &&
-      !llvm::sys::fs::file_size(Path, Bytes) && Bytes < MaxBytes)
+  if (!path::has_extension(Path) && !llvm::sys::fs::file_size(Path, Bytes) &&
+      Bytes < MaxBytes)
     Project.peek(File, [&](StringRef Text) {
       NamesShell = Text.starts_with("#!") &&
                    Text.split('\n').first.contains("sh") &&
@@ -66,7 +66,11 @@ BuildSearch::BuildSearch(const Sources &All) : All(All) {
       Files.emplace_back(File, Project[File].Path, Kind, Project.text(File));
   };
   for (const FileId File : llvm::seq(Project.size())) {
-    if (isCFamily(Project[File].Kind))
+    // By its extension, make.inc could be a header.
+    const bool MayBeMakefile = Project[File].Path.ends_with(".inc") &&
+                               buildKindOf(Project[File].Path) &&
+                               All.inclusionsOf(File).empty();
+    if (isCFamily(Project[File].Kind) && !MayBeMakefile)
       continue;
     if (const std::optional<BuildKind> Kind = buildKindOf(Project[File].Path))
       Read(File, *Kind);

@@ -4,6 +4,7 @@
 // on that the old value served, by PTX or as a minor version, is still served.
 
 #include "Fixups/ArchitectureLists.h"
+#include "Fixups/ArchitectureTests.h"
 #include "Fixups/Rules.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
@@ -318,6 +319,8 @@ void findOldArchitectures(BuildSearch &Search) {
     reportWholeSets(Search, File, In);
     const Raiser Read(File, In, Lists);
     if (Read.Old.empty())
+      return;
+    if (reportTestedValue(Search, File, In, Read.Old))
       return;
     Blocker &Found = Search.report(File, In, Read.Old.front(), Topic,
                                    "build for 7.5 or later");

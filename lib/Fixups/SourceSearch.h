@@ -44,6 +44,8 @@ public:
   /// Whether the project declares or defines something that the name at `Use`
   /// may refer to.
   bool isOwnName(Place Use);
+  /// The project's own, in the files that share a unit with `From`.
+  ArrayRef<Place> declarationsOf(FileId From, StringRef Name);
   bool isMacro(FileId From, StringRef Name) const;
   bool isInCudaUnit(FileId File) const;
   /// The sorted units that include the toolkit's Thrust, CUB or libcu++.
@@ -62,8 +64,6 @@ public:
   Blocker &report(Place At, StringRef Topic, const Twine &Advice);
 
 private:
-  ArrayRef<Place> declarationsOf(FileId From, StringRef Name);
-
   VersionGuards Guards;
   std::optional<std::vector<FileId>> CcclUnits;
   std::map<std::pair<FileId, StringRef>, std::vector<Place>> Declarations;
