@@ -1,4 +1,6 @@
 #include "Fixups/ArchitectureTests.h"
+#include "Support/Paths.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Regex.h"
 
 namespace texmigrate {
@@ -26,7 +28,8 @@ static const Statement *findTest(const BuildFile &File, StringRef Variable,
                                  StringRef Value) {
   bool IsInCase = false;
   for (const Statement &In : File.Statements) {
-    if (isOneOf(In.command(), {"case", "esac"}))
+    if ((In.Text.contains("case") || In.Text.contains("esac")) &&
+        isOneOf(In.command(), {"case", "esac"}))
       IsInCase = hasWord(In, Variable);
     if (In.IsOnlyForOldCuda || !hasWord(In, Value))
       continue;
@@ -37,16 +40,29 @@ static const Statement *findTest(const BuildFile &File, StringRef Variable,
   return nullptr;
 }
 
+/// A fragment may be included anywhere. A folder's own build file only has to
+/// do with those above and below it.
+static bool mayShareVariables(const BuildFile &A, const BuildFile &B) {
+  namespace path = llvm::sys::path;
+  auto IsFragment = [](const BuildFile &File) {
+    return !isOneOf(path::filename(File.Path),
+                    {"Makefile", "makefile", "GNUmakefile", "CMakeLists.txt"});
+  };
+  return A.Kind == B.Kind &&
+         (A.Kind == BuildKind::Make || A.Kind == BuildKind::CMake) &&
+         (IsFragment(A) || IsFragment(B) ||
+          isWithin(A.Path, path::parent_path(B.Path)) ||
+          isWithin(B.Path, path::parent_path(A.Path)));
+}
+
 bool reportTestedValue(BuildSearch &Search, const BuildFile &File,
                        const Statement &In, ArrayRef<StringRef> Old) {
   const StringRef Variable = assignedVariable(In);
   if (Variable.empty())
     return false;
-  const bool SharesVariables =
-      File.Kind == BuildKind::Make || File.Kind == BuildKind::CMake;
   for (const BuildFile &Other : Search.Files) {
-    if (&Other != &File && (!SharesVariables || Other.Kind != File.Kind ||
-                            !Other.Source.contains(Variable)))
+    if (&Other != &File &&
+        (!mayShareVariables(File, Other) || !Other.Source.contains(Variable)))
       continue;
     // The build already says what it wants for the new value.
     if (llvm::any_of(

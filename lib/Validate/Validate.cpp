@@ -160,6 +160,10 @@ std::vector<Failure> validate(const PlanInputs &Given,
       if (!Next.Facts.Failure && Taken.insert(Next.Setup.Arms).second)
         Repeats.emplace_back(In, &Next);
   }
+  // The longest go first, so that no thread is left with one at the end.
+  llvm::stable_sort(Repeats, [](const auto &A, const auto &B) {
+    return A.second->Facts.Names.size() > B.second->Facts.Names.size();
+  });
   std::vector<std::vector<Failure>> Failures(Repeats.size());
   parseUnits(
       Repeats.size(), Given.All.Files.project().Jobs, Report,
