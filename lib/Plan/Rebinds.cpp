@@ -199,21 +199,32 @@ bool RebindSearch::definitionsTouch(const Lead &Next) {
     follow({Lead::Operator, "", Main});
     return touches(Main, At.File, {At.Token + 1, Body->Close}, Known::Nothing);
   };
-  bool MayBeElsewhere = false;
+  std::set<FileId> Declaring; // It without a body, or as a virtual function.
   for (const Place At : All.occurrences(Files, Next.Name)) {
     const Lexed &Code = All[At.File];
     if (BodyTouches(Next.Main, At) ||
         initializersTouch(Next.Main, At, Lead::Constructor))
       return true;
-    MayBeElsewhere |=
-        IsCandidate(At) && (!definitionAt(Code, At.Token) ||
-                            Code.is(Code.statementStart(At.Token), "virtual"));
+    if (IsCandidate(At) && (!definitionAt(Code, At.Token) ||
+                            Code.is(Code.statementStart(At.Token), "virtual")))
+      Declaring.insert(At.File);
   }
-  if (!MayBeElsewhere)
+  if (Declaring.empty())
     return false;
+  // A method's definition or override has to see its class.
+  const bool IsMethod = llvm::all_of(Declaring, [&](FileId File) {
+    return llvm::all_of(All.occurrences(File, Next.Name), [&](TokenId T) {
+      return !IsCandidate({File, T}) || All[File].scopeOf(T).Is == Scope::Class;
+    });
+  });
   return llvm::any_of(All.filesMentioning(Next.Name), [&](FileId File) {
     return isCFamily(All.Files[File].Kind) &&
            !llvm::binary_search(Files, File) &&
+           (!IsMethod || llvm::any_of(Declaring,
+                                      [&](FileId Header) {
+                                        return llvm::binary_search(
+                                            All.companions(File), Header);
+                                      })) &&
            llvm::any_of(All.occurrences(File, Next.Name), [&](TokenId T) {
              return BodyTouches(All.Files.unitsOf(File).front(), {File, T});
            });
