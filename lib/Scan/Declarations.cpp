@@ -212,6 +212,10 @@ private:
     }
     if (IsVariable && IsCopy && (Next.IsExtern || Next.IsStatic))
       obstacle(Why::DeclaredInFunction);
+    // No parameter ends so. A macro's argument, or a stray bracket, hides it.
+    if (IsCopy && !IsStatement && Around.holdsGlobals() &&
+        Code.is(Code.next(Next.Last), ";"))
+      obstacle(Why::DeclarationNotUnderstood);
     Found.TypedNames.push_back(
         {Next.place(), Next.Type,
          IsCopy && !Code.is(Code.next(Next.Name.Last), "(")});

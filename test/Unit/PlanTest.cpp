@@ -176,6 +176,11 @@ TEST(Plan, KeepsTheShimFromAFilesCpuBuild) {
   EXPECT_TRUE(has(convert("#ifdef GPU\n$T#else\n#define __global__\n#endif\n#ifdef GPU\n$K $R#endif"), "#ifdef GPU\n#include <shim>"));
 }
 
+TEST(Plan, LeavesADeclarationInsideBrackets) {
+  EXPECT_EQ(convert("[\n$T $K $R").Text, "");
+  EXPECT_EQ(convert("#define ONLY(x) x\nONLY($T) $K $R").Text, "");
+}
+
 TEST(Plan, LeavesCodeThatAMacroTurnsIntoText) {
   EXPECT_EQ(convert("#define TEXT(x) #x\nconst char *source = TEXT($T $K);").Text, "");
 }
