@@ -38,6 +38,8 @@ if shutil.which("nvidia-smi") and subprocess.run(["nvidia-smi", "-L"], capture_o
 has_neovim = ["nvim", "--headless", "--clean", "-c", "exe has('nvim-0.8') ? 'quit' : 'cquit'"]
 if shutil.which("nvim") and subprocess.run(has_neovim, capture_output=True).returncode == 0:
     config.available_features.add("neovim")
+if shutil.which("node") and int(subprocess.check_output(["node", "-p", "parseInt(process.versions.node)"])) >= 20:
+    config.available_features.add("node20")
 if shutil.which("dpkg-shlibdeps"):
     config.available_features.add("dpkg")
 if config.sanitized:
