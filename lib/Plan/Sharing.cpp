@@ -28,16 +28,22 @@ static bool hasRdcFlag(const Sources &All, const Cluster &Of) {
   });
 }
 
+/// Whether every configuration that compiles `Definition` compiles `Extern`
+/// too.
+static bool comesWith(const UnitView &Unit, const Declaration &Definition,
+                      const Declaration &Extern) {
+  return llvm::all_of(Unit.conditionsAt(Definition.place()),
+                      [&](const Conjunction &Way) {
+                        return implies(Way, Unit.conditionsAt(Extern.place()));
+                      });
+}
+
 static bool hasConditionalExtern(const Sources &All, const Cluster &Of,
                                  const Declaration &Definition) {
   const UnitView &Unit = All.unit(All.Files.unitsOf(Definition.File).front());
   return llvm::any_of(Of.Declarations, [&](const Declaration *Next) {
     return Next->IsExtern && Unit.contains(Next->File) &&
-           !llvm::all_of(Unit.conditionsAt(Definition.place()),
-                         [&](const Conjunction &Way) {
-                           return implies(Way,
-                                          Unit.conditionsAt(Next->place()));
-                         });
+           !comesWith(Unit, Definition, *Next);
   });
 }
 
@@ -59,11 +65,7 @@ static bool isDeclaredTwice(const Sources &All, const Cluster &Of) {
     return llvm::any_of(All.Files.unitsOf(Definition.File), [&](FileId Main) {
       const UnitView &Unit = All.unit(Main);
       return Unit.contains(Extern.File) && !mayBeKeptOut(Unit, Extern) &&
-             llvm::all_of(Unit.conditionsAt(Definition.place()),
-                          [&](const Conjunction &Way) {
-                            return implies(Way,
-                                           Unit.conditionsAt(Extern.place()));
-                          });
+             comesWith(Unit, Definition, Extern);
     });
   };
   return llvm::any_of(Of.Declarations, [&](const Declaration *Definition) {
