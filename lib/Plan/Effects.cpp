@@ -174,27 +174,28 @@ static bool opensIndirectCall(const Sources &All, Place At) {
            isPlainType(All, {At.File, Code.next(Open)}));
 }
 
+static bool hasConversionOperator(const Sources &All, ArrayRef<FileId> Within,
+                                  StringRef Class) {
+  return llvm::any_of(All.occurrences(Within, "operator"), [&](Place At) {
+    const Lexed &Code = All[At.File];
+    return Code.isName(Code.next(At.Token)) &&
+           Code.is(Code.scopeOf(At.Token).Name, Class);
+  });
+}
+
 /// Whether reading the variable may call a conversion operator.
 static bool mayBeConverted(const Sources &All, Place Name) {
   const Lexed &Code = All[Name.File];
-  return Code.isAny(Code.prev(Name.Token), {"=", "(", ","}) &&
-         Code.isAny(Code.next(Name.Token), {";", ")", ","}) &&
-         llvm::any_of(
-             All.occurrences(All.companions(Name.File), All.text(Name)),
-             [&](Place Declared) {
-               const Lexed &Home = All[Declared.File];
-               const TokenId Type = Home.prev(Declared.Token);
-               return Home.isName(Type) &&
-                      llvm::any_of(
-                          All.occurrences(All.companions(Name.File),
-                                          "operator"),
-                          [&](Place At) {
-                            const Lexed &There = All[At.File];
-                            return There.isName(There.next(At.Token)) &&
-                                   There.is(There.scopeOf(At.Token).Name,
-                                            Home.text(Type));
-                          });
-             });
+  if (!Code.isAny(Code.prev(Name.Token), {"=", "(", ","}) ||
+      !Code.isAny(Code.next(Name.Token), {";", ")", ","}))
+    return false;
+  const ArrayRef<FileId> Files = All.companions(Name.File);
+  return llvm::any_of(All.occurrences(Files, All.text(Name)), [&](Place At) {
+    const Lexed &Home = All[At.File];
+    const TokenId Type = Home.prev(At.Token);
+    return Home.isName(Type) &&
+           hasConversionOperator(All, Files, Home.text(Type));
+  });
 }
 
 bool followsInclude(const Lexed &Code, TokenId T) {
