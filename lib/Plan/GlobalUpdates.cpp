@@ -197,13 +197,12 @@ std::set<Update> planUpdatesOfGlobal(const PlanInputs &Given, const Cluster &Of,
 std::set<Update> planUpdatesOfConverted(const PlanInputs &Given,
                                         const Texture &Of, Verdict &Result) {
   const auto &[All, Found, Grouped, Parsed, Settings, Waived] = Given;
-  const std::vector<Place> Mentions =
-      mentionsOf(All, Found, Of, filesSeeing(All, Found, Of));
+  const std::vector<FileId> Seeing = filesSeeing(All, Found, Of);
+  const std::vector<Place> Mentions = mentionsOf(All, Found, Of, Seeing);
   if (llvm::any_of(
           All.occurrences(All.filesMentioning(Of.Name), Of.Name),
           [&](Place At) { return launchAfterUpdate(All[At.File], At.Token); }))
-    return planUpdatesAtNewLaunches(All, Of.Name, Mentions,
-                                    filesSeeing(All, Found, Of));
+    return planUpdatesAtNewLaunches(All, Of.Name, Mentions, Seeing);
   const bool Escapes =
       Found.first(Of).InMacro || llvm::any_of(Mentions, [&](Place At) {
         const Lexed &Code = All[At.File];

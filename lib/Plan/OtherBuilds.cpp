@@ -68,20 +68,21 @@ public:
   /// A header that a flag includes, or that another include path selects.
   void checkUnseenHeaders(StringRef Name, bool IsKernel) {
     for (const FileId File : All.filesMentioning(Name)) {
-      if (!isHeader(All.Files[File].Kind) || !All.Files.includers(File).empty())
+      if (!isHeader(All.Files[File].Kind) ||
+          llvm::binary_search(Covered, File) ||
+          !All.Files.includers(File).empty())
         continue;
       const Lexed &Code = All[File];
       const bool HasTwin = llvm::any_of(Covered, [&](FileId Other) {
-        return Other != File && path::filename(All.Files[Other].Path) ==
-                                    path::filename(All.Files[File].Path);
+        return path::filename(All.Files[Other].Path) ==
+               path::filename(All.Files[File].Path);
       });
       for (const TokenId T : All.occurrences(File, Name))
         if (const Directive *Macro = Code.macroAround(T);
-            !llvm::binary_search(Covered, File) &&
-            (HasTwin ||
-             (IsKernel && Macro &&
-              !All.occurrences(Covered, Code.text(Macro->Argument)).empty() &&
-              All.macrosNamed(Covered, Code.text(Macro->Argument)).empty())))
+            HasTwin ||
+            (IsKernel && Macro &&
+             !All.occurrences(Covered, Code.text(Macro->Argument)).empty() &&
+             All.macrosNamed(Covered, Code.text(Macro->Argument)).empty()))
           Result.reject(Why::UsedWithoutTexture, {File, T}, Name);
     }
   }
