@@ -59,16 +59,68 @@ static bool isSetUpCall(const Sources &All, Place Name) {
          !isDeclaredByProject(All, Name.File, Text);
 }
 
-/// Whether a macro or function only calls libraries, and lets its caller go on
-/// unless the program ends.
+/// The checks of NVIDIA's samples, whose headers a project seldom holds. Each
+/// evaluates its argument once, and then returns or ends the program.
+static bool isSampleCheck(StringRef Name) {
+  return isOneOf(Name,
+                 {"checkCudaErrors", "cutilSafeCall", "cutilSafeCallNoSync",
+                  "CUDA_SAFE_CALL", "CUDA_SAFE_CALL_NO_SYNC"});
+}
+
+/// What checks call to tell of an error.
+static bool isLibraryReport(StringRef Name) {
+  return Name.starts_with("cudaGetError") || isBuiltinType(Name) ||
+         Name.ends_with("_cast") ||
+         isOneOf(Name, {"printf",
+                        "fprintf",
+                        "sprintf",
+                        "snprintf",
+                        "puts",
+                        "fputs",
+                        "perror",
+                        "fflush",
+                        "exit",
+                        "abort",
+                        "assert",
+                        "getchar",
+                        "cudaGetLastError",
+                        "cudaPeekAtLastError",
+                        "cudaDeviceReset",
+                        "cudaDeviceSynchronize",
+                        "cudaThreadSynchronize",
+                        "MPI_Abort",
+                        "mexPrintf",
+                        "mexErrMsgTxt",
+                        "mexErrMsgIdAndTxt"});
+}
+
+/// As in `(*function)(...)` and `table[i](...)`, but not after a cast.
+static bool opensIndirectCall(const Sources &All, Place At) {
+  const Lexed &Code = All[At.File];
+  const TokenId Before = Code.prev(At.Token), Open = Code[Before].Bracket;
+  if (!Code.is(At.Token, "(") || !Code.isAny(Before, {")", "]"}))
+    return false;
+  return Code.is(Before, "]") ||
+         !(isKeywordWithList(Code, Code.prev(Open)) ||
+           Code.isAny(Code.next(Open), {"const", "texshim"}) ||
+           isPlainType(All, {At.File, Code.next(Open)}));
+}
+
+/// Whether a macro or function only tells of an error, and lets its caller go
+/// on unless the program ends. One that no file defines may do anything.
 static bool onlyReports(const Sources &All, Place Callee, unsigned Depth = 0) {
   auto IsQuiet = [&](FileId File, TokenRange Body, bool IsMacro) {
     const Lexed &Code = All[File];
+    auto MayRunCode = [&](TokenId T) {
+      return callAfter(Code, T) ||
+             !All.macrosNamed(All.companions(File), Code.text(T)).empty();
+    };
     return llvm::none_of(llvm::seq(Body.First, Body.Last + 1), [&](TokenId T) {
       return Code.opensLaunch(T) || Code.isAny(T, {"throw", "goto"}) ||
              (IsMacro && Code.isAny(T, {"return", "break", "continue"})) ||
+             opensIndirectCall(All, {File, T}) ||
              (Code.isName(T) && !Code.isMacroParameter(T) &&
-              !isKeywordWithList(Code, T) && callAfter(Code, T) &&
+              !isKeywordWithList(Code, T) && MayRunCode(T) &&
               !onlyReports(All, {File, T}, Depth + 1));
     });
   };
@@ -77,8 +129,8 @@ static bool onlyReports(const Sources &All, Place Callee, unsigned Depth = 0) {
       All.macrosNamed(All.companions(Callee.File), Name);
   const SmallVector<Place, 1> Functions = definitionsOf(All, Callee);
   if (Macros.empty() && Functions.empty())
-    return !isDeclaredByProject(All, Callee.File, Name) &&
-           !Name.contains("Launch");
+    return (isSampleCheck(Name) || isLibraryReport(Name)) &&
+           !isDeclaredByProject(All, Callee.File, Name);
   return Depth < 3 &&
          llvm::all_of(
              Macros,
@@ -162,18 +214,6 @@ static bool isHarmlessStatement(const Sources &All, Place First) {
   return Code.isName(First.Token) && hasPlainType(All, First);
 }
 
-/// As in `(*function)(...)` and `table[i](...)`, but not after a cast.
-static bool opensIndirectCall(const Sources &All, Place At) {
-  const Lexed &Code = All[At.File];
-  const TokenId Before = Code.prev(At.Token), Open = Code[Before].Bracket;
-  if (!Code.is(At.Token, "(") || !Code.isAny(Before, {")", "]"}))
-    return false;
-  return Code.is(Before, "]") ||
-         !(isKeywordWithList(Code, Code.prev(Open)) ||
-           Code.isAny(Code.next(Open), {"const", "texshim"}) ||
-           isPlainType(All, {At.File, Code.next(Open)}));
-}
-
 static bool hasConversionOperator(const Sources &All, ArrayRef<FileId> Within,
                                   StringRef Class) {
   return llvm::any_of(All.occurrences(Within, "operator"), [&](Place At) {
@@ -237,11 +277,15 @@ static bool mayBeSkipped(const Lexed &Code, TokenId First, TokenId T) {
   return false;
 }
 
-/// Whether a macro may skip its argument, or do something else first.
+/// Whether a macro may skip its argument, or do something else first. A name
+/// that no file declares may be such a macro.
 static bool mayPutOffArgument(const Sources &All, Place Macro) {
+  const StringRef Name = All.text(Macro);
+  if (!isDeclaredByProject(All, Macro.File, Name))
+    return !isKeywordWithList(All[Macro.File], Macro.Token) &&
+           !isSampleCheck(Name) && !isLibraryReport(Name);
   return llvm::any_of(
-      All.macrosNamed(All.companions(Macro.File), All.text(Macro)),
-      [&](Place At) {
+      All.macrosNamed(All.companions(Macro.File), Name), [&](Place At) {
         const Lexed &Home = All[At.File];
         const Directive &Defined = Home.directiveOf(At.Token);
         TokenId Use = Defined.Body;
