@@ -1,5 +1,6 @@
 #include "Plan/OtherBuilds.h"
 #include "Plan/Libraries.h"
+#include "Scan/Signatures.h"
 #include "Syntax/Macros.h"
 #include "llvm/Support/Path.h"
 
@@ -87,27 +88,89 @@ public:
     }
   }
 
-  /// A neighbouring unit may already define what the function would become.
+  /// Another unit may already define what the function would become.
   void checkLinkedTwins(Place Function) {
     const StringRef Name = All.text(Function);
+    const std::optional<Signature> Own = signatureAt(All, Function);
+    if (!Own || !isExternal(Function))
+      return;
     for (const FileId File : All.filesMentioning(Name)) {
-      if (All.Files[File].Kind != FileKind::Cuda ||
-          llvm::binary_search(Covered, File) ||
-          path::parent_path(All.Files[File].Path) !=
-              path::parent_path(All.Files[Function.File].Path))
+      if (!isCFamily(All.Files[File].Kind) ||
+          llvm::binary_search(Covered, File))
         continue;
-      const Lexed &Code = All[File];
-      for (const TokenId T : All.occurrences(File, Name))
-        if (const Scope *Body = definitionAt(Code, T);
-            Body && !Code.headHas(*Body, {"static", "inline", "template"}) &&
-            Code.headHas(*Body, {"cudaTextureObject_t", "cudaSurfaceObject_t",
-                                 "long"}) &&
-            countParameters({File, T}) == countParameters(Function) + 1)
-          Result.reject(Why::UsedWithoutTexture, {File, T}, Name);
+      for (const Signature &Other : signaturesNamed(All, File, Name))
+        if (Other.Body && isExternal(Other.Name) && mayBecome(*Own, Other) &&
+            !llvm::all_of(All.Files.unitsOf(File), [&](FileId Main) {
+              return isOfAnotherProgram(Main);
+            }))
+          Result.reject(Why::UsedWithoutTexture, Other.Name, Name);
     }
   }
 
 private:
+  bool isExternal(Place Function) const {
+    return !alwaysHas(Function, {"static"}) &&
+           !All[Function.File].inUnnamedNamespace(Function.Token);
+  }
+
+  /// Whether `Other` differs only by parameters that may be handles.
+  bool mayBecome(const Signature &Own, const Signature &Other) const {
+    const Lexed &Code = All[Other.Name.File];
+    const size_t Handles = llvm::count_if(Other.Parameters, [&](TokenRange P) {
+      return llvm::any_of(llvm::seq_inclusive(P.First, P.Last), [&](TokenId T) {
+        return Code.isAny(
+            T, {"cudaTextureObject_t", "cudaSurfaceObject_t", "long"});
+      });
+    });
+    const size_t Count = Own.Parameters.size();
+    return Other.Parameters.size() > Count &&
+           Other.Parameters.size() <= Count + Handles &&
+           !alwaysHas(Other.Name, {"inline", "template"}) &&
+           !isConvertedCopy(Other);
+  }
+
+  /// With an earlier run's handle, it had the same list before that run.
+  bool isConvertedCopy(const Signature &Other) const {
+    const Lexed &Code = All[Other.Name.File];
+    return llvm::any_of(Other.Parameters, [&](TokenRange P) {
+      return llvm::any_of(
+          All.occurrences(All.companions(Other.Name.File), Code.text(P.Last)),
+          [&](Place At) {
+            const Lexed &Home = All[At.File];
+            return Home.is(Home.next(At.Token), ".") &&
+                   Home.is(Home.next(Home.next(At.Token)), "object");
+          });
+    });
+  }
+
+  /// The functions, such as `main`, that no second unit of a program can have.
+  std::set<std::string> strongDefinitionsIn(FileId Main) const {
+    const Lexed &Code = All[Main];
+    std::set<std::string> Heads;
+    for (const Scope &Body : Code.Scopes) {
+      const Place Name{Main, Body.Name};
+      if (Body.Is != Scope::Function || Code[Body.Name].Branch ||
+          Code[Body.Name].Scope ||
+          headMayHave(All, All.Files.closure(Main), Name,
+                      {"static", "inline", "__inline__", "__forceinline__",
+                       "constexpr", "template", "__device__"}))
+        continue;
+      Heads.insert(Code.is(Body.Name, "main")
+                       ? "main"
+                       : Code.spell({Body.Name, Body.Open}));
+    }
+    return Heads;
+  }
+
+  bool isOfAnotherProgram(FileId Other) const {
+    const std::set<std::string> Theirs = strongDefinitionsIn(Other);
+    return llvm::all_of(Of.Units, [&](FileId Main) {
+      return llvm::any_of(strongDefinitionsIn(Main), [&](const auto &Head) {
+        return Theirs.contains(Head);
+      });
+    });
+  }
+
   std::vector<Place> definitionsOf(Place Macro) const {
     return All[Macro.File].isName(Macro.Token)
                ? All.macrosNamed(Covered, All.text(Macro))
@@ -138,13 +201,6 @@ private:
     return llvm::any_of(Words, [&](StringRef Word) {
       return llvm::any_of(All.occurrences(Covered, Word), Varies);
     });
-  }
-
-  size_t countParameters(Place Function) const {
-    const Lexed &Code = All[Function.File];
-    const CallSyntax List =
-        callAfter(Code, Function.Token).value_or(CallSyntax());
-    return Code.items(List.Open, List.Close, true).size();
   }
 
   void checkDeclaration(const Threading::List &List, TokenRange Parameters) {
@@ -224,7 +280,7 @@ void fitToOtherBuilds(const Sources &All, const Cluster &Of, Threading &Threads,
     Others.checkList(Open, List);
     if (List.Is == Threading::List::Launch && Kernels.insert(List.Key).second)
       Others.checkUnseenHeaders(List.Key, /*IsKernel=*/true);
-    if (List.Is == Threading::List::NamedParameter && !Threads.IsTyped)
+    if (List.isDeclaration() && !Threads.IsTyped)
       Others.checkLinkedTwins(List.Function);
   }
   if (!Threads.Lists.empty())
