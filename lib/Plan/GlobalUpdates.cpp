@@ -2,6 +2,9 @@
 #include "Plan/Effects.h"
 #include "Plan/FieldWrites.h"
 #include "Plan/OtherBuilds.h"
+#include "Plan/ReadingLaunches.h"
+#include "Scan/Registrations.h"
+#include "Scan/Signatures.h"
 #include "llvm/Support/Path.h"
 
 namespace texmigrate {
@@ -104,33 +107,49 @@ static bool mayWriteInLaunch(const Sources &All, Place Kernel) {
          MayWrite(Launch.Open, Launch.Close);
 }
 
-/// A global that is updated before its launches needs that before new ones too:
-/// of the kernels that have it, and of those that name the texture.
-static std::set<Update> planUpdatesAtNewLaunches(const Sources &All,
-                                                 StringRef Name,
-                                                 ArrayRef<Place> Mentions,
-                                                 ArrayRef<FileId> Files) {
-  std::set<Place> Updated;
-  std::set<StringRef> Kernels;
-  for (const Place At : Mentions) {
-    const Lexed &Code = All[At.File];
-    const Scope *Around = Code.enclosing(At.Token, Scope::Function);
-    if (const TokenId Kernel = launchAfterUpdate(Code, At.Token)) {
-      Updated.insert({At.File, Kernel});
-      Kernels.insert(Code.text(Kernel));
-    } else if (Around && Code.headHas(*Around, {"__global__"})) {
-      Kernels.insert(Code.text(Around->Name));
-    }
+/// How the texture is named at a launch, where a variable may hide it.
+static std::string nameAt(const Sources &All, const Declaration &Declared,
+                          Place Kernel) {
+  const Lexed &Code = All[Kernel.File];
+  const Scope *Around = Code.enclosing(Kernel.Token, Scope::Function);
+  const bool MayBeHidden =
+      !Around ||
+      llvm::any_of(
+          All.occurrences(Kernel.File, Declared.Identifier), [&](TokenId T) {
+            return (!Code.scopeOf(T).holdsGlobals() || Code[T].Bracket) &&
+                   declaresVariable(Code, T);
+          });
+  return (MayBeHidden || !Declared.Namespace.empty() ? "::" + Declared.Namespace
+                                                     : "") +
+         Declared.Identifier;
+}
+
+/// Adds an update before each launch that may read the texture, other than
+/// those of `Updated`. False if a kernel may still read it without one.
+static bool updateOtherLaunches(const PlanInputs &Given, const Texture &Of,
+                                const std::set<Place> &Updated,
+                                std::set<Update> &Updates) {
+  const Sources &All = Given.All;
+  auto [Kernels, AreAll] = findReadingLaunches(All, Given.Found, Of);
+  for (const Place At : Kernels) {
+    if (Updated.contains(At))
+      continue;
+    const auto Declared = Given.Found.declarationsOf(Of);
+    const auto Seen = llvm::find_if(Declared, [&](const Declaration &D) {
+      return D.File == At.File
+                 ? D.Last < At.Token || All[At.File].macroAround(At.Token)
+                 : llvm::binary_search(All.companions(At.File), D.File);
+    });
+    if (Seen == Declared.end() || !All.Files[At.File].Editable ||
+        mayWriteInLaunch(All, At))
+      AreAll = false;
+    else
+      Updates.insert(updateBeforeLaunch(
+          All, At,
+          callAfter(All[At.File], At.Token).value_or(CallSyntax()).Close,
+          nameAt(All, *Seen, At)));
   }
-  std::set<Update> Result;
-  for (const StringRef Kernel : Kernels)
-    for (const Place At : All.occurrences(Files, Kernel))
-      if (const std::optional<CallSyntax> Launch =
-              callAfter(All[At.File], At.Token);
-          Launch && Launch->ConfigOpen && !Updated.contains(At) &&
-          All.Files[At.File].Editable)
-        Result.insert(updateBeforeLaunch(All, At, Launch->Close, Name));
-  return Result;
+  return AreAll;
 }
 
 /// Where some write cannot be followed, an update before each launch serves as
@@ -158,14 +177,20 @@ planUpdatesAtLaunches(const PlanInputs &Given, const Cluster &Of,
       llvm::any_of(llvm::make_second_range(Threads.Lists), IsUnfit) ||
       (Trial.isAccepted() && Threads.Lists.empty()))
     return std::nullopt;
-  for (const Wish &Next : Trial.wishes())
-    Result.doubt(Given.Parsed[Next.Main], Why::FieldAliased, Next.At);
   std::set<Update> Updates;
+  std::set<Place> Updated;
   for (const auto &[Open, List] : Threads.Lists)
-    if (List.Is == Threading::List::Launch)
+    if (List.Is == Threading::List::Launch) {
+      Updated.insert(List.Function);
       Updates.insert(updateBeforeLaunch(
           Given.All, List.Function, Given.All[Open.File].closing(Open.Token),
           List.Variable));
+    }
+  // Later runs have only tokens to tell that no launch lacks its update.
+  if (!updateOtherLaunches(Given, Of.AsOne, Updated, Updates))
+    return std::nullopt;
+  for (const Wish &Next : Trial.wishes())
+    Result.doubt(Given.Parsed[Next.Main], Why::FieldAliased, Next.At);
   return Updates;
 }
 
@@ -194,15 +219,46 @@ std::set<Update> planUpdatesOfGlobal(const PlanInputs &Given, const Cluster &Of,
   return Updates;
 }
 
-std::set<Update> planUpdatesOfConverted(const PlanInputs &Given,
-                                        const Texture &Of, Verdict &Result) {
+/// The texture with the namesakes that were planned with it: its copies in
+/// other units, and those that share code with it.
+static Texture withNamesakes(const Sources &All, const Survey &Found,
+                             const Texture &Of, ArrayRef<Place> Mentions) {
+  auto IsShared = [&](const Texture &Copy) {
+    return registrationOf(All, Found.first(Copy), "TEXSHIM_SHARE");
+  };
+  Texture Joined = Of;
+  for (const Texture &Other : Found.ConvertedTextures)
+    if (&Other != &Of && Other.Name == Of.Name &&
+        ((IsShared(Of) && IsShared(Other)) ||
+         llvm::any_of(
+             mentionsOf(All, Found, Other, filesSeeing(All, Found, Other)),
+             [&](Place At) { return llvm::binary_search(Mentions, At); })))
+      llvm::append_range(Joined.Declarations, Other.Declarations);
+  return Joined;
+}
+
+/// A global that is updated before its launches needs that before new ones too.
+/// True if all launches then have an update, so that no write needs its own.
+static bool updateNewLaunches(const PlanInputs &Given, const Texture &Of,
+                              std::set<Update> &Updates) {
   const auto &[All, Found, Grouped, Parsed, Settings, Waived] = Given;
-  const std::vector<FileId> Seeing = filesSeeing(All, Found, Of);
-  const std::vector<Place> Mentions = mentionsOf(All, Found, Of, Seeing);
-  if (llvm::any_of(
-          All.occurrences(All.filesMentioning(Of.Name), Of.Name),
-          [&](Place At) { return launchAfterUpdate(All[At.File], At.Token); }))
-    return planUpdatesAtNewLaunches(All, Of.Name, Mentions, Seeing);
+  // Tokens do not tell which of two namespaces an update means.
+  if (llvm::any_of(Found.declarationsOf(Of), [&](const Declaration &D) {
+        return D.Namespace != Given.Found.first(Of).Namespace;
+      }))
+    return false;
+  std::set<Place> Updated;
+  for (const Place At : mentionsOf(All, Found, Of, filesSeeing(All, Found, Of)))
+    if (const TokenId Kernel = launchAfterUpdate(All[At.File], At.Token))
+      Updated.insert({At.File, Kernel});
+  return !Updated.empty() && updateOtherLaunches(Given, Of, Updated, Updates);
+}
+
+static std::set<Update> planUpdatesAtWrites(const PlanInputs &Given,
+                                            const Texture &Of,
+                                            ArrayRef<Place> Mentions,
+                                            Verdict &Result) {
+  const auto &[All, Found, Grouped, Parsed, Settings, Waived] = Given;
   const bool Escapes =
       Found.first(Of).InMacro || llvm::any_of(Mentions, [&](Place At) {
         const Lexed &Code = All[At.File];
@@ -228,6 +284,17 @@ std::set<Update> planUpdatesOfConverted(const PlanInputs &Given,
   // Other programs of the repository share the shim, and not the texture.
   llvm::erase_if(Files, [&](FileId File) { return !All.Files[File].Editable; });
   return planUpdates(Given, Mentions, Files, Result);
+}
+
+std::set<Update> planUpdatesOfConverted(const PlanInputs &Given,
+                                        const Texture &Of, Verdict &Result) {
+  const std::vector<Place> Mentions = mentionsOf(
+      Given.All, Given.Found, Of, filesSeeing(Given.All, Given.Found, Of));
+  std::set<Update> Updates;
+  if (!updateNewLaunches(
+          Given, withNamesakes(Given.All, Given.Found, Of, Mentions), Updates))
+    Updates.merge(planUpdatesAtWrites(Given, Of, Mentions, Result));
+  return Updates;
 }
 
 } // namespace texmigrate
