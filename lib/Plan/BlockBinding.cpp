@@ -381,6 +381,8 @@ static bool isRemovable(const PlanInputs &Given, const Cluster &Of,
           !Code.text(T).starts_with("cudaFilterMode") &&
           !Code.text(T).starts_with("cudaAddressMode"))
         return false;
+  if (Proved.MovesBefore)
+    return false;
   if (Proved.IsTyped || (!Type.IsSurface && Type.Fetched.empty()))
     return false;
   return !Proved.HostUses.empty();

@@ -1,12 +1,27 @@
 #include "Plan/RebindTypes.h"
 #include "Scan/Signatures.h"
+#include "Syntax/Macros.h"
+#include "llvm/Support/Regex.h"
 
 namespace texmigrate {
 
 constexpr unsigned MostAliases = 8;
 
+bool isBuiltinType(StringRef Word) {
+  static const llvm::Regex Sized(
+      "^(u?(char|short|int|long|longlong)|float|double)[1-4]$|"
+      "^u?int(8|16|32|64|ptr)_t$");
+  return isOneOf(Word, {"bool", "char", "short", "int", "long", "signed",
+                        "unsigned", "float", "double", "void", "const",
+                        "size_t", "ptrdiff_t", "dim3"}) ||
+         Sized.match(Word);
+}
+
+/// Which classes count. An operator on any class may give one that converts.
+enum class Classes { WithConversion, Any };
+
 static bool mayConvertAsDeclared(const UnitView &Unit, Place Name,
-                                 unsigned Depth);
+                                 Classes Which, unsigned Depth);
 
 /// A base may have one too.
 static bool mayConvertAsClass(const Lexed &Code, TokenId Name) {
@@ -19,31 +34,46 @@ static bool mayConvertAsClass(const Lexed &Code, TokenId Name) {
       });
 }
 
+/// One that follows a class's body has `typedef` before that.
+static bool declaresTypedef(const UnitView &Unit, Place Name) {
+  const Lexed &Code = Unit.All[Name.File];
+  const TokenId Start = Code.statementStart(Name.Token);
+  return declaresVariable(Code, Name.Token) &&
+         (headMayHave(Unit.All, Unit.Files, Name, {"typedef"}) ||
+          (Code.is(Code.prev(Start), "}") &&
+           Code.headHas(Code.scopeOf(Code.prev(Start)), {"typedef"})));
+}
+
 static bool mayConvertAsType(const UnitView &Unit, StringRef Type,
-                             unsigned Depth) {
+                             Classes Which, unsigned Depth) {
   if (isOneOf(Type, {"bool", "char", "short", "int", "long", "unsigned",
                      "float", "double", "size_t"}))
     return false;
   if (Depth > MostAliases || Type == "auto")
     return true;
+  // A library's class may have operators too.
+  if (Which == Classes::Any &&
+      llvm::none_of(Unit.All.occurrences(Unit.Files, Type),
+                    [&](Place At) { return declaresTypedef(Unit, At); }))
+    return !Type.ends_with("_t") || !isBuiltinType(Type);
   return llvm::any_of(Unit.All.occurrences(Unit.Files, Type), [&](Place At) {
     const Lexed &Code = Unit.All[At.File];
     if (Code.definesMacro(At.Token) || Code.is(Code.prev(At.Token), "using"))
       return true;
     if (Code.isAny(Code.prev(At.Token),
                    {"struct", "class", "union", "typename"}))
-      return mayConvertAsClass(Code, At.Token);
+      return Which == Classes::Any || mayConvertAsClass(Code, At.Token);
     // As in `typedef struct { ... } Type;`.
     if (Code.is(Code.prev(At.Token), "}"))
       return Code.isAny(Code.next(At.Token), {";", ","});
-    return declaresVariable(Code, At.Token) &&
-           mayConvertAsDeclared(Unit, At, Depth + 1);
+    return declaresTypedef(Unit, At) &&
+           mayConvertAsDeclared(Unit, At, Which, Depth + 1);
   });
 }
 
 /// `Name` declares a variable or a typedef.
 static bool mayConvertAsDeclared(const UnitView &Unit, Place Name,
-                                 unsigned Depth) {
+                                 Classes Which, unsigned Depth) {
   const Lexed &Code = Unit.All[Name.File];
   TokenId Type = Code.prev(Name.Token);
   while (Code.isAny(Type, {"&", "&&", "const", "volatile", "__restrict__"}))
@@ -52,17 +82,28 @@ static bool mayConvertAsDeclared(const UnitView &Unit, Place Name,
     return false;
   return !Code.isName(Type) || Code.qualifierOf(Type) ||
          Code.isMacroParameter(Type) ||
-         mayConvertAsType(Unit, Code.text(Type), Depth);
+         mayConvertAsType(Unit, Code.text(Type), Which, Depth);
 }
 
-bool mayHaveConversionOperator(const UnitView &Unit, FileId File,
-                               TokenRange Argument) {
+/// Whether the function has a variable of this name wherever it compiles the
+/// use, so that no member or global can be meant.
+static bool hidesOthers(const Sources &All, Place Use, const Scope &Function) {
+  const Lexed &Code = All[Use.File];
+  return llvm::any_of(All.occurrences(Use.File, All.text(Use)), [&](TokenId T) {
+    return Function.Name < T && T < Use.Token && !Code[T].Directive &&
+           declaresVariable(Code, T) &&
+           Code.isWithinBranch(Code[Use.Token].Branch, Code[T].Branch) &&
+           (T < Function.Open ? Code.calleeOf(Code[T].Bracket) == Function.Name
+                              : Code.followsType(T) && !Code[T].Bracket &&
+                                    Use.Token < Code.scopeOf(T).Close);
+  });
+}
+
+/// For a variable, or a chain of members.
+static bool mayConvertAsVariable(const UnitView &Unit, FileId File,
+                                 TokenRange Argument, Classes Which) {
   const Sources &All = Unit.All;
   const Lexed &Code = All[File];
-  if (Argument.First == Argument.Last &&
-      (Code[Argument.First].Is == Token::Number ||
-       Code.isAny(Argument.First, {"true", "false", "nullptr", "NULL"})))
-    return false;
   const bool IsMember = Argument.First != Argument.Last;
   for (const TokenId T : llvm::seq_inclusive(Argument.First, Argument.Last))
     if ((T - Argument.First) % 2
@@ -71,6 +112,8 @@ bool mayHaveConversionOperator(const UnitView &Unit, FileId File,
                   !All.macrosNamed(Unit.Files, Code.text(T)).empty())
       return true;
   const Scope *Function = Code.enclosing(Argument.First, Scope::Function);
+  const bool IsHidden = !IsMember && Function &&
+                        hidesOthers(All, {File, Argument.First}, *Function);
   bool IsDeclared = false;
   for (const Place At : All.occurrences(Unit.Files, Code.text(Argument.Last))) {
     const Lexed &Home = All[At.File];
@@ -79,18 +122,78 @@ bool mayHaveConversionOperator(const UnitView &Unit, FileId File,
     const Scope::Kind Around = Home.scopeOf(At.Token).Is;
     const bool IsInReach =
         (IsLocal && !IsMember) ||
-        (!Home[At.Token].Bracket &&
+        (!Home[At.Token].Bracket && (!IsHidden || Around == Scope::Macro) &&
          (Around == Scope::Class || Around == Scope::Macro ||
           (!IsMember && Home.scopeOf(At.Token).holdsGlobals())));
     // `Type name(...)` declares a local variable too.
     if (!IsInReach || !(declaresVariable(Home, At.Token) ||
                         (IsLocal && Home.followsType(At.Token))))
       continue;
-    if (mayConvertAsDeclared(Unit, At, 0))
+    if (mayConvertAsDeclared(Unit, At, Which, 0))
       return true;
     IsDeclared = true;
   }
   return !IsDeclared;
+}
+
+static bool returnsBuiltin(const UnitView &Unit, Place Function) {
+  const Lexed &Code = Unit.All[Function.File];
+  const TokenId Type = Code.prev(Code.qualifiedStart(Function.Token));
+  return Code.is(Type, "*") ||
+         (Code.isName(Type) &&
+          !mayConvertAsType(Unit, Code.text(Type), Classes::Any, 0));
+}
+
+bool isPlainGetter(const UnitView &Unit, Place Name, const Scope &Body) {
+  const Lexed &Code = Unit.All[Name.File];
+  const TokenRange Result{Body.Open + 2, Body.Close - 2};
+  return Code.is(Name.Token + 2, ")") && Code.is(Body.Open + 1, "return") &&
+         Result.First <= Result.Last && returnsBuiltin(Unit, Name) &&
+         !mayConvertAsVariable(Unit, Name.File, Result, Classes::Any);
+}
+
+static bool allReturnBuiltins(const UnitView &Unit, StringRef Name) {
+  const std::vector<Signature> Named =
+      signaturesNamed(Unit.All, Unit.Files, Name);
+  return !Named.empty() && Unit.All.macrosNamed(Unit.Files, Name).empty() &&
+         llvm::none_of(Unit.All.occurrences(Unit.Files, Name),
+                       [&](Place At) {
+                         return declaresVariable(Unit.All[At.File], At.Token);
+                       }) &&
+         llvm::all_of(Named, [&](const Signature &Next) {
+           return returnsBuiltin(Unit, Next.Name);
+         });
+}
+
+bool mayHaveConversionOperator(const UnitView &Unit, FileId File,
+                               TokenRange Argument) {
+  const Lexed &Code = Unit.All[File];
+  for (TokenId T = Argument.First; T && T <= Argument.Last; ++T) {
+    const bool FollowsOperand =
+        T > Argument.First && Code[T - 1].Is != Token::Punctuation;
+    if (Code[T].Is == Token::Number ||
+        Code.isAny(T, {"true", "false", "nullptr", "NULL", "+", "-", "/", "%",
+                       "?", ":", "==", "!=", "!", ")"}) ||
+        (Code.is(T, "*") && FollowsOperand) ||
+        (Code.is(T, "(") && !FollowsOperand))
+      continue;
+    if (!Code.isName(T))
+      return true;
+    TokenRange Chain{T, T};
+    while (Chain.Last < Argument.Last &&
+           Code.isAny(Chain.Last + 1, {".", "->"}))
+      Chain.Last += 2;
+    const bool IsCall = Code.is(Chain.Last + 1, "("),
+               IsWhole = T == Argument.First && Chain.Last == Argument.Last;
+    if (IsCall ? !Code.is(Chain.Last + 2, ")") ||
+                     !allReturnBuiltins(Unit, Code.text(Chain.Last))
+               : mayConvertAsVariable(Unit, File, Chain,
+                                      IsWhole ? Classes::WithConversion
+                                              : Classes::Any))
+      return true;
+    T = Chain.Last + (IsCall ? 2 : 0);
+  }
+  return false;
 }
 
 } // namespace texmigrate

@@ -8,11 +8,20 @@
 
 namespace texmigrate {
 
-/// False only for a number, or a variable or member that is declared everywhere
-/// as a pointer, or with a type that none of the project's conversion operators
-/// applies to.
+/// Whether the word is all or part of a type that the language, C's library or
+/// CUDA defines, and that has no code of its own.
+bool isBuiltinType(StringRef Word);
+
+/// False only for a variable or member that is declared everywhere as a
+/// pointer, or with a type that none of the project's conversion operators
+/// applies to, and for built-in arithmetic on numbers and pointers. Those may
+/// come from calls without arguments.
 bool mayHaveConversionOperator(const UnitView &Unit, FileId File,
                                TokenRange Argument);
+
+/// Whether the function takes nothing, and only returns a number or a pointer
+/// that a variable holds.
+bool isPlainGetter(const UnitView &Unit, Place Name, const Scope &Body);
 
 } // namespace texmigrate
 

@@ -36,6 +36,8 @@ bool RebindSearch::callsVariable(FileId Main, Place Name) const {
   for (const Place At :
        All.occurrences(All.Files.closure(Main), Code.text(Name.Token))) {
     const Lexed &Home = All[At.File];
+    if (Home.isAny(Home.prev(At.Token), {"struct", "class"}))
+      continue;
     const bool IsLocal = Function && At.File == Name.File &&
                          Function->Head < At.Token && At.Token < Name.Token;
     const bool IsPointer = Home.is(Home.prev(At.Token), "*") &&
@@ -87,6 +89,11 @@ bool RebindSearch::touches(FileId Main, FileId File, TokenRange Tokens,
         classifyUse(Code, T).Is != Use::Fetch &&
         !Code.is(Code.prev(Code[T].Bracket), ">>>"))
       return true;
+    // A handle belongs to one device.
+    if (isOneOf(Name,
+                {"cudaSetDevice", "cudaDeviceReset", "cudaThreadExit",
+                 "cuCtxSetCurrent", "cuCtxPushCurrent", "cuCtxPopCurrent"}))
+      return true;
     if (Wrappers.contains({File, T}) ||
         (Of.Escapes && IsMember && isFieldName(Name)))
       return true;
@@ -107,6 +114,19 @@ bool RebindSearch::runsOnDevice(FileId Main, Place Function) const {
                      {"__device__", "__global__"});
 }
 
+/// Whether the word `operator` may declare the one that `Symbol` stands for, as
+/// in a lead.
+static bool mayDeclareOperator(const Lexed &Code, TokenId Keyword,
+                               StringRef Symbol) {
+  const TokenId Name = Code.next(Keyword);
+  // A macro's parameter with operands after it is a symbol.
+  if (Code.isMacroParameter(Name) && Code.is(Name + 1, "(") &&
+      !Code.isAny(Name + 2, {")", "void"}))
+    return !isOneOf(
+        Symbol, {"", ";", "{", "}", ")", "]", "?", ":", "::", ".", ",", "->"});
+  return Symbol.empty() ? Code.isName(Name) : Code.is(Name, Symbol);
+}
+
 /// Which operator a symbol means is not known, so all of the host's are
 /// searched.
 bool RebindSearch::operatorsTouch(const Lead &Next) {
@@ -114,9 +134,7 @@ bool RebindSearch::operatorsTouch(const Lead &Next) {
       All.occurrences(All.Files.closure(Next.Main), "operator"), [&](Place At) {
         const Lexed &Code = All[At.File];
         const Scope *Body = definitionAt(Code, At.Token);
-        return Body &&
-               (Next.Name.empty() ? Code.isName(Code.next(At.Token))
-                                  : Code.is(Code.next(At.Token), Next.Name)) &&
+        return Body && mayDeclareOperator(Code, At.Token, Next.Name) &&
                !runsOnDevice(Next.Main, At) &&
                touches(Next.Main, At.File, {Body->Open, Body->Close},
                        Known::AllCalls);
@@ -196,6 +214,8 @@ bool RebindSearch::definitionsTouch(const Lead &Next) {
         IsCandidate(At) ? definitionAt(All[At.File], At.Token) : nullptr;
     if (!Body || runsOnDevice(Main, At))
       return false;
+    if (isPlainGetter(All.unit(Main), At, *Body))
+      return false;
     follow({Lead::Operator, "", Main});
     return touches(Main, At.File, {At.Token + 1, Body->Close}, Known::Nothing);
   };
@@ -231,21 +251,51 @@ bool RebindSearch::definitionsTouch(const Lead &Next) {
   });
 }
 
-/// An argument of unknown type may be converted by a constructor of a
-/// parameter's class.
-void RebindSearch::followConversions(StringRef Kernel, Lead::Kind As) {
-  for (const Unit::Function Next : In.functionsNamed(Kernel)) {
+/// An argument of unknown type may be converted by an operator of its own, or
+/// by a constructor of a parameter's class. Any default argument may be used.
+bool RebindSearch::unknownTypesTouch(FileId File,
+                                     ArrayRef<TokenRange> Arguments,
+                                     ArrayRef<Unit::Function> Kernels) {
+  const FileId Main = In.View.Main;
+  const Lexed &Code = All[File];
+  // Braces can call any constructor, and a macro can hold them.
+  const bool ArePlain = llvm::all_of(Arguments, [&](TokenRange R) {
+    return llvm::none_of(llvm::seq_inclusive(R.First, R.Last), [&](TokenId T) {
+      return Code[T].Directive || Code[T + 1].Directive ||
+             Code[T ? T - 1 : T].Directive ||
+             (Code.isName(T)
+                  ? mayStandFor(All, In.View.Files, Code.text(T), {"{"})
+                  : Code.is(T, "{"));
+    });
+  });
+  if (!ArePlain || llvm::any_of(Arguments, [&](TokenRange R) {
+        return mayHaveConversionOperator(In.View, File, R);
+      }))
+    follow({Lead::Operator, "", Main});
+  for (const Unit::Function Next : Kernels) {
     const Place Name = In.place(Next->NameAt);
-    const Lexed &Code = All[Name.File];
-    const CallSyntax List = callAfter(Code, Name.Token).value_or(CallSyntax());
-    for (TokenId T = List.Open; T < List.Close; ++T)
-      if (Code.isName(T) && !Code.isAny(Code.next(T), {"*", "::"}))
-        follow({As, Code.text(T), In.View.Main});
+    const Lexed &Home = All[Name.File];
+    const CallSyntax List = callAfter(Home, Name.Token).value_or(CallSyntax());
+    for (TokenId T = List.Open; T < List.Close; ++T) {
+      if (Home.is(T, "=") &&
+          touches(Main, Name.File, {T + 1, List.Close - 1}, Known::Nothing))
+        return true;
+      if (Home.isName(T) && !Home.isAny(Home.next(T), {"*", "::"}))
+        follow({ArePlain ? Lead::Conversion : Lead::Constructor, Home.text(T),
+                Main});
+    }
   }
+  return llvm::any_of(Arguments, [&](TokenRange R) {
+    if (mayHaveConversionOperator(In.View, File, R))
+      return touches(Main, File, R, Known::NoCalls);
+    follow({Lead::Operator, "->", Main});
+    return touches(Main, File, R, Known::AllCalls);
+  });
 }
 
 bool RebindSearch::mayRebind(Place Kernel, const CallSyntax &Launch,
-                             ArrayRef<Place> Sites) {
+                             ArrayRef<Place> Sites,
+                             ArrayRef<Unit::Function> Kernels) {
   const FileId Main = In.View.Main;
   const SmallVector<const LaunchFact *, 1> Facts =
       In.factsAt(&UnitFacts::Launches, Kernel);
@@ -268,27 +318,18 @@ bool RebindSearch::mayRebind(Place Kernel, const CallSyntax &Launch,
   }
   IsResolved &= llvm::all_of(
       Sites, [&](Place Site) { return Resolved.contains(In.spot(Site)); });
-  if (!IsResolved) {
-    const Lexed &Code = All[Kernel.File];
-    // Braces can call any constructor, and a macro can hold them.
-    const bool ArePlain =
-        !Code[Kernel.Token].Directive &&
-        llvm::none_of(llvm::seq(Launch.Open, Launch.Close), [&](TokenId T) {
-          return Code[T].Directive ||
-                 (Code.isName(T)
-                      ? mayStandFor(All, In.View.Files, Code.text(T), {"{"})
-                      : Code.is(T, "{"));
-        });
-    if (!ArePlain ||
-        llvm::any_of(Code.items(Launch.Open, Launch.Close), [&](TokenRange R) {
-          return mayHaveConversionOperator(In.View, Kernel.File, R);
-        }))
-      follow({Lead::Operator, "", Main});
-    followConversions(All.text(Kernel),
-                      ArePlain ? Lead::Conversion : Lead::Constructor);
-  }
+  if (!IsResolved &&
+      unknownTypesTouch(Kernel.File,
+                        All[Kernel.File].items(Launch.Open, Launch.Close),
+                        Kernels))
+    return true;
   const Known Explained = IsResolved ? Known::AllCalls : Known::NoCalls;
-  if (touches(Main, Kernel.File, {Launch.Open + 1, Launch.Close - 1},
+  // The arguments above are those of one arm of any #if.
+  const bool HasDirective =
+      llvm::any_of(llvm::seq(Launch.Open, Launch.Close),
+                   [&](TokenId T) { return All[Kernel.File][T].Directive; });
+  if ((IsResolved || HasDirective) &&
+      touches(Main, Kernel.File, {Launch.Open + 1, Launch.Close - 1},
               Explained))
     return true;
   for (const Place Site : Sites)
@@ -313,17 +354,31 @@ bool RebindSearch::leadsTouch() {
   return false;
 }
 
+/// Only a search that found nothing has cleared its leads for the next.
+Place RebindSearch::conclude(bool Touches) {
+  if (!Touches)
+    return {};
+  Followed.clear();
+  Pending.clear();
+  return Reached;
+}
+
 Place RebindSearch::findRebindIn(FileId File, TokenRange Tokens) {
   follow({Lead::Operator, "", In.View.Main});
-  return touches(In.View.Main, File, Tokens, Known::Nothing) || leadsTouch()
-             ? Reached
-             : Place();
+  return conclude(touches(In.View.Main, File, Tokens, Known::Nothing) ||
+                  leadsTouch());
+}
+
+Place RebindSearch::findRebindAmong(FileId File, ArrayRef<TokenRange> Arguments,
+                                    ArrayRef<Unit::Function> Kernels) {
+  return conclude(unknownTypesTouch(File, Arguments, Kernels) || leadsTouch());
 }
 
 Place RebindSearch::findRebind(Place Kernel, const CallSyntax &Launch,
-                               ArrayRef<Place> Sites) {
+                               ArrayRef<Place> Sites,
+                               ArrayRef<Unit::Function> Kernels) {
   Reached = Kernel;
-  return mayRebind(Kernel, Launch, Sites) ? Reached : Place();
+  return conclude(mayRebind(Kernel, Launch, Sites, Kernels));
 }
 
 } // namespace texmigrate

@@ -18,7 +18,10 @@ public:
   /// The token by which they may, if any. `Sites` are the uses of the macro
   /// that holds the launch, or else `Kernel` itself.
   Place findRebind(Place Kernel, const CallSyntax &Launch,
-                   ArrayRef<Place> Sites);
+                   ArrayRef<Place> Sites, ArrayRef<Unit::Function> Kernels);
+  /// The same for some of the arguments, whose types are not known.
+  Place findRebindAmong(FileId File, ArrayRef<TokenRange> Arguments,
+                        ArrayRef<Unit::Function> Kernels);
   /// The same for any code.
   Place findRebindIn(FileId File, TokenRange Tokens);
 
@@ -36,10 +39,13 @@ private:
   /// How much of a stretch of tokens Clang has explained.
   enum class Known { AllCalls, NoCalls, Nothing };
 
-  bool mayRebind(Place Kernel, const CallSyntax &Launch, ArrayRef<Place> Sites);
+  bool mayRebind(Place Kernel, const CallSyntax &Launch, ArrayRef<Place> Sites,
+                 ArrayRef<Unit::Function> Kernels);
+  Place conclude(bool Touches);
   void follow(Lead Next);
   bool leadsTouch();
-  void followConversions(StringRef Kernel, Lead::Kind As);
+  bool unknownTypesTouch(FileId File, ArrayRef<TokenRange> Arguments,
+                         ArrayRef<Unit::Function> Kernels);
   bool touches(FileId Main, FileId File, TokenRange Tokens, Known Explained);
   bool callsVariable(FileId Main, Place Name) const;
   bool runsOnDevice(FileId Main, Place Function) const;

@@ -64,8 +64,23 @@ private:
   void checkResolution(const Unit &In, Place At, ArrayRef<Function> Callees);
   void changeCall(const Unit &In, Place At, const CallSyntax &Call);
 
+  /// A place in a function that has to see the texture's declaration.
+  struct Viewer {
+    const Unit *In;
+    Function Around;
+    Place Site, Spelled;
+  };
+  void moveDeclaration(Sharing Shares);
+  bool moveDeclarationFor(ArrayRef<Viewer> Viewers);
+
   void changeLaunch(const Unit &In, Place At, const CallSyntax &Call,
                     Threading::List &Arguments);
+  /// `Callee` is the expression that gives one of `Kernels`.
+  void passAtLaunch(const Unit &In, Place At, TokenRange Callee,
+                    const CallSyntax &Call, ArrayRef<Function> Kernels,
+                    Threading::List &Arguments);
+  bool sequence(const Unit &In, Place Start, const CallSyntax &Call,
+                ArrayRef<Function> Kernels);
   void nameTexture(const Unit &In, Place At, Threading::List &Arguments);
   RebindSearch &rebindsIn(const Unit &In);
   bool changeArrayLaunch(const Unit &In, Place At);
@@ -96,6 +111,7 @@ private:
   std::set<Place> NeedHandle; ///< The names of the definitions that use it.
   std::multimap<Place, Place> Namesakes; ///< By the function that they are in.
   std::map<FileId, RebindSearch> Rebinds;
+  std::vector<Viewer> BlindLaunches; ///< Those that do not see the texture.
   /// The parameters of function templates that a changed functor is given for,
   /// by unit, template and position.
   std::set<std::tuple<FileId, StringRef, size_t>> TypeParameters;

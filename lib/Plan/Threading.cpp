@@ -41,13 +41,17 @@ bool Threader::isDeclaredBefore(const Unit &In, Function Where, Place At,
       llvm::find_if(In.texturesNamed(Of.Name), [&](const TextureFact *T) {
         return SameParse.begin() <= T && T < SameParse.end();
       });
-  if (First != In.texturesNamed(Of.Name).end() && (*First)->Order > Where.Order)
+  if (First != In.texturesNamed(Of.Name).end() &&
+      (*First)->Order > Where.Order &&
+      !(Plan.MovesBefore && Of.first().File == At.File))
     return false;
   std::vector<Conjunction> Declared;
   for (const Declaration *Next : Of.Declarations)
-    if (In.View.contains(Next->File) &&
-        (Next->File != At.File || Next->Name.First < At.Token))
-      llvm::append_range(Declared, In.View.conditionsAt(Next->place()));
+    if (const Place Name = Plan.MovesBefore
+                               ? Place{Next->File, Plan.MovesBefore}
+                               : Next->place();
+        In.View.contains(Name.File) && (Name.File != At.File || Name <= At))
+      llvm::append_range(Declared, In.View.conditionsAt(Name));
   // Where the function has named it before, it must have been declared.
   const Place Body = In.place(Where->Body);
   if (Body && Body.File == At.File && Body < At && !HasNamesake)
@@ -412,6 +416,7 @@ void Threader::chooseType() {
 }
 
 Threading Threader::finish(Sharing Shares) {
+  moveDeclaration(Shares);
   if (Shares != Sharing::Extern)
     checkUnitCopies();
   checkOutside();

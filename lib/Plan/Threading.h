@@ -11,6 +11,7 @@
 #ifndef TEXMIGRATE_PLAN_THREADING_H
 #define TEXMIGRATE_PLAN_THREADING_H
 
+#include "Plan/Sequencing.h"
 #include "Plan/Sharing.h"
 
 namespace texmigrate {
@@ -44,6 +45,10 @@ struct Threading {
   std::set<Place> DeviceUses, HostUses;
   /// Host uses that are a launch's arguments as they stand, and its stream.
   std::map<Place, std::string> LaunchArguments;
+
+  /// The token before which the declaration moves; 0 if it stays.
+  TokenId MovesBefore = 0;
+  std::map<Place, LaunchSequence> Sequences; ///< By the launch's first token.
 };
 
 /// Meaningful only if `Result` accepts it.

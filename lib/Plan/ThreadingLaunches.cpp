@@ -102,8 +102,8 @@ void Threader::nameTexture(const Unit &In, Place At,
     if (Around->Runs != Side::Host)
       Result.reject(Why::LaunchedFromDevice, Site, Kernel);
     else if (!isDeclaredBefore(In, Around, Site, At))
-      Result.reject(Why::NotDeclaredAtLaunch, Site, Kernel);
-    else if (mayListVariables(In.View, Site))
+      BlindLaunches.push_back({&In, Around, Site, At});
+    if (mayListVariables(In.View, Site))
       Result.reject(Why::OpenMpListsVariables, Site);
     NameSuffices &= StringRef(Around->Namespace).starts_with(Namespace);
   });
@@ -115,18 +115,49 @@ void Threader::nameTexture(const Unit &In, Place At,
   Arguments.Variable = Variable;
 }
 
-void Threader::changeLaunch(const Unit &In, Place At, const CallSyntax &Call,
+/// False unless the arguments can be evaluated before the launch.
+bool Threader::sequence(const Unit &In, Place Start, const CallSyntax &Call,
+                        ArrayRef<Function> Kernels) {
+  std::vector<Signature> Declared;
+  for (const Function Next : Kernels)
+    if (std::optional<Signature> Own = signatureAt(All, In.place(Next->NameAt)))
+      Declared.push_back(std::move(*Own));
+  const std::optional<LaunchSequence> Planned = sequenceLaunch(
+      In.View, Start, Call, Declared, [&](ArrayRef<TokenRange> Arguments) {
+        return bool(
+            rebindsIn(In).findRebindAmong(Start.File, Arguments, Kernels));
+      });
+  // Each unit that compiles the launch has to agree.
+  return Planned && !Planned->Locals.empty() &&
+         Plan.Sequences.try_emplace(Start, *Planned).first->second == *Planned;
+}
+
+void Threader::passAtLaunch(const Unit &In, Place At, TokenRange Callee,
+                            const CallSyntax &Call, ArrayRef<Function> Kernels,
                             Threading::List &Arguments) {
   const bool IsFirst = Arguments.Variable.empty();
   RebindSearch &Search = rebindsIn(In);
   nameTexture(In, At, Arguments);
+  // The expression that picks a kernel has to be evaluated in its turn too.
+  const bool IsFixed = Callee.Last == At.Token && !Kernels.empty() &&
+                       Kernels.front()->Name == All.text(At);
   if (const Place Rebind =
           Result.isRejected()
               ? Place()
-              : Search.findRebind(At, Call, In.View.expansionsOf(At)))
+              : Search.findRebind(At, Call, In.View.expansionsOf(At), Kernels);
+      Rebind &&
+      !(IsFixed && sequence(In, {At.File, Callee.First}, Call, Kernels)))
     Result.reject(Why::ArgumentMayRebind, At, All.describe(Rebind));
   const std::string Stream = streamOf(In, At, Call);
   Arguments.Stream = IsFirst || Arguments.Stream == Stream ? Stream : "";
+}
+
+void Threader::changeLaunch(const Unit &In, Place At, const CallSyntax &Call,
+                            Threading::List &Arguments) {
+  SmallVector<Function> Kernels(In.functionsNamed(All.text(At)));
+  llvm::erase_if(Kernels, [](Function F) { return F->Runs != Side::Kernel; });
+  passAtLaunch(In, At, {All[At.File].qualifiedStart(At.Token), At.Token}, Call,
+               Kernels, Arguments);
 }
 
 /// Whether the launch runs once, right after its array is made. A call on the
@@ -170,8 +201,7 @@ bool Threader::changeArrayLaunch(const Unit &In, Place At) {
   const Lexed &Code = All[At.File];
   const StringRef Kernel = All.text(At);
   const std::optional<ArrayLaunch> Launch = arrayLaunchOf(All, At);
-  if (!Launch || Given.Settings.Uses != Runtime::Shim ||
-      !followsAtOnce(Code, *Launch))
+  if (!Launch || !followsAtOnce(Code, *Launch))
     return false;
   const ArrayRef<Function> Kernels = In.functionsNamed(Kernel);
   const SmallVector<TokenRange, 4> Values =

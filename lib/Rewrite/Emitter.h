@@ -40,6 +40,9 @@ struct Emitter : Rewritten {
   std::vector<Respelling> Declarations = {};
   std::map<Place, ListChange> Lists = {}; ///< By the opening parenthesis.
   std::set<StringRef> StaticMembers = {};
+  /// From a declaration's first token to the one before which it moves.
+  std::map<Place, TokenId> MovedDeclarations = {};
+  std::map<Place, LaunchSequence> Sequences = {}; ///< With their final names.
 
   /// Or the helper, in output without the shim.
   void needShim(Place At) {
@@ -85,6 +88,11 @@ void addAfterDeclaration(Emitter &Out, Place Head, TokenId Last,
 void markExternCopies(Emitter &Out, const Selection &Chosen,
                       const Plan &Decided);
 void rewriteLists(Emitter &Out);
+/// Joins what one texture needs of a launch with what the others do.
+void addSequence(Emitter &Out, Place Start, const LaunchSequence &Sequence);
+/// These take the edits in the moved text along, so they come after all others.
+void sequenceLaunches(Emitter &Out);
+void moveDeclarations(Emitter &Out);
 /// Gives other platforms their own copy of each edited line that they compile
 /// too.
 void keepForOtherPlatforms(Emitter &Out);

@@ -11,6 +11,19 @@ void emitFetchTypes(Emitter &Out, const Threading &Threads) {
         Fetch, "<" + Type + (StringRef(Type).ends_with(">") ? " >" : ">"));
 }
 
+/// The stream may have gone into a variable.
+static Threading::List withFinalStream(const Emitter &Out,
+                                       Threading::List Launch) {
+  const Lexed &Code = Out.All[Launch.Function.File];
+  const auto Sequence = Out.Sequences.find(
+      {Launch.Function.File, Code.qualifiedStart(Launch.Function.Token)});
+  if (Sequence != Out.Sequences.end() && !Launch.Stream.empty())
+    for (const LaunchSequence::Local &Next : Sequence->second.Locals)
+      if (Next.Type == "cudaStream_t")
+        Launch.Stream = Next.Name;
+  return Launch;
+}
+
 void emitThreading(
     Emitter &Out, const Cluster &Of, const Threading &Threads,
     function_ref<std::string(const Threading::List &)> AtLaunch) {
@@ -21,12 +34,16 @@ void emitThreading(
         Start != At.Token)
       Out.Edits.replace(At.File, Out.All.offset({At.File, Start}),
                         Out.All.offset(At), "");
+  for (const auto &[Start, Sequence] : Threads.Sequences)
+    addSequence(Out, Start, Sequence);
   auto ItemFor = [&](const Threading::List &Next) {
     if (Next.Is == Threading::List::NamedParameter)
       return Threads.ParameterType + " " + Threads.Name;
     if (Next.Is == Threading::List::UnusedParameter)
       return Threads.ParameterType + " /*" + Threads.Name + "*/";
-    return Next.Is == Threading::List::Launch ? AtLaunch(Next) : Threads.Name;
+    return Next.Is == Threading::List::Launch
+               ? AtLaunch(withFinalStream(Out, Next))
+               : Threads.Name;
   };
   for (const auto &[Open, Next] : Threads.Lists) {
     ListChange &Change = Out.Lists[Open];
@@ -62,6 +79,13 @@ void emit(Emitter &Out, const Cluster &Of, const ParameterForm &Form) {
   for (const Declaration *Next : Of.Declarations)
     Out.Declarations.push_back({Next, storageOf(Out.All, *Next, Form.Shares),
                                 "", "", Next->Lives == Storage::ThreadLocal});
+  if (const TokenId Target = Form.Threads.MovesBefore) {
+    TokenId &Earliest =
+        Out.MovedDeclarations
+            .try_emplace({Of.first().File, Of.first().Head}, Target)
+            .first->second;
+    Earliest = std::min(Earliest, Target);
+  }
   emitThreading(Out, Of, Form.Threads, [](const Threading::List &Launch) {
     return Launch.Variable + ".object(" + Launch.Stream + ")";
   });

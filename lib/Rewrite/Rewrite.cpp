@@ -28,6 +28,8 @@ Rewritten rewrite(const PlanInputs &Given, const Selection &Chosen,
   for (const Update &Next : Decided.Updates)
     emitUpdate(Out, Next);
   completeHelper(Out, Decided);
+  sequenceLaunches(Out);
+  moveDeclarations(Out);
   keepForOtherPlatforms(Out);
   return {std::move(Out.Edits), std::move(Out.Needs), std::move(Out.Helper)};
 }

@@ -20,10 +20,10 @@ TEST(Plan, KnowsWhatArgumentsMayDo) {
   EXPECT_EQ(why("$T namespace run { struct A; } __global__ void k(run::A *) { $F; } struct S { void run(float *p) { $B; k<<<1, 1>>>(0); } };"), std::nullopt);
   EXPECT_EQ(why("$T $K float *same(float *p) { return p; } void run(float *p) { $B; k<<<1, 1>>>(same(p)); }"), std::nullopt);
   EXPECT_EQ(why("$T $K void run(float *p, Library v) { $B; k<<<1, 1>>>(v.data()); }"), std::nullopt);
-  EXPECT_EQ(why("$T $K float *a(float *p) { $B; return p; }\n#define lower a(p)\nvoid run(float *p) { k<<<1, 1>>>(lower); }"), Why::ArgumentMayRebind);
-  EXPECT_EQ(why("$T $K $R void go(float *(*f)()) { k<<<1, 1>>>(f()); }"), Why::ArgumentMayRebind);
-  EXPECT_EQ(why("$T $K $R struct S { virtual float *f(); }; void go(S *s) { k<<<1, 1>>>(s->f()); }"), Why::ArgumentMayRebind);
-  EXPECT_EQ(why("$T $K float *a(float *p = 0) { $B; return p; } float *b(float *q = a()); void go() { k<<<1, 1>>>(b()); }"), Why::ArgumentMayRebind);
+  EXPECT_EQ(why("$T $K float *a(float *p) { $B; return p; }\n#define lower a(p)\nvoid run(float *p) { return k<<<1, 1>>>(lower); }"), Why::ArgumentMayRebind);
+  EXPECT_EQ(why("$T $K $R void go(float *(*f)()) { return k<<<1, 1>>>(f()); }"), Why::ArgumentMayRebind);
+  EXPECT_EQ(why("$T $K $R struct S { virtual float *f(); }; void go(S *s) { return k<<<1, 1>>>(s->f()); }"), Why::ArgumentMayRebind);
+  EXPECT_EQ(why("$T $K float *a(float *p = 0) { $B; return p; } float *b(float *q = a()); void go() { return k<<<1, 1>>>(b()); }"), Why::ArgumentMayRebind);
 }
 
 TEST(Plan, EvaluatesAStreamTwiceOnlyIfThatIsHarmless) {
@@ -222,7 +222,7 @@ TEST(Check, CatchesWhatARuleWouldHave) {
   // A device function names a variable that has stayed on the host.
   EXPECT_EQ(whyWithout(Why::Virtual, "$T struct S { __device__ virtual float f() { return $F; } }; $K $R"), Why::ParametersFailCheck);
   // A launch names a texture that is not declared yet.
-  EXPECT_EQ(whyWithout(Why::NotDeclaredAtLaunch, "__global__ void k(float *);\nvoid early() { k<<<1, 1>>>(0); }\n$T $K $R"), Why::ParametersFailCheck);
+  EXPECT_EQ(whyWithout(Why::NotDeclaredAtLaunch, "__global__ void k(float *);\nvoid early() { k<<<1, 1>>>(0); }\ntypedef float F; texture<F> t; $K $R"), Why::ParametersFailCheck);
   // A pointer has the kernel's old type.
   EXPECT_EQ(whyWithout(Why::NotCalledDirectly, "$T $K $R void (*start)(float *) = k;"), Why::ParametersFailCheck);
   // A name would mean the new parameter, and compile.

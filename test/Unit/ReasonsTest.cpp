@@ -68,8 +68,8 @@ const Case Cases[] = {
                         "//--- other.cu\n#include \"t.h\"\nvoid f() { attach(0); }"},
 
   {Why::LaunchedFromDevice, "$T $K $R __global__ void outer() { k<<<1, 1>>>(0); }"},
-  {Why::NotDeclaredAtLaunch, "__global__ void k(float *); void early() { k<<<1, 1>>>(0); } $T $K $R"},
-  {Why::ArgumentMayRebind, "$T $K float *attach(float *p) { $B; return p; } void run(float *p) { k<<<1, 1>>>(attach(p)); }"},
+  {Why::NotDeclaredAtLaunch, "__global__ void k(float *); void early() { k<<<1, 1>>>(0); } typedef float Late; texture<Late> t; $K $R"},
+  {Why::ArgumentMayRebind, "$T $K float *attach(float *p) { $B; return p; } void run(float *p) { return k<<<1, 1>>>(attach(p)); }"},
   {Why::OpenMpListsVariables, "$T $K void run(float *p) { $B;\n#pragma omp parallel default(none) shared(p)\nk<<<1, 1>>>(p); }"},
   {Why::ParametersFailCheck, "$T struct Big { char bytes[4090]; }; __global__ void k(Big) { $F; } void run(float *p) { $B; k<<<1, 1>>>(Big()); }"},
 

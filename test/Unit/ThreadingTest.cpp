@@ -46,7 +46,7 @@ TEST(Threading, TellsMethodsApartByTheirNumberOfArguments) {
 }
 
 TEST(Threading, KnowsATextureIsDeclaredWhereItWasBound) {
-  const std::string Guarded = "#define ON\n#ifdef ON\n$T#endif\n$K";
+  const std::string Guarded = "#define ON\n#ifdef ON\ntypedef float F; texture<F> t;\n#endif\n$K";
   EXPECT_EQ(why(Guarded + "$R"), std::nullopt);
   EXPECT_EQ(why(Guarded + "void run(float *p) {\n#ifdef ON\n$B;\n#endif\nk<<<1, 1>>>(p); }"), Why::NotDeclaredAtLaunch);
 }
@@ -65,7 +65,7 @@ TEST(Threading, FollowsAFunctorThroughTemplateArguments) {
 TEST(Threading, FollowsOnlyTheConversionsThatMayApply) {
   auto Launching = [](const std::string &Class, const std::string &Parameter, const std::string &Given) {
     return why("$T float *p;" + Class + "template <class U> __global__ void k(" + Parameter + ", U) { $F; }"
-               "template <class U> void run(" + Given + " a) { k<U><<<1, 1>>>(a, 0); }");
+               "template <class U> void run(" + Given + " a) { return k<U><<<1, 1>>>(a, 0); }");
   };
   const std::string WithOperator = "struct S { operator int() { $B; return 0; } };";
   EXPECT_EQ(Launching(WithOperator, "int", "int"), std::nullopt);
