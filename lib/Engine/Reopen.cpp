@@ -1,53 +1,10 @@
 #include "Engine/Reopen.h"
-#include "Rewrite/Undo.h"
-#include "Scan/Suppressions.h"
+#include "Engine/DueTextures.h"
+#include "Engine/NetChange.h"
 #include "Scan/Uses.h"
-#include "Style/Draft.h"
-#include "llvm/ADT/IntEqClasses.h"
-#include "llvm/ADT/StringExtras.h"
+#include "Support/OffsetMap.h"
 
 namespace texmigrate {
-
-static std::string withoutBlanks(StringRef Text) {
-  std::string Result = Text.str();
-  std::erase_if(Result, [](char C) { return llvm::isSpace(C) || C == '\\'; });
-  return Result;
-}
-
-/// Drops the edits that only put back what they took out, in another layout or
-/// at the other side of a comma.
-static void dropIdleEdits(FileChange &Change) {
-  constexpr size_t MostInARun = 8, WidestGap = 400;
-  const StringRef Text = Change.Before ? StringRef(*Change.Before) : "";
-  auto IdleRunAt = [&](ArrayRef<Edit> Edits) -> size_t {
-    std::string New;
-    unsigned End = Edits.front().Offset;
-    for (const auto &[Index, Next] :
-         llvm::enumerate(Edits.take_front(MostInARun))) {
-      if (Next.Offset > End + WidestGap)
-        break;
-      New += withoutBlanks(Text.slice(End, Next.Offset).str() + Next.Text);
-      End = Next.Offset + Next.Length;
-      if (New == withoutBlanks(Text.slice(Edits.front().Offset, End)))
-        return Index + 1;
-    }
-    return 0;
-  };
-  std::vector<Edit> Kept;
-  for (ArrayRef<Edit> Rest = Change.Edits; !Rest.empty();) {
-    const size_t Idle = IdleRunAt(Rest);
-    if (!Idle)
-      Kept.push_back(Rest.front());
-    Rest = Rest.drop_front(std::max<size_t>(Idle, 1));
-  }
-  Change.Edits = std::move(Kept);
-}
-
-static bool isTouched(ArrayRef<Edit> Edits, unsigned Start, unsigned End) {
-  const auto *Next = llvm::partition_point(
-      Edits, [&](const Edit &E) { return E.Offset + E.Length <= Start; });
-  return Next != Edits.end() && Next->Offset < End;
-}
 
 static const FileChange *changeOf(ArrayRef<FileChange> Changes,
                                   StringRef Path) {
@@ -58,14 +15,18 @@ static const FileChange *changeOf(ArrayRef<FileChange> Changes,
 
 namespace {
 
+using Batch = DueTextures;
+
 class Reopener {
 public:
   Reopener(Workspace &Work, const ConvertOptions &Options)
-      : Work(Work), All(Work.sources()), Found(Work.survey()), Options(Options),
-        Tracer(All, Found) {}
+      : Work(Work), All(Work.sources()), Found(Work.survey()),
+        Options(Options) {}
 
   Expected<Conversion> run() {
-    makeBatches();
+    for (Batch &Next : findDueTextures(All, Found, Options))
+      if (canUndo(Next))
+        Batches.push_back(std::move(Next));
     // A turn that does not end the loop gives up on a batch.
     while (!Batches.empty()) {
       const size_t Count = Batches.size();
@@ -77,107 +38,6 @@ public:
   }
 
 private:
-  /// Textures that share a type's spelling or a mention, and so go together.
-  struct Batch {
-    std::vector<Reopened> Textures;
-    std::set<StringRef> Due; ///< The others only come along.
-  };
-
-  bool hasOtherForm(const Texture &Of) const {
-    const Declaration &First = Found.first(Of);
-    const Strategy Asked = Options.Settings.strategyFor(Of.Name);
-    if (Options.Settings.Uses == Runtime::None)
-      return true;
-    if (!First.IsOnDevice)
-      return Asked == Strategy::Global && !First.isMember() &&
-             First.Lives != Storage::ThreadLocal;
-    const Lexed &Code = All[First.File];
-    return Asked == Strategy::Parameter ||
-           (Options.Settings.Memory == GlobalMemory::Device &&
-            llvm::any_of(
-                llvm::seq(First.Head, First.Name.First),
-                [&](TokenId T) { return Code.is(T, "__constant__"); }));
-  }
-
-  /// A new unit may declare it again, in the old way.
-  bool hasOldExtern(const Texture &Of) const {
-    return !Found.first(Of).IsStatic &&
-           llvm::any_of(Found.Textures, [&](const Texture &Other) {
-             return Other.Name == Of.Name &&
-                    llvm::none_of(
-                        Found.declarationsOf(Other),
-                        [](const Declaration &D) { return D.mayDefine(); });
-           });
-  }
-
-  bool isDue(const Texture &Of, Suppressions &Comments) const {
-    const Declaration &First = Found.first(Of);
-    if (Options.Only.empty()
-            ? Options.Settings.strategyFor(Of.Name) == Strategy::Skip ||
-                  Options.Settings.Uses == Runtime::None
-            : !llvm::is_contained(Options.Only, Of.Name))
-      return false;
-    if (!Options.Selects && All.Files[First.File].Selected &&
-        !Comments.isSuppressed(First.place()) && !All.isDead(First.place()) &&
-        (hasOtherForm(Of) || hasOldExtern(Of)))
-      return true;
-    return llvm::any_of(Tracer.trace(Of).Gaps, [&](HandleFlow::Gap Missing) {
-      return All.Files[Missing.At.File].Selected &&
-             !Comments.isSuppressed(Missing.At) &&
-             (!Options.Selects || Options.Selects(Missing.At));
-    });
-  }
-
-  /// The places where the types of its declarations are spelled out.
-  std::vector<Place> spellingsOf(const Texture &Of) const {
-    std::vector<unsigned> Pending;
-    for (const Declaration &Next : Found.declarationsOf(Of))
-      Pending.push_back(Next.Type);
-    std::vector<Place> Result;
-    for (std::set<unsigned> Seen; !Pending.empty();) {
-      const TypeUse &Type = Found.Types[Pending.back()];
-      Pending.pop_back();
-      if (Type.Aliases.empty())
-        Result.push_back(Type.At);
-      for (const unsigned Index : Type.Aliases)
-        if (Seen.insert(Index).second)
-          Pending.push_back(Found.Aliases[Index].Type);
-    }
-    return Result;
-  }
-
-  void makeBatches() {
-    const ArrayRef<Texture> Converted = Found.ConvertedTextures;
-    Suppressions Comments(All);
-    llvm::BitVector IsDue(Converted.size());
-    for (const auto &[Index, Next] : llvm::enumerate(Converted))
-      IsDue[Index] = isDue(Next, Comments);
-    if (IsDue.none())
-      return;
-    llvm::IntEqClasses Same(Converted.size());
-    std::map<Place, unsigned> Owners;
-    for (const auto &[Index, Next] : llvm::enumerate(Converted))
-      for (const Place At : llvm::concat<Place>(
-               spellingsOf(Next),
-               mentionsOf(All, Found, Next, filesSeeing(All, Found, Next))))
-        Same.join(Owners.try_emplace(At, Index).first->second, Index);
-    std::map<unsigned, Batch> ByLeader;
-    for (const unsigned Index : IsDue.set_bits())
-      ByLeader[Same.findLeader(Index)].Due.insert(Converted[Index].Name);
-    for (const auto &[Index, Next] : llvm::enumerate(Converted))
-      if (const auto Into = ByLeader.find(Same.findLeader(Index));
-          Into != ByLeader.end())
-        Into->second.Textures.push_back(
-            {&Next, Tracer.trace(Next),
-             Found.first(Next).IsOnDevice &&
-                 Options.Settings.Uses == Runtime::Shim &&
-                 Options.Settings.strategyFor(Next.Name) !=
-                     Strategy::Parameter});
-    for (Batch &Next : llvm::make_second_range(ByLeader))
-      if (canUndo(Next))
-        Batches.push_back(std::move(Next));
-  }
-
   void leave(const Batch &Failed, Why Is, StringRef Subject = "") {
     for (const Reopened &Next : Failed.Textures)
       if (Failed.Due.contains(Next.Of->Name))
@@ -197,7 +57,7 @@ private:
     undoForms(Edits, Found, Next.Textures);
     std::vector<FileId> Files = Edits.files();
     for (const Reopened &Member : Next.Textures)
-      for (const Place At : spellingsOf(*Member.Of))
+      for (const Place At : spellingsOf(Found, *Member.Of))
         Files.push_back(At.File);
     const auto Fixed = llvm::find_if(
         Files, [&](FileId File) { return !All.Files[File].Editable; });
@@ -255,20 +115,9 @@ private:
     return Result;
   }
 
-  /// Where a name that was undone stands afterwards. Edits that touch are
-  /// joined, so the name may be only a part of one.
-  static Edit undoneName(const FileChange &Undo, const Edit &Name) {
-    const Edit &Joined = *std::prev(llvm::partition_point(
-        Undo.Edits, [&](const Edit &E) { return E.Offset <= Name.Offset; }));
-    const unsigned Start = OffsetMap(Undo.Edits).forward(Name.Offset).Offset +
-                           Joined.Text.find(Name.Text);
-    return {Start, unsigned(Name.Text.size()),
-            Undo.Before.value_or("").substr(Name.Offset, Name.Length)};
-  }
-
   bool isConvertedAgain(const Batch &Next, const Conversion &Done) const {
     return llvm::all_of(Next.Textures, [&](const Reopened &Member) {
-      return llvm::all_of(spellingsOf(*Member.Of), [&](Place At) {
+      return llvm::all_of(spellingsOf(Found, *Member.Of), [&](Place At) {
         const StringRef Path = All.Files[At.File].Path;
         const FileChange *Undo = changeOf(Undone, Path),
                          *Redo = changeOf(Done.Changes, Path);
@@ -281,26 +130,12 @@ private:
     });
   }
 
-  /// The change of the real file that leads to the converted text.
-  Expected<FileChange> compose(FileChange Undo, const FileChange *Redo) const {
-    const ArrayRef<Edit> Planned =
-        Redo ? ArrayRef(Redo->Edits) : ArrayRef<Edit>();
-    std::vector<Edit> Later = Planned.vec();
-    for (const Edit &Name : Names.at(Undo.Path))
-      if (Edit Back = undoneName(Undo, Name);
-          !isTouched(Planned, Back.Offset, Back.Offset + Back.Length))
-        Later.push_back(std::move(Back));
-    if (Error Failure = normalize(std::move(Later)).moveInto(Later))
-      return Failure;
-    addLayout(Undo, Later);
-    dropIdleEdits(Undo);
-    return Undo;
-  }
-
   Error moveChangesBack(Conversion &Done) const {
     for (const FileChange &Undo : Undone) {
+      const FileChange *Redo = changeOf(Done.Changes, Undo.Path);
       Expected<FileChange> Whole =
-          compose(Undo, changeOf(Done.Changes, Undo.Path));
+          netChange(Undo, Names.at(Undo.Path),
+                    Redo ? ArrayRef(Redo->Edits) : ArrayRef<Edit>());
       if (!Whole)
         return Whole.takeError();
       std::erase_if(Done.Changes,
@@ -362,6 +197,27 @@ private:
       });
   }
 
+  bool dropBatchesThatLoseComments(const Conversion &Done) {
+    std::vector<StringRef> Handles;
+    for (const Texture &Next : Found.ConvertedTextures)
+      Handles.emplace_back(Next.Name);
+    return std::erase_if(Batches, [&](const Batch &Next) {
+      for (const Reopened &Member : Next.Textures)
+        for (const FileId File : filesSeeing(All, Found, *Member.Of))
+          if (const FileChange *Change =
+                  changeOf(Done.Changes, All.Files[File].Path);
+              Change && changeOf(Undone, Change->Path))
+            if (const std::optional<unsigned> Line =
+                    lineOfLostComment(*Change, Handles)) {
+              leave(Next, Why::FailsCheck,
+                    "the comment at " + All.describe(File) + ":" +
+                        std::to_string(*Line) + " would be lost");
+              return true;
+            }
+      return false;
+    });
+  }
+
   void moveReportsBack(Conversion &Done) const {
     if (Done.PutsOff)
       Done.PutsOff = [PutsOff = std::move(Done.PutsOff),
@@ -409,6 +265,8 @@ private:
       return Done;
     if (Error Failure = moveChangesBack(*Done))
       return Failure;
+    if (dropBatchesThatLoseComments(*Done))
+      return Done;
     moveReportsBack(*Done);
     dropBrokenBatches(*Done);
     return Done;
@@ -426,7 +284,6 @@ private:
   Sources &All;
   const Survey &Found;
   const ConvertOptions &Options;
-  const HandleTracer Tracer;
   std::vector<Batch> Batches;
   std::vector<FileChange> Undone;
   /// By path, those of the edits that only give a name back.

@@ -2,7 +2,9 @@
 #include "Engine/Reports.h"
 #include "Engine/Step.h"
 #include "Plan/Requests.h"
+#include "Scan/ConvertedCode.h"
 #include "Scan/Suppressions.h"
+#include "Scan/Uses.h"
 
 namespace texmigrate {
 
@@ -54,7 +56,8 @@ TextureConverter::updateConverted(const PlanInputs &Given,
                                   std::vector<Diagnostic> &Problems) {
   std::vector<unsigned> Globals;
   for (const auto &[Index, Next] : llvm::enumerate(Found.ConvertedTextures))
-    if (Found.first(Next).IsOnDevice &&
+    if (Found.first(Next).IsOnDevice && Given.Settings.Uses == Runtime::Shim &&
+        !takesHelper(All, Found, Next) &&
         All.Files[Found.first(Next).File].Selected)
       Globals.push_back(Index);
   std::set<Update> Updates;
@@ -105,11 +108,32 @@ std::vector<Failure> TextureConverter::check(const PlanOptions &Options,
   return validate(Given, Changes, Options.Report);
 }
 
-static std::set<Place> suppressedSites(Sources &All, const Survey &Found) {
+/// The shim's calls do not take the helper's textures, nor the other way round.
+static bool servesOtherRuntime(const Sources &All, const Survey &Found,
+                               const Site &Call, Runtime Uses) {
+  if (!Call.is(ApiKind::Call))
+    return false;
+  const Lexed &Code = All[Call.At.File];
+  const StringRef Name =
+      Code.text(operandOf(Code, Call.At.Token, *Call.Name).Last);
+  auto IsMeant = [&](const Texture &Next) {
+    return Next.Name == Name &&
+           llvm::binary_search(filesSeeing(All, Found, Next), Call.At.File);
+  };
+  const auto Meant = llvm::find_if(Found.ConvertedTextures, IsMeant);
+  return Meant != Found.ConvertedTextures.end() &&
+         takesHelper(All, Found, *Meant) != (Uses == Runtime::None) &&
+         llvm::none_of(Found.Textures, IsMeant);
+}
+
+/// Those that a comment protects, or that this run has no conversion for.
+static std::set<Place> sitesToLeave(Sources &All, const Survey &Found,
+                                    Runtime Uses) {
   Suppressions Comments(All);
   std::set<Place> Result;
   for (const Site &Next : Found.Sites)
-    if (Comments.isSuppressed(Next.At))
+    if (Comments.isSuppressed(Next.At) ||
+        servesOtherRuntime(All, Found, Next, Uses))
       Result.insert(Next.At);
   for (const Place At : Found.Fetches)
     if (Comments.isSuppressed(At))
@@ -137,8 +161,8 @@ TextureConversion TextureConverter::convert(const PlanOptions &Options) {
   const PlanInputs Given{
       All, Found, Grouped, Parsed, Options.Settings, Options.Waived};
   const Step Asked = chooseStep(Given, Options.Only, Options.Selects);
-  const Selection Chosen =
-      selectGroups(Given, Asked.Selects, suppressedSites(All, Found));
+  const Selection Chosen = selectGroups(
+      Given, Asked.Selects, sitesToLeave(All, Found, Options.Settings.Uses));
   std::vector<Diagnostic> Problems;
   const std::set<Update> Updates =
       Options.Selects ? std::set<Update>()

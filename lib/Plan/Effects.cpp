@@ -1,5 +1,5 @@
 #include "Plan/Effects.h"
-#include "Scan/LegacyApi.h"
+#include "Scan/ConvertedCode.h"
 #include "Syntax/Macros.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -43,11 +43,31 @@ static bool isPlainType(const Sources &All, Place Name) {
                                  !isDeclaredByProject(All, Name.File, Text));
 }
 
+/// Whether it is the texture or the member in a call such as `image.bind(...)`.
+static bool isHelperCall(const Sources &All, Place Name) {
+  const Lexed &Code = All[Name.File];
+  const TokenId Member = Code.isAny(Code.prev(Name.Token), {".", "->"})
+                             ? Name.Token
+                             : Code.next(Code.next(Name.Token));
+  if (functionForMember(Code, Member).empty())
+    return false;
+  const ArrayRef<FileId> Files = All.companions(Name.File);
+  // No class of the project's has a member of this name.
+  const std::vector<Place> Uses = All.occurrences(Files, Code.text(Member));
+  return llvm::any_of(Uses,
+                      [&](Place At) { return isHelperHeader(All, At.File); }) &&
+         llvm::all_of(Uses, [&](Place At) {
+           return isHelperHeader(All, At.File) ||
+                  !All[At.File].followsType(At.Token);
+         });
+}
+
 /// One of the library calls that usually stand between a setting and its bind.
 static bool isSetUpCall(const Sources &All, Place Name) {
   const Lexed &Code = All[Name.File];
   const StringRef Text = Code.text(Name.Token);
-  if (Text == "texshim" || Code.is(Code.qualifierOf(Name.Token), "texshim"))
+  if (Text == "texshim" || Code.is(Code.qualifierOf(Name.Token), "texshim") ||
+      isUpdate(Code, Name.Token) || isHelperCall(All, Name))
     return true;
   const bool IsKnown =
       findApi(Text) || isOneOf(Text, {"printf", "memset"}) ||

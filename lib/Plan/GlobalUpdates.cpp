@@ -3,7 +3,7 @@
 #include "Plan/FieldWrites.h"
 #include "Plan/OtherBuilds.h"
 #include "Plan/ReadingLaunches.h"
-#include "Scan/Registrations.h"
+#include "Scan/ConvertedCode.h"
 #include "Scan/Signatures.h"
 #include "llvm/Support/Path.h"
 
@@ -152,6 +152,16 @@ static bool updateOtherLaunches(const PlanInputs &Given, const Texture &Of,
   return AreAll;
 }
 
+/// The kernels in the launches that an update of the texture precedes.
+static std::set<Place> updatedLaunches(const Sources &All,
+                                       ArrayRef<Place> Mentions) {
+  std::set<Place> Kernels;
+  for (const Place At : Mentions)
+    if (const TokenId Kernel = launchAfterUpdate(All[At.File], At.Token))
+      Kernels.insert({At.File, Kernel});
+  return Kernels;
+}
+
 /// Where some write cannot be followed, an update before each launch serves as
 /// well. That needs what the parameter form needs: every launch must be known.
 static std::optional<std::set<Update>>
@@ -178,14 +188,13 @@ planUpdatesAtLaunches(const PlanInputs &Given, const Cluster &Of,
       (Trial.isAccepted() && Threads.Lists.empty()))
     return std::nullopt;
   std::set<Update> Updates;
-  std::set<Place> Updated;
+  std::set<Place> Updated = updatedLaunches(Given.All, Of.Mentions);
   for (const auto &[Open, List] : Threads.Lists)
-    if (List.Is == Threading::List::Launch) {
-      Updated.insert(List.Function);
+    if (List.Is == Threading::List::Launch &&
+        Updated.insert(List.Function).second)
       Updates.insert(updateBeforeLaunch(
           Given.All, List.Function, Given.All[Open.File].closing(Open.Token),
           List.Variable));
-    }
   // Later runs have only tokens to tell that no launch lacks its update.
   if (!updateOtherLaunches(Given, Of.AsOne, Updated, Updates))
     return std::nullopt;
@@ -247,10 +256,8 @@ static bool updateNewLaunches(const PlanInputs &Given, const Texture &Of,
         return D.Namespace != Given.Found.first(Of).Namespace;
       }))
     return false;
-  std::set<Place> Updated;
-  for (const Place At : mentionsOf(All, Found, Of, filesSeeing(All, Found, Of)))
-    if (const TokenId Kernel = launchAfterUpdate(All[At.File], At.Token))
-      Updated.insert({At.File, Kernel});
+  const std::set<Place> Updated = updatedLaunches(
+      All, mentionsOf(All, Found, Of, filesSeeing(All, Found, Of)));
   return !Updated.empty() && updateOtherLaunches(Given, Of, Updated, Updates);
 }
 
@@ -284,6 +291,30 @@ static std::set<Update> planUpdatesAtWrites(const PlanInputs &Given,
   // Other programs of the repository share the shim, and not the texture.
   llvm::erase_if(Files, [&](FileId File) { return !All.Files[File].Editable; });
   return planUpdates(Given, Mentions, Files, Result);
+}
+
+bool mayLackUpdates(const Sources &All, const Survey &Found,
+                    const Texture &Of) {
+  const std::vector<Place> Mentions =
+      mentionsOf(All, Found, Of, filesSeeing(All, Found, Of));
+  if (const std::set<Place> Updated = updatedLaunches(All, Mentions);
+      !Updated.empty()) {
+    const ReadingLaunches Reading = findReadingLaunches(All, Found, Of);
+    return !Reading.AreAll || !llvm::includes(Updated, Reading.Kernels);
+  }
+  return llvm::any_of(Mentions, [&](Place At) {
+    const Lexed &Code = All[At.File];
+    const Use Seen = classifyUse(Code, At.Token);
+    const TokenId Start = Code.qualifiedStart(At.Token),
+                  After = Code.next(Seen.Member);
+    const TokenRange Field{Start, Code.is(After, "[") ? Code.closing(After)
+                                                      : Seen.Member};
+    return Seen.Is == Use::Field && !Code.is(Seen.Member, "channelDesc") &&
+           Code.isAssigned(Field) && !All.isDead(At) &&
+           !isRuntimeHeader(All, At.File) &&
+           !isPublishedInTime(All, At.File, Field,
+                              Code.spell({Start, At.Token}));
+  });
 }
 
 std::set<Update> planUpdatesOfConverted(const PlanInputs &Given,

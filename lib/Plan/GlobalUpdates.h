@@ -19,8 +19,12 @@ std::set<Update> planUpdatesOfGlobal(const PlanInputs &Given, const Cluster &Of,
                                      Sharing Shares, bool MayKnowLaunches,
                                      Verdict &Result);
 
-/// The updates that globals from an earlier run are missing. Rejects a write
-/// that cannot get one.
+/// Whether tokens show a field's assignment, or a launch, that an earlier run's
+/// global has no update for.
+bool mayLackUpdates(const Sources &All, const Survey &Found, const Texture &Of);
+
+/// The updates that the shim's globals from an earlier run are missing. Rejects
+/// a write that cannot get one.
 std::set<Update> planUpdatesOfConverted(const PlanInputs &Given,
                                         const Texture &Of, Verdict &Result);
 

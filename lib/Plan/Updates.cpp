@@ -1,6 +1,6 @@
 #include "Plan/Updates.h"
 #include "Plan/Effects.h"
-#include "Scan/LegacyApi.h"
+#include "Scan/ConvertedCode.h"
 
 namespace texmigrate {
 
@@ -57,17 +57,33 @@ static TokenId endOfAssignment(const Lexed &Code, TokenId Target) {
   return T;
 }
 
+/// The member in `space::name.bind(...)`, where that starts at `T`.
+static TokenId helperMemberAfter(const Lexed &Code, TokenId T) {
+  while (Code.is(T, "::") || (Code.isName(T) && Code.is(Code.next(T), "::")))
+    T = Code.next(T);
+  const TokenId Member = Code.next(Code.next(T));
+  return Code.isName(T) &&
+                 functionForMember(Code, Member).starts_with("cudaBind")
+             ? Member
+             : 0;
+}
+
 /// The arguments of a bind or update of `Object` that starts at `T`.
 static std::optional<CallSyntax> publicationAt(const Lexed &Code, TokenId T,
                                                StringRef Object) {
+  if (const TokenId Member = helperMemberAfter(Code, T))
+    return objectIn(Code, {T, Code.prev(Code.prev(Member))}) == Object
+               ? callAfter(Code, Member)
+               : std::nullopt;
   // Parentheses keep a macro of the same name from expanding.
   const bool IsShielded = Code.is(T, "(") && Code.is(Code.next(T), "texshim");
   for (T = IsShielded ? Code.next(T) : T; Code.isAny(T, {"texshim", "::"});)
     T = Code.next(T);
   const StringRef Name = Code.text(T);
-  if (Code.is(Code.qualifierOf(T), "texshim")
-          ? Name != "update" && !Name.starts_with("bind")
-          : !findApi(Name) || !Name.starts_with("cudaBind"))
+  if (!isUpdate(Code, T) &&
+      (Code.is(Code.qualifierOf(T), "texshim")
+           ? !Name.starts_with("bind")
+           : !findApi(Name) || !Name.starts_with("cudaBind")))
     return std::nullopt;
   const TokenId Open = Code.next(Code.next(T));
   const std::optional<CallSyntax> Call =
@@ -115,8 +131,10 @@ bool isPublishedInTime(const Sources &All, FileId File, TokenRange Write,
   if (const std::optional<Update> Placed =
           placeUpdate(All, File, Write, Object);
       Placed && Placed->Goes == Update::OwnStatement &&
-      Code.is(Code.next(Code.next(Code.next(Placed->Last))), "update") &&
-      publicationAt(Code, Code.next(Placed->Last), Object))
+      isUpdate(Code, Code.calleeOf(
+                         publicationAt(Code, Code.next(Placed->Last), Object)
+                             .value_or(CallSyntax())
+                             .Open)))
     return true;
   for (TokenId T = endOfAssignment(Code, Write.Last);
        T && (!Function || T < Function->Close); T = Code.next(T)) {
@@ -127,7 +145,7 @@ bool isPublishedInTime(const Sources &All, FileId File, TokenRange Write,
                       Code.calleeOf(Call->Open) ? Code.calleeOf(Call->Open)
                                                 : Call->Open))
       return !followsInclude(Code, T) &&
-             (Code.is(Code.calleeOf(Call->Open), "update") ||
+             (isUpdate(Code, Code.calleeOf(Call->Open)) ||
               !launchesIn(All, File, Call->Open + 1, Call->Close));
     if (llvm::is_contained(samplerFields(), Code.text(T)) &&
         Code.isAny(Code.prev(T), {".", "->"})) {
@@ -225,7 +243,7 @@ Update updateBeforeLaunch(const Sources &All, Place Kernel, TokenId Close,
 TokenId launchAfterUpdate(const Lexed &Code, TokenId Object) {
   const TokenId Open = Code[Object].Bracket, Before = Code.prev(Open);
   TokenId T = Code.next(Code.closing(Open));
-  if (!Code.is(Code.is(Before, ")") ? Code.prev(Before) : Before, "update") ||
+  if (!isUpdate(Code, Code.is(Before, ")") ? Code.prev(Before) : Before) ||
       !Code.is(T, ","))
     return 0;
   while (T && !Code.isAny(T, {";", "{", "}"}) && !Code.opensLaunch(T))

@@ -1,6 +1,7 @@
 #include "Rewrite/Undo.h"
-#include "Scan/Registrations.h"
+#include "Scan/ConvertedCode.h"
 #include "Scan/Uses.h"
+#include "Syntax/Macros.h"
 
 namespace texmigrate {
 
@@ -39,6 +40,15 @@ static void removeExternMark(Editor &Edits, const Declaration &Declared) {
                {If.First, Code.directiveOf(Close + 2).Tokens.Last});
 }
 
+static void removeOwner(Editor &Edits, FileId File, TokenRange Type) {
+  const Lexed &Code = Edits.All[File];
+  const TokenRange Owner = withOwner(Code, Type);
+  if (Owner.First == Type.First)
+    return;
+  Edits.remove(File, {Owner.First, Code.prev(Type.First)});
+  Edits.replace(File, Code.end(Owner.Last) - 1, Code.end(Owner.Last), "");
+}
+
 static void undoDeclaration(Editor &Edits, const Survey &Found,
                             const Declaration &Declared) {
   const FileId File = Declared.File;
@@ -49,11 +59,21 @@ static void undoDeclaration(Editor &Edits, const Survey &Found,
       Edits.removeWord({File, T});
     if (const std::optional<CallSyntax> Words = callAfter(Code, T);
         Words && Code.is(T, "TEXSHIM_LINKAGE"))
-      Edits.replace(File, {T, Words->Close},
-                    Code.spell({Code.next(Words->Open), Words->Close - 1}));
+      Edits.replace(
+          File, {T, Words->Close},
+          Code.Source.slice(Code.end(Words->Open), Code[Words->Close].Offset));
   }
+  if (!Declared.Separator)
+    removeOwner(Edits, File, Found.Types[Declared.Type].Whole);
+  if (Code.is(Code.next(Declared.Initializer.First), "BoundCudaGlobal"))
+    Edits.replace(File, Code.end(Code.prev(Declared.Initializer.First)),
+                  Code.end(Declared.Initializer.Last), "");
   removeExternMark(Edits, Declared);
-  const TokenId Macro = registrationOf(Edits.All, Declared, "TEXSHIM_REGISTER");
+  const TokenId Macro =
+      registrationOf(Edits.All, Declared,
+                     takesHelper(Edits.All, Found, Found.Types[Declared.Type])
+                         ? "BOUND_CUDA_GLOBAL"
+                         : "TEXSHIM_REGISTER");
   if (!Macro)
     return;
   const CallSyntax List = callAfter(Code, Macro).value_or(CallSyntax());
@@ -66,20 +86,51 @@ static void undoDeclaration(Editor &Edits, const Survey &Found,
                           ")");
 }
 
-static void removeUpdates(Editor &Edits, const Survey &Found,
-                          const Texture &Of) {
+/// Whether a conversion may have written the update at `Call`: one that follows
+/// a statement about the texture, and has no comment.
+static bool isUsualUpdate(const Editor &Edits, Place Object, TokenRange Call) {
+  const Sources &All = Edits.All;
+  const Lexed &Code = All[Object.File];
+  const TokenId Before = Code.prev(Call.First), End = Code.next(Call.Last);
+  if (!Code.is(End, ";") || !Code.isAny(Before, {";", ",", "}"}))
+    return false;
+  const StringRef Above =
+      Code.Source.slice(Code.end(Before), Code[Call.First].Offset);
+  const unsigned LineEnd =
+      Edits.startsLine({Object.File, Call.First})
+          ? Edits.endOfLineAfter({Object.File, End}).value_or(0)
+          : 0;
+  if (Above.split('\n').second.contains('/') ||
+      Code.Source
+          .slice(Code[Call.First].Offset, std::max(LineEnd, Code.end(End)))
+          .contains('/'))
+    return false;
+  const TokenId Start = Code.wholeStatementStart(
+      Code.is(Before, "}") ? Code.scopeOf(Before).Open : Code.prev(Before));
+  return llvm::any_of(llvm::seq(Start, Before), [&](TokenId T) {
+    return Code.is(T, All.text(Object)) ||
+           (Code.isName(T) && mayStandFor(All, All.companions(Object.File),
+                                          Code.text(T), {".", "->"}));
+  });
+}
+
+/// The others are someone's own, and do no harm to a texture on the host.
+static void removeUsualUpdates(Editor &Edits, const Survey &Found,
+                               const Texture &Of) {
   const Sources &All = Edits.All;
   for (const Place At :
        mentionsOf(All, Found, Of, filesSeeing(All, Found, Of))) {
     const Lexed &Code = All[At.File];
-    const TokenId Callee = Code.calleeOf(Code[At.Token].Bracket),
-                  Start = Code.qualifiedStart(Callee),
-                  Close = Code.next(At.Token);
-    if (Code.is(Callee, "update") && Code.is(Start, "texshim") &&
-        Code.is(Close, ")") && Code.is(Code.next(Close), ";") &&
-        Code.isAny(Code.prev(Start), {";", ",", "}"}))
-      removeStatement(Edits, At.File, {Start, Close});
+    const TokenId Callee = Code.calleeOf(Code[At.Token].Bracket);
+    const TokenRange Call{Code.qualifiedStart(Callee), Code.next(At.Token)};
+    if (isUpdate(Code, Callee) && Code.is(Call.Last, ")") &&
+        isUsualUpdate(Edits, At, Call))
+      removeStatement(Edits, At.File, Call);
   }
+}
+
+static unsigned endOfBlanks(StringRef Text, unsigned Offset) {
+  return Text.size() - Text.substr(Offset).ltrim(" \t\r\n\\").size();
 }
 
 static void removeItems(Editor &Edits, Place Open,
@@ -103,7 +154,8 @@ static void removeItems(Editor &Edits, Place Open,
     const TokenId After = Code.next(Item.Last), Comma = Code.prev(Item.First);
     unsigned Start = Code[Item.First].Offset;
     if (!FollowsKept)
-      End = Code.is(After, ",") ? Code[Code.next(After)].Offset : End;
+      End =
+          Code.is(After, ",") ? endOfBlanks(Code.Source, Code.end(After)) : End;
     else if (Code.Source.slice(Code.end(Comma), Start)
                  .trim(" \t\r\n\\")
                  .empty())
@@ -168,7 +220,7 @@ static void undoFetchType(Editor &Edits, const Survey &Found,
       (Code.is(Seen.Callee, "tex2Dgather") ||
        namesOwnType(Edits.All, Found, Found.Types[Declared.Type],
                     Code.spell({Type.First + 1, Type.Last - 1}))))
-    Edits.replace(At.File, Type, "");
+    Edits.remove(At.File, Type);
 }
 
 void undoForms(Editor &Edits, const Survey &Found,
@@ -178,7 +230,7 @@ void undoForms(Editor &Edits, const Survey &Found,
     for (const Declaration &Declared : Found.declarationsOf(*Next.Of))
       undoDeclaration(Edits, Found, Declared);
     if (!Next.StaysGlobal && Found.first(*Next.Of).IsOnDevice)
-      removeUpdates(Edits, Found, *Next.Of);
+      removeUsualUpdates(Edits, Found, *Next.Of);
     qualifyUses(Edits, Found, Next);
     for (const Place At : Next.Flow.Uses)
       undoFetchType(Edits, Found, Found.first(*Next.Of), At);
@@ -187,121 +239,6 @@ void undoForms(Editor &Edits, const Survey &Found,
   }
   for (const auto &[Open, Firsts] : Lists)
     removeItems(Edits, Open, Firsts);
-}
-
-namespace {
-
-class NameRestorer {
-public:
-  NameRestorer(Editor &Edits, const Survey &Found, ArrayRef<Reopened> Textures)
-      : Edits(Edits), All(Edits.All), Found(Found) {
-    for (const Reopened &Next : Textures) {
-      Open.insert(Next.Of);
-      llvm::append_range(Files, filesSeeing(All, Found, *Next.Of));
-    }
-    std::vector<StringRef> Names = removedFunctions();
-    Names.insert(Names.end(), {"textureReference", "surfaceReference"});
-    for (const StringRef Name : Names) {
-      const Api &Old = *findApi(Name);
-      StringRef New = Old.Replacement;
-      New.consume_front("texshim::");
-      OldNames[New] = Name;
-      // Pointers and names cross between units that share no header.
-      if (Old.Kind != ApiKind::Call)
-        llvm::append_range(Files, All.filesMentioning(New));
-    }
-    sortUnique(Files);
-    llvm::erase_if(Files, [&](FileId File) {
-      return !All.Files[File].Editable || !isCFamily(All.Files[File].Kind) ||
-             isShimHeader(All.Files[File].Path);
-    });
-  }
-
-  void run() {
-    findSettled();
-    for (const auto &[Index, Type] : llvm::enumerate(Found.Types))
-      if (Type.Converted && Type.Aliases.empty() &&
-          !SettledTypes.contains(Index) &&
-          llvm::binary_search(Files, Type.At.File) && !isHandleOfSettled(Type))
-        rename(Type.At, Type.IsSurface ? "surface" : "texture");
-    for (const auto &[New, Old] : OldNames)
-      for (const Place At : All.occurrences(Files, New))
-        if (findApi(Old)->Kind == ApiKind::DriverCall)
-          Edits.replace(At, Old);
-        else if (!servesSettled(At, *findApi(Old)))
-          rename(At, Old);
-  }
-
-private:
-  void settle(unsigned Type) {
-    if (SettledTypes.insert(Type).second)
-      for (const unsigned Index : Found.Types[Type].Aliases)
-        settle(Found.Aliases[Index].Type);
-  }
-
-  void findSettled() {
-    for (const Texture &Next : Found.ConvertedTextures)
-      if (!Open.contains(&Next))
-        for (const Declaration &Declared : Found.declarationsOf(Next)) {
-          settle(Declared.Type);
-          if (llvm::binary_search(Files, Declared.File))
-            SettledNames.insert(Next.Name);
-        }
-    for (const Texture *Next : Open)
-      SettledNames.erase(Next->Name);
-  }
-
-  bool isHandleOfSettled(const TypeUse &Type) const {
-    const Lexed &Code = All[Type.At.File];
-    const TokenId After = Code.next(Type.Whole.Last);
-    return Code[Type.At.Token].Bracket &&
-           SettledNames.contains(handleNameOf(
-               Code,
-               {Type.Whole.First, Code.isName(After) ? After : Type.Whole.Last},
-               /*IsParameter=*/true));
-  }
-
-  bool servesSettled(Place At, const Api &Old) const {
-    const Lexed &Code = All[At.File];
-    return Old.Kind == ApiKind::Call &&
-           SettledNames.contains(
-               Code.text(operandOf(Code, At.Token, Old).Last));
-  }
-
-  void rename(Place At, StringRef Old) {
-    const Lexed &Code = All[At.File];
-    TokenRange Name{Code.qualifierOf(At.Token), At.Token};
-    if (const Scope &Around = Code.scopeOf(At.Token);
-        Around.Is == Scope::Namespace && Code.is(Around.Name, "texshim") &&
-        Around.Close == At.Token + 2)
-      return Edits.replace(At.File, {Around.Head, Around.Close},
-                           "struct " + Old + ";");
-    if (!Code.is(Name.First, "texshim") || Edits.isGone(At))
-      return;
-    // Parentheses kept a macro of the project from expanding.
-    if (Code.is(Code.prev(Name.First), "(") &&
-        Code.is(Code.next(Name.Last), ")") &&
-        Code.is(Code.next(Code.next(Name.Last)), "("))
-      Name = {Code.prev(Name.First), Code.next(Name.Last)};
-    Edits.replace(At.File, Name, Old);
-  }
-
-  Editor &Edits;
-  const Sources &All;
-  const Survey &Found;
-  std::set<const Texture *> Open;
-  std::vector<FileId> Files;
-  std::map<StringRef, StringRef> OldNames;
-  /// Of the converted textures that stay as they are.
-  std::set<StringRef> SettledNames;
-  std::set<unsigned> SettledTypes;
-};
-
-} // namespace
-
-void undoNames(Editor &Edits, const Survey &Found,
-               ArrayRef<Reopened> Textures) {
-  NameRestorer(Edits, Found, Textures).run();
 }
 
 } // namespace texmigrate

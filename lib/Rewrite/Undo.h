@@ -24,8 +24,9 @@ bool canUndoForm(const Sources &All, const Survey &Found, const Texture &Of);
 /// fetches, storage, registrations and updates.
 void undoForms(Editor &Edits, const Survey &Found, ArrayRef<Reopened> Textures);
 
-/// Gives the shim's types and functions their old names in the code that may
-/// handle the textures, except where they serve another texture by name.
+/// Gives the types and functions of the shim or helper their old names in the
+/// code that may handle the textures, except where they serve another texture
+/// by name.
 void undoNames(Editor &Edits, const Survey &Found, ArrayRef<Reopened> Textures);
 
 } // namespace texmigrate

@@ -1,4 +1,5 @@
 #include "Scan/Declarations.h"
+#include "Scan/ConvertedCode.h"
 #include "Syntax/Macros.h"
 #include "llvm/ADT/IntEqClasses.h"
 
@@ -52,8 +53,9 @@ public:
 private:
   /// Returns the token after the type and its specifiers.
   TokenId readSpecifiers() {
-    Common.Head = Words.readBefore(Use.Whole.First);
-    const TokenId After = Words.readFrom(Code.next(Use.Whole.Last));
+    const TokenRange Type = withOwner(Code, Use.Whole);
+    Common.Head = Words.readBefore(Type.First);
+    const TokenId After = Words.readFrom(Code.next(Type.Last));
     static_cast<Specifiers &>(Common) = Words.Found;
     for (const unsigned Index : Use.Aliases) {
       Common.IsExtern |= Found.Aliases[Index].IsExtern;
@@ -164,7 +166,8 @@ private:
     if (!Code.isAny(First, {"(", "{", "="}))
       return true;
     TokenId Open = Code.is(First, "=") ? Code.next(First) : First;
-    if (Code.text(Code.qualifiedStart(Open)) == Code.text(Use.At.Token)) {
+    if (Code.isAny(Code.qualifiedStart(Open),
+                   {Code.text(Use.At.Token), "BoundCudaGlobal"})) {
       Open = Code.next(Open);
       Open = Code.is(Open, "<") ? Code.next(Code.closingAngle(Open)) : Open;
     }

@@ -2,7 +2,6 @@
 // and launches.
 
 #include "Scan/HandleTrace.h"
-#include "Scan/KernelUses.h"
 #include "Syntax/Macros.h"
 
 namespace texmigrate {
@@ -38,8 +37,9 @@ void HandleTracer::Trace::followTaker(StringRef Name, Taker &Next) {
     if (!Found.Others->isForeign(At))
       (Handle ? Next.With : Next.Without).push_back(std::move(Declared));
   }
-  // The calls of an operator do not name it.
-  if (Name == "operator" || Next.With.empty())
+  if (Name == "operator")
+    return checkFunctorCalls(Next);
+  if (Next.With.empty())
     return;
   llvm::erase_if(Next.Without, [&](const Signature &Declared) {
     const bool IsOld = isOldPrototype(Declared, Next);
@@ -48,29 +48,25 @@ void HandleTracer::Trace::followTaker(StringRef Name, Taker &Next) {
     return IsOld;
   });
   sortUnique(Users);
-  std::vector<Place> Others;
-  bool IsLaunched = false, HasNamesake = false;
+  std::vector<Place> Others, Variables;
   for (const Place At : All.occurrences(Users, Name)) {
     const Lexed &Code = All[At.File];
     if (!Code.isCode(At.Token) || Found.Others->isForeign(At) ||
-        Code.isInUsingDeclaration(At.Token))
+        isRuntimeHeader(All, At.File) || Code.isInUsingDeclaration(At.Token) ||
+        signatureAt(All, At))
       continue;
-    if (const std::optional<Signature> Declared = signatureAt(All, At)) {
-      HasNamesake |= !handleOf(*Declared);
-    } else if (const std::optional<CallSyntax> Call =
-                   callAfter(Code, At.Token)) {
-      IsLaunched |= followCall(At, *Call, Next) && Call->ConfigOpen;
-    } else if (declaresVariable(Code, At.Token)) {
-      HasNamesake = true;
-    } else if (!Code.isAny(Code.prev(At.Token), {".", "->"}) &&
-               !Code.is(Code.next(At.Token), "::")) {
+    if (const std::optional<CallSyntax> Call = callAfter(Code, At.Token))
+      Next.IsLaunched |= followCall(At, *Call, Next) && Call->ConfigOpen;
+    else if (declaresVariable(Code, At.Token) && !isLaunchedByAddress(At))
+      Variables.push_back(At);
+    else if (!Code.isAny(Code.prev(At.Token), {".", "->"}) &&
+             !Code.is(Code.next(At.Token), "::"))
       Others.push_back(At);
-      IsLaunched |= arrayLaunchOf(All, At).has_value();
-    }
   }
-  if (!HasNamesake && isKernel(Next.With.front()))
+  if (isKernel(Next.With.front()))
     for (const Place At : Others)
-      followAddress(At, IsLaunched, Next);
+      if (!mayNameOther(At, Next, Variables))
+        followAddress(At, Next);
 }
 
 size_t HandleTracer::Trace::handlesIn(const Signature &Function) const {
@@ -102,80 +98,36 @@ bool HandleTracer::Trace::isOldPrototype(const Signature &Declared,
                        });
 }
 
-/// A launch through the address passes too few arguments, and still compiles.
-void HandleTracer::Trace::followAddress(Place At, bool IsLaunched,
-                                        Taker &Next) {
-  const Lexed &Code = All[At.File];
-  if (isOnlyInspected(All.unit(All.Files.unitsOf(At.File).front()), At))
-    return;
-  if (const std::optional<ArrayLaunch> Launch = arrayLaunchOf(All, At)) {
-    const SmallVector<TokenRange, 4> Values =
-        Code.items(Launch->Array, Code.closing(Launch->Array), true);
-    const TokenRange Handle = handleAmong(At.File, Values, Next.With.front());
-    Next.IsCalled = true;
-    if (const TokenRange Holder =
-            Handle ? declarationOfHandle(Code, Handle) : TokenRange()) {
-      Next.Items[{At.File, Launch->Array}] = Handle;
-      Holders[{At.File, Holder.Last}] = All.text(At);
-    } else if (Values.size() < Next.With.front().Parameters.size()) {
-      addGap(Gap::NoArgument, At);
-    } else {
-      Next.IsHandMade = true;
-    }
-    return;
-  }
-  const Scope *Body = Code.enclosing(At.Token, Scope::Function);
-  const bool HasObjectNearby =
-      Body && llvm::any_of(llvm::seq(Body->Head, Body->Close),
-                           [&](TokenId T) { return isPlainHandle(Code, T); });
-  if (IsLaunched && !HasObjectNearby)
-    Next.Doubts.push_back({Gap::Address, At});
-  else
-    Next.IsHandMade = true;
-}
-
-/// For a kernel that takes the handle under another name.
-void HandleTracer::Trace::checkArraysOf(StringRef Kernel) {
-  if (Kernel.empty() || Takers.contains(Kernel) ||
-      !CheckedKernels.insert(Kernel).second)
-    return;
-  const std::vector<Signature> Declared = signaturesNamed(All, Within, Kernel);
-  for (const Place At : All.occurrences(Within, Kernel)) {
-    const Lexed &Code = All[At.File];
-    const std::optional<ArrayLaunch> Launch = arrayLaunchOf(All, At);
-    if (Launch && Declared.size() == 1 &&
-        Code.items(Launch->Array, Code.closing(Launch->Array), true).size() <
-            Declared.front().Fewest)
-      addGap(Gap::NoArgument, At);
-  }
-}
-
-/// Whether the code has objects other than the handles of converted textures.
-bool HandleTracer::Trace::hasOwnObjects() const {
-  return llvm::any_of(
-      llvm::concat<Place>(All.occurrences(Within, "cudaTextureObject_t"),
-                          All.occurrences(Within, "cudaSurfaceObject_t")),
-      [&](Place At) {
-        const Lexed &Code = All[At.File];
-        const TokenId Name = Code.next(At.Token);
-        return Code[At.Token].Bracket
-                   ? !isHandle(Code,
-                               {At.Token, Code.isName(Name) ? Name : At.Token})
-                   : !Code.text(Name).contains(HandleSuffix);
-      });
-}
-
-/// A handle that is taken outside a launch may get anywhere.
 void HandleTracer::Trace::settleDoubts() {
   for (Taker &Next : llvm::make_second_range(Takers)) {
+    if (!Next.Addresses.empty())
+      settleAddresses(Next);
     if (!Next.Doubts.empty())
-      Next.IsHandMade |= HasStrayHandle || hasOwnObjects();
-    if (!HasStrayHandle)
-      for (const Gap Missing : Next.Doubts)
-        addGap(Missing.Is, Missing.At);
+      Next.IsHandMade |= !Strays.empty() || !ownObjects().empty();
+    if (Strays.empty())
+      for (const Place At : Next.Doubts)
+        addGap(Gap::NoArgument, At);
     // Nothing tells it from a function for objects of the user's own.
     Next.IsHandMade |= !Next.IsCalled;
   }
+}
+
+bool HandleTracer::Trace::mayHideArguments(
+    const Lexed &Code, ArrayRef<TokenRange> Arguments) const {
+  return llvm::any_of(Arguments, [&](TokenRange Item) {
+    return Code.isAny(Item.Last, {"...", "__VA_ARGS__"}) ||
+           !All.macrosNamed(Within, Code.text(Item.First)).empty();
+  });
+}
+
+/// Whether the arguments would fit if they had all the function's handles.
+bool HandleTracer::Trace::lacksHandles(FileId File,
+                                       ArrayRef<TokenRange> Arguments,
+                                       const Signature &Function) const {
+  const size_t Passed = llvm::count_if(
+      Arguments, [&](TokenRange Item) { return mayBeHandle(File, Item); });
+  return Passed < handlesIn(Function) &&
+         Function.takes(Arguments.size() - Passed + handlesIn(Function));
 }
 
 bool HandleTracer::Trace::mayBeHandle(FileId File, TokenRange Argument) const {
@@ -226,7 +178,7 @@ bool HandleTracer::Trace::followCall(Place At, const CallSyntax &Call,
   const Lexed &Code = All[At.File];
   const SmallVector<TokenRange, 4> Arguments =
       Code.items(Call.Open, Call.Close, true);
-  const size_t Passed = llvm::count_if(
+  const bool PassesAny = llvm::any_of(
       Arguments, [&](TokenRange Item) { return mayBeHandle(At.File, Item); });
   bool Fits = false, LacksHandles = false, IsInReach = false;
   for (const Signature &Function : Next.With) {
@@ -241,12 +193,11 @@ bool HandleTracer::Trace::followCall(Place At, const CallSyntax &Call,
     }
     IsInReach = true;
     Fits |= Function.takes(Arguments.size());
-    LacksHandles |=
-        Passed < handlesIn(Function) &&
-        Function.takes(Arguments.size() - Passed + handlesIn(Function));
+    LacksHandles |= lacksHandles(At.File, Arguments, Function);
   }
   if (!IsInReach || llvm::any_of(Next.Without, [&](const Signature &Other) {
-        return mayReach(At, Call, Other) && Other.takes(Arguments.size());
+        return Other.takes(Arguments.size()) &&
+               mayCallNamesake(At, Call, Other);
       }))
     return false;
   if (!Call.ConfigOpen &&
@@ -257,15 +208,11 @@ bool HandleTracer::Trace::followCall(Place At, const CallSyntax &Call,
   if (hasOwnDeclaration(At, Next) || isLocalVariable(At))
     return false;
   Next.IsCalled = true;
-  const bool MayHideArguments = llvm::any_of(Arguments, [&](TokenRange Item) {
-    return Code.isAny(Item.Last, {"...", "__VA_ARGS__"}) ||
-           !All.macrosNamed(Within, Code.text(Item.First)).empty();
-  });
-  if (!LacksHandles && (!Call.ConfigOpen || Fits || Passed)) {
+  if (!LacksHandles && (!Call.ConfigOpen || Fits || PassesAny)) {
     Next.IsHandMade |= Fits;
     Result.HasStandIns |= Fits;
-  } else if (MayHideArguments) {
-    Next.Doubts.push_back({Gap::NoArgument, At});
+  } else if (mayHideArguments(Code, Arguments)) {
+    Next.Doubts.push_back(At);
   } else {
     addGap(Gap::NoArgument, At);
   }

@@ -1,9 +1,11 @@
 // The state of tracing one texture's handle. Handles.cpp follows the texture's
-// name, and HandleCalls.cpp the names of the functions that take it.
+// name, HandleCalls.cpp the names of the functions that take it, and the other
+// Handle*.cpp files what these two cannot tell by a name alone.
 
 #ifndef TEXMIGRATE_SCAN_HANDLETRACE_H
 #define TEXMIGRATE_SCAN_HANDLETRACE_H
 
+#include "Scan/ConvertedCode.h"
 #include "Scan/Handles.h"
 #include "Scan/Signatures.h"
 #include "Scan/Uses.h"
@@ -27,7 +29,10 @@ class HandleTracer::Trace {
 public:
   Trace(const HandleTracer &Shared, const Texture &Of)
       : Shared(Shared), All(Shared.All), Found(Shared.Found), Of(Of),
-        Within(filesSeeing(All, Found, Of)) {}
+        Within(filesSeeing(All, Found, Of)) {
+    llvm::erase_if(Within,
+                   [&](FileId File) { return isRuntimeHeader(All, File); });
+  }
 
   HandleFlow run();
 
@@ -39,9 +44,10 @@ private:
     std::map<Place, TokenRange> Items;
     std::vector<Place> Uses;
     std::set<StringRef> Neighbours; ///< The takers that it calls, or call it.
-    /// Uses that lack the handle, unless it gets there in a way of the user's.
-    std::vector<Gap> Doubts;
-    bool IsCalled = false;
+    /// Calls that lack the handle, unless a macro among their arguments has it.
+    std::vector<Place> Doubts;
+    std::vector<Place> Addresses; ///< Those whose launches are not in sight.
+    bool IsCalled = false, IsLaunched = false;
     /// A conversion would not have written it so, or it may be the user's own.
     bool IsHandMade = false;
   };
@@ -49,6 +55,7 @@ private:
   struct Local {
     StringRef TakerName; ///< Empty if it is not the handle.
     bool IsPlain = false;
+    bool MayBeFetched = false;
   };
 
   void addGap(Gap::Kind Is, Place At);
@@ -64,10 +71,11 @@ private:
   void followTaker(StringRef Name, Taker &Next);
   size_t handlesIn(const Signature &Function) const;
   bool isOldPrototype(const Signature &Declared, const Taker &Next) const;
-  void followAddress(Place At, bool IsLaunched, Taker &Next);
-  void checkArraysOf(StringRef Kernel);
-  bool hasOwnObjects() const;
   void settleDoubts();
+  bool mayHideArguments(const Lexed &Code,
+                        ArrayRef<TokenRange> Arguments) const;
+  bool lacksHandles(FileId File, ArrayRef<TokenRange> Arguments,
+                    const Signature &Function) const;
   bool mayBeHandle(FileId File, TokenRange Argument) const;
   bool mayReach(Place At, const CallSyntax &Call,
                 const Signature &Function) const;
@@ -79,11 +87,28 @@ private:
   bool isLocalVariable(Place Name) const;
   bool hasOwnDeclaration(Place Call, const Taker &Next) const;
 
+  bool isLaunchedByAddress(Place Kernel) const;
+  void followAddress(Place At, Taker &Next);
+  void checkLaunchesOf(StringRef Kernel);
+  std::vector<Place> ownObjects() const;
+  bool isNearAny(Place Address, ArrayRef<Place> Objects) const;
+  void settleAddresses(Taker &Next);
+
+  void checkFunctorCalls(const Taker &Operators);
+
+  bool mayBeFetched(Place Variable) const;
+  bool isVisible(Place Variable, Place Mention, const Scope &Body,
+                 Place Site) const;
+  bool mayMeanNamesake(Place Mention, const Scope &Body, Place Site) const;
+  bool mayCallNamesake(Place At, const CallSyntax &Call,
+                       const Signature &Other) const;
+  bool mayNameOther(Place At, const Taker &Next,
+                    ArrayRef<Place> Variables) const;
+
   bool isSurplus(FileId File, ArrayRef<TokenRange> Arguments,
                  ArrayRef<Signature> Functions) const;
   StringRef takerOf(Place At);
   bool isPassedAsTyped(Place At) const;
-  bool mayMeanNamesake(const Scope &Body, Place Site) const;
   void followObject(Place At, StringRef Callee);
   void followMention(Place At);
   bool isOverloaded(StringRef Fetch) const;
@@ -93,14 +118,14 @@ private:
   const Sources &All;
   const Survey &Found;
   const Texture &Of;
-  const std::vector<FileId> Within;
+  std::vector<FileId> Within;
   std::map<StringRef, Taker> Takers;
   std::map<const Scope *, Local> Locals; ///< By the function's body.
   /// The kernels whose arrays point to a handle, by the end of its declaration.
   std::map<Place, StringRef> Holders;
   std::set<StringRef> CheckedKernels;
-  bool HasGlobalNamesake = false, HasMemberNamesake = false;
-  bool HasStrayHandle = false;
+  std::vector<Place> Namesakes; ///< Global variables and members.
+  std::vector<Place> Strays;    ///< Handles that are taken outside launches.
   HandleFlow Result;
 };
 

@@ -11,7 +11,8 @@ static bool isPlainParameter(const Lexed &Code, TokenRange Item) {
 
 std::string withoutDefaults(StringRef Type) {
   StringRef Rest = Type;
-  if (!Rest.starts_with("texshim::") || !Rest.consume_back(">"))
+  if ((!Rest.starts_with("texshim::") && !Rest.starts_with("BoundCuda")) ||
+      !Rest.consume_back(">"))
     return Type.str();
   auto Drop = [&](std::initializer_list<StringRef> Defaults, size_t Position) {
     const auto [Before, Last] = Rest.rsplit(',');
@@ -81,7 +82,7 @@ HandleFlow HandleTracer::Trace::run() {
     followMention(At);
   settleDoubts();
   keepHandMadeLists();
-  Result.HasNamesake = HasGlobalNamesake || HasMemberNamesake;
+  Result.HasNamesake = !Namesakes.empty();
   for (const Taker &Next : llvm::make_second_range(Takers))
     if (!Next.IsHandMade) {
       Result.Items.insert(Next.Items.begin(), Next.Items.end());
@@ -97,8 +98,13 @@ void HandleTracer::Trace::addGap(Gap::Kind Is, Place At) {
 
 bool HandleTracer::Trace::isOwnType(const TypeUse &Type,
                                     StringRef Spelled) const {
-  return withoutDefaults(All[Type.At.File].spell(Type.Whole)) ==
-             withoutDefaults(Spelled) ||
+  const Lexed &Code = All[Type.At.File];
+  std::string Own = Code.spell(Type.Whole);
+  // One token may close both the type and its owner.
+  if (const TokenRange Owner = withOwner(Code, Type.Whole);
+      Owner.First != Type.Whole.First && Owner.Last == Type.Whole.Last)
+    Own.pop_back();
+  return withoutDefaults(Own) == withoutDefaults(Spelled) ||
          llvm::any_of(Type.Aliases, [&](unsigned Index) {
            return isOwnType(Found.Types[Found.Aliases[Index].Type], Spelled);
          });
@@ -140,10 +146,11 @@ bool HandleTracer::Trace::readDeclaration(Place At) {
       signatureAt(All, {At.File, ownerOfList(Code, Open)});
   if (!declaresVariable(Code, At.Token)) {
     // A macro may declare it, as in DECLARE(name).
-    HasGlobalNamesake |=
+    if (const StringRef Macro = Code.text(Code.calleeOf(Open));
         !Function && Code.scopeOf(At.Token).holdsGlobals() &&
         Code.isWholeArgument({At.Token, At.Token}) &&
-        !Code.text(Code.calleeOf(Open)).starts_with("TEXSHIM_");
+        !Macro.starts_with("TEXSHIM_"))
+      Namesakes.push_back(At);
     return false;
   }
   if (Function && handleOf(*Function).Last == At.Token) {
@@ -160,10 +167,9 @@ bool HandleTracer::Trace::readDeclaration(Place At) {
         Locals.try_emplace(Function ? Function->Body : Body);
     if (!IsNew && Known->first && !Known->second.TakerName.empty())
       Takers[Known->second.TakerName].IsHandMade = true;
-  } else if (Code.scopeOf(At.Token).Is == Scope::Class) {
-    HasMemberNamesake = true;
+    Known->second.MayBeFetched |= mayBeFetched(At);
   } else {
-    HasGlobalNamesake = true;
+    Namesakes.push_back(At);
   }
   return true;
 }
@@ -283,13 +289,6 @@ bool HandleTracer::Trace::isPassedAsTyped(Place At) const {
              : llvm::all_of(Macros, FetchesFromIt);
 }
 
-bool HandleTracer::Trace::mayMeanNamesake(const Scope &Body, Place Site) const {
-  const Lexed &Code = All[Site.File];
-  return HasGlobalNamesake ||
-         (HasMemberNamesake && (Code.qualifierOf(Body.Name) ||
-                                Code.enclosing(Site.Token, Scope::Class)));
-}
-
 /// In `name.object()`, the name may be that of another texture.
 void HandleTracer::Trace::followObject(Place At, StringRef Callee) {
   const Lexed &Code = All[At.File];
@@ -298,17 +297,21 @@ void HandleTracer::Trace::followObject(Place At, StringRef Callee) {
   if (const auto Holder = Holders.find({At.File, Code.next(Close)});
       Holder != Holders.end())
     Callee = Holder->second;
-  HasStrayHandle |= Callee.empty();
-  if (Callee.empty())
-    return checkArraysOf(
-        Code.text(functionCalledAt(Code, Code[At.Token].Bracket)));
+  if (Callee.empty()) {
+    const TokenId Function = functionCalledAt(Code, Code[At.Token].Bracket);
+    Strays.push_back(At);
+    return checkLaunchesOf(Code.text(Function));
+  }
+  const bool HasGlobalNamesake = llvm::any_of(Namesakes, [&](Place Variable) {
+    return All[Variable.File].scopeOf(Variable.Token).Is != Scope::Class;
+  });
   Takers[Callee].IsHandMade |=
       Start != At.Token
           ? HasGlobalNamesake && Code.spell({Start, At.Token}) !=
                                      "::" + Found.first(Of).Namespace + Of.Name
           : llvm::any_of(functionsAround(At), [&](const auto &Around) {
               return Locals.contains(Around.first) ||
-                     mayMeanNamesake(*Around.first, Around.second);
+                     mayMeanNamesake(At, *Around.first, Around.second);
             });
 }
 
@@ -321,8 +324,10 @@ void HandleTracer::Trace::followMention(Place At) {
     return followObject(At, Callee);
   for (const auto &[Body, Site] : functionsAround(At)) {
     const auto Declared = Locals.find(Body);
-    if (Declared == Locals.end()) {
-      if (!mayMeanNamesake(*Body, Site) &&
+    if (Declared == Locals.end() ||
+        (IsFetch && Declared->second.TakerName.empty() &&
+         !Declared->second.MayBeFetched)) {
+      if (!mayMeanNamesake(At, *Body, Site) &&
           (IsFetch || (runsOnDevice(*Body, Site) &&
                        (!Callee.empty() || isPassedAsTyped(At)))))
         addGap(Gap::NoParameter, Site);
@@ -330,7 +335,7 @@ void HandleTracer::Trace::followMention(Place At) {
         Takers[Callee].IsHandMade = true;
       continue;
     }
-    const auto [Name, IsPlain] = Declared->second;
+    const auto [Name, IsPlain, MayBeFetched] = Declared->second;
     if (Name.empty()) {
       if (!Callee.empty())
         Takers[Callee].IsHandMade = true;
@@ -383,11 +388,35 @@ HandleTracer::HandleTracer(const Sources &All, const Survey &Found)
     TypedNames.insert(Next.At);
 }
 
+/// A fetch from the helper's own type needs an overload in the helper.
+static void addMissingOverloads(const Sources &All, const Survey &Found,
+                                const Texture &Of, HandleFlow &Flow) {
+  const std::vector<FileId> Within = filesSeeing(All, Found, Of);
+  const auto Helpers = llvm::to_vector(llvm::make_filter_range(
+      Within, [&](FileId File) { return isHelperHeader(All, File); }));
+  for (const Place At : Found.first(Of).IsOnDevice
+                            ? mentionsOf(All, Found, Of, Within)
+                            : Flow.Uses) {
+    const Lexed &Code = All[At.File];
+    if (const Use Seen = classifyUse(Code, At.Token);
+        Seen.Is == Use::Fetch && lacksType(Code, Seen.Callee) &&
+        !All.isDead(At) && !Found.Guards->isOnlyForOldCuda(At) &&
+        All.occurrences(Helpers, Code.text(Seen.Callee)).empty() &&
+        signaturesNamed(All, Within, Code.text(Seen.Callee)).empty() &&
+        llvm::none_of(Flow.Gaps,
+                      [&](HandleFlow::Gap Known) { return Known.At == At; }))
+      Flow.Gaps.push_back({HandleFlow::Gap::NoOverload, At});
+  }
+}
+
 HandleFlow HandleTracer::trace(const Texture &Of) const {
   const Declaration &First = Found.first(Of);
-  if (First.IsOnDevice || First.isMember() || First.InMacro)
+  if (First.isMember() || First.InMacro)
     return {};
-  return Trace(*this, Of).run();
+  HandleFlow Flow = First.IsOnDevice ? HandleFlow() : Trace(*this, Of).run();
+  if (takesHelper(All, Found, Of))
+    addMissingOverloads(All, Found, Of, Flow);
+  return Flow;
 }
 
 } // namespace texmigrate

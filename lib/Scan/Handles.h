@@ -12,7 +12,7 @@
 
 namespace texmigrate {
 
-/// One of the shim's types, without the arguments that go without saying.
+/// A converted type, without the arguments that go without saying.
 std::string withoutDefaults(StringRef Type);
 
 /// With a number after it if need be, this ends the name of the variable that
@@ -37,10 +37,19 @@ struct HandleFlow {
   bool HasNamesake = false; ///< Which the parameters may hide.
 
   struct Gap {
-    enum Kind { NoParameter, NoFetchType, NoArgument, Prototype, Address } Is;
+    enum Kind {
+      NoParameter,
+      NoFetchType,
+      NoOverload, ///< The helper has only the fetches that were in use.
+      NoArgument,
+      Prototype,
+      Address
+    } Is;
     Place At;
   };
   std::vector<Gap> Gaps;
+  /// Launches through an address that may or may not pass the handle.
+  std::vector<Place> Unproven;
 };
 
 class HandleTracer {

@@ -1,5 +1,6 @@
 // What `check` says about old-style uses of converted textures.
 
+#include "Scan/ConvertedCode.h"
 #include "Scan/Handles.h"
 #include "Scan/Uses.h"
 
@@ -14,6 +15,8 @@ static std::string describeGap(const Sources &All, HandleFlow::Gap Missing,
     return Handle + " is now passed as a parameter, which this function lacks";
   case HandleFlow::Gap::NoFetchType:
     return Handle + " is now an object, whose fetch has to name its type";
+  case HandleFlow::Gap::NoOverload:
+    return "the helper does not have this fetch for " + Handle + " yet";
   case HandleFlow::Gap::NoArgument:
     return Here + " now takes " + Handle + ", which is not passed here";
   case HandleFlow::Gap::Prototype:
@@ -53,11 +56,20 @@ void addMissingHandles(const Sources &All, const Survey &Found,
                        std::vector<Diagnostic> &Findings) {
   addUncalledMembers(All, Found, Findings);
   const HandleTracer Tracer(All, Found);
-  for (const Texture &Next : Found.ConvertedTextures)
-    for (const HandleFlow::Gap Missing : Tracer.trace(Next).Gaps)
-      Findings.push_back(All.diagnose(Missing.At, code::MissingHandle,
-                                      Severity::Error,
-                                      describeGap(All, Missing, Next.Name)));
+  for (const Texture &Next : Found.ConvertedTextures) {
+    const HandleFlow Flow = Tracer.trace(Next);
+    const StringRef Advice =
+        takesHelper(All, Found, Next) ? "; run `rewrite --runtime=none`" : "";
+    for (const HandleFlow::Gap Missing : Flow.Gaps)
+      Findings.push_back(
+          All.diagnose(Missing.At, code::MissingHandle, Severity::Error,
+                       describeGap(All, Missing, Next.Name) + Advice));
+    for (const Place At : Flow.Unproven)
+      Findings.push_back(
+          All.diagnose(At, code::MissingHandle, Severity::Note,
+                       "'" + All.text(At) + "' takes '" + Next.Name +
+                           "'; make sure that this launch passes it"));
+  }
 }
 
 } // namespace texmigrate

@@ -1,5 +1,6 @@
 #include "Scan/Survey.h"
 #include "Scan/Context.h"
+#include "Scan/ConvertedCode.h"
 #include "Scan/Declarations.h"
 #include "Scan/Foreign.h"
 #include "Scan/OwnNames.h"
@@ -23,6 +24,8 @@ public:
         All.lex(Relevant.drop_front(Index).take_front(BatchSize));
       collectNames(File);
     }
+    for (const Place At : findUnmarkedTypes(All, WithUsing))
+      Candidates.push_back({At, nullptr});
     Own.markPlatforms(*Found.Others);
     addSites();
     reportPastedCalls();
@@ -52,6 +55,10 @@ private:
       if (Text == "texshim" &&
           Code.isAny(Code.next(Code.next(T)), {"Texture", "Surface"}))
         Candidates.push_back({{File, Code.next(Code.next(T))}, nullptr});
+      if (Text == "texshim" &&
+          Code.isAny(Code.prev(T), {"namespace", "using"}) &&
+          Code.is(Code.statementStart(T), "using"))
+        WithUsing.push_back(File);
       const Api *Name =
           StringRef("cst").contains(Text.front()) ? findApi(Text) : nullptr;
       if (!Name || Name->Kind == ApiKind::Header ||
@@ -271,8 +278,8 @@ private:
     if (Code.isAny(Code.prev(Whole.First), {"struct", "class"}))
       Whole.First = Code.prev(Whole.First);
     Found.Types.push_back(
-        {At, Whole, Code.isAny(At.Token, {"surface", "Surface"}), Converted,
-         !Converted && Found.Guards->isOnlyForOldCuda(At)});
+        {At, Whole, Code.text(At.Token).ends_with_insensitive("surface"),
+         Converted, !Converted && Found.Guards->isOnlyForOldCuda(At)});
     return true;
   }
 
@@ -308,6 +315,7 @@ private:
   Survey Found;
   OwnNames Own;
   std::vector<Candidate> Candidates, Pasted;
+  std::vector<FileId> WithUsing; ///< Of the shim's namespace or its names.
   llvm::DenseMap<FileId, bool> IsCuda;
 };
 

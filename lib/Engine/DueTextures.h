@@ -1,0 +1,25 @@
+// Which converted textures a run has to plan again.
+
+#ifndef TEXMIGRATE_ENGINE_DUETEXTURES_H
+#define TEXMIGRATE_ENGINE_DUETEXTURES_H
+
+#include "Engine/Engine.h"
+#include "Rewrite/Undo.h"
+
+namespace texmigrate {
+
+/// Textures that share a type's spelling or a mention, and so go together.
+struct DueTextures {
+  std::vector<Reopened> Textures;
+  std::set<StringRef> Due; ///< The others only come along.
+};
+
+std::vector<DueTextures> findDueTextures(Sources &All, const Survey &Found,
+                                         const ConvertOptions &Options);
+
+/// The places where the types of the texture's declarations are spelled out.
+std::vector<Place> spellingsOf(const Survey &Found, const Texture &Of);
+
+} // namespace texmigrate
+
+#endif

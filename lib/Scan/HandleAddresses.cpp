@@ -1,0 +1,191 @@
+// Launches through the address of a kernel that takes a handle. One that passes
+// too few arguments still compiles, so only `check` can tell of it.
+
+#include "Scan/HandleTrace.h"
+#include "Scan/KernelUses.h"
+
+namespace texmigrate {
+
+/// The argument with the kernel's values, if `Kernel` is in the first argument
+/// of a function that launches.
+static TokenRange valuesOfLaunch(const Lexed &Code, TokenId Kernel) {
+  for (TokenId Open = Code[Kernel].Bracket; Open; Open = Code[Open].Bracket)
+    if (Code.isAny(Code.calleeOf(Open),
+                   {"cudaLaunchKernel", "cudaLaunchCooperativeKernel"})) {
+      const SmallVector<TokenRange, 4> Arguments =
+          Code.items(Open, Code.closing(Open), true);
+      if (Arguments.size() > 3 && Arguments.front().contains(Kernel))
+        return Arguments[3];
+    }
+  return {};
+}
+
+/// How many values such a launch passes, if its function shows that.
+static std::optional<size_t> countValues(const Sources &All, Place Kernel) {
+  const Lexed &Code = All[Kernel.File];
+  const TokenId Array = valuesOfLaunch(Code, Kernel.Token).Last;
+  if (Code.isAny(Array, {"0", "NULL", "nullptr"}))
+    return 0;
+  const Scope *Body = Code.enclosing(Kernel.Token, Scope::Function);
+  if (!Body || !Code.isName(Array) || Code.isMemberOrQualified(Array))
+    return std::nullopt;
+  for (const TokenId T :
+       llvm::reverse(All.occurrences(Kernel.File, Code.text(Array)))) {
+    const Scope &Block = Code.scopeOf(T);
+    if (T <= Body->Open || T >= Array || Block.Close < Array ||
+        !Code.is(T - 1, "*") || !Code.is(T - 2, "void") || !Code.is(T + 1, "["))
+      continue;
+    const TokenId Close = Code.closing(T + 1);
+    if (size_t Length = 0; Close == T + 3)
+      return Code.text(T + 2).getAsInteger(0, Length) ? std::nullopt
+                                                      : std::optional(Length);
+    const TokenId List = Close + (Code.is(Close + 1, "=") ? 2 : 1);
+    if (Close != T + 2 || !Code.is(List, "{"))
+      return std::nullopt;
+    const SmallVector<TokenRange, 4> Values =
+        Code.items(List, Code.closing(List), true);
+    // A macro or a pack may stand for several.
+    if (llvm::any_of(Values, [&](TokenRange Item) {
+          return Code.is(Item.Last, "...") ||
+                 Code.isMacroParameter(Item.Last) ||
+                 !All.macrosNamed(All.companions(Kernel.File),
+                                  Code.text(Item.First))
+                      .empty();
+        }))
+      return std::nullopt;
+    return Values.size();
+  }
+  return std::nullopt;
+}
+
+bool HandleTracer::Trace::isLaunchedByAddress(Place Kernel) const {
+  return bool(valuesOfLaunch(All[Kernel.File], Kernel.Token));
+}
+
+void HandleTracer::Trace::followAddress(Place At, Taker &Next) {
+  const Lexed &Code = All[At.File];
+  if (isOnlyInspected(All.unit(All.Files.unitsOf(At.File).front()), At))
+    return;
+  const Signature &Kernel = Next.With.front();
+  const std::optional<ArrayLaunch> Launch = arrayLaunchOf(All, At);
+  const TokenRange Handle =
+      Launch ? handleAmong(
+                   At.File,
+                   Code.items(Launch->Array, Code.closing(Launch->Array), true),
+                   Kernel)
+             : TokenRange();
+  const std::optional<size_t> Count = countValues(All, At);
+  Next.IsCalled |= Launch || Count;
+  if (const TokenRange Holder =
+          Launch && Handle ? declarationOfHandle(Code, Handle) : TokenRange()) {
+    Next.Items[{At.File, Launch->Array}] = Handle;
+    Holders[{At.File, Holder.Last}] = All.text(At);
+    Next.IsLaunched = true;
+  } else if (!Count) {
+    Next.Addresses.push_back(At);
+  } else if (*Count < Kernel.Parameters.size()) {
+    addGap(Gap::NoArgument, At);
+  } else {
+    Next.IsHandMade = true;
+  }
+}
+
+/// For a kernel that takes the handle under another name.
+void HandleTracer::Trace::checkLaunchesOf(StringRef Kernel) {
+  if (Kernel.empty() || Takers.contains(Kernel) ||
+      !CheckedKernels.insert(Kernel).second)
+    return;
+  const std::vector<Signature> Declared = signaturesNamed(All, Within, Kernel);
+  auto IsTooFew = [&](size_t Count) {
+    return !Declared.empty() &&
+           llvm::all_of(Declared, [&](const Signature &Function) {
+             return isKernel(Function) && Count < Function.Fewest;
+           });
+  };
+  for (const Place At : All.occurrences(Within, Kernel)) {
+    const Lexed &Code = All[At.File];
+    std::optional<size_t> Count = countValues(All, At);
+    if (const std::optional<CallSyntax> Call = callAfter(Code, At.Token);
+        Call && Call->ConfigOpen)
+      if (const SmallVector<TokenRange, 4> Arguments =
+              Code.items(Call->Open, Call->Close, true);
+          !mayHideArguments(Code, Arguments))
+        Count = Arguments.size();
+    if (Count && IsTooFew(*Count))
+      addGap(Gap::NoArgument, At);
+  }
+}
+
+/// Where the code has objects other than the handles of converted textures.
+std::vector<Place> HandleTracer::Trace::ownObjects() const {
+  std::vector<Place> Objects = All.occurrences(Within, "cudaTextureObject_t");
+  llvm::append_range(Objects, All.occurrences(Within, "cudaSurfaceObject_t"));
+  llvm::erase_if(Objects, [&](Place At) {
+    const Lexed &Code = All[At.File];
+    const TokenId Name = Code.next(At.Token);
+    const bool IsInKernelsList =
+        Code[At.Token].Bracket &&
+        isHandle(Code, {At.Token, Code.isName(Name) ? Name : At.Token});
+    return IsInKernelsList || (Code.text(Name).contains(HandleSuffix) &&
+                               Shared.Handles.contains(Code.text(Name + 2)));
+  });
+  return Objects;
+}
+
+/// The function, macro or global variable that a token is a part of.
+static StringRef ownerOf(const Lexed &Code, TokenId T) {
+  if (const Scope *Body = Code.enclosing(T, Scope::Function))
+    return Code.text(Body->Name);
+  if (const Directive *Macro = Code.macroAround(T))
+    return Code.text(Macro->Argument);
+  while (Code[T].Bracket || Code.scopeOf(T).Is == Scope::Initializer)
+    T = Code[T].Bracket ? Code[T].Bracket : Code.scopeOf(T).Open;
+  TokenId Name = 0;
+  for (TokenId Next = Code.statementStart(T);
+       Next && Next < T && !Code.isAny(Next, {"=", "[", "("});
+       Next = Code.next(Next))
+    Name = Next;
+  return Code.text(Name);
+}
+
+/// Whether one of `Objects` is in the same function as `Address`, or in one
+/// that names it or that it names.
+bool HandleTracer::Trace::isNearAny(Place Address,
+                                    ArrayRef<Place> Objects) const {
+  auto Names = [&](StringRef User, StringRef Used) {
+    return llvm::any_of(All.occurrences(Within, Used), [&](Place At) {
+      return ownerOf(All[At.File], At.Token) == User;
+    });
+  };
+  const StringRef Own = ownerOf(All[Address.File], Address.Token);
+  std::set<StringRef> Others;
+  for (const Place At : Objects) {
+    const Lexed &Code = All[At.File];
+    // In a function's head, the name comes before its body.
+    const Place Listed{At.File, ownerOfList(Code, Code[At.Token].Bracket)};
+    const std::optional<Signature> Function = signatureAt(All, Listed);
+    if (!Function || !isKernel(*Function))
+      Others.insert(Function ? All.text(Listed) : ownerOf(Code, At.Token));
+  }
+  return llvm::any_of(Others, [&](StringRef Other) {
+    return Other == Own || Names(Other, Own) || Names(Own, Other);
+  });
+}
+
+/// A handle that is taken outside a launch is the user's way to get it to a
+/// kernel. That excuses only the addresses near it.
+void HandleTracer::Trace::settleAddresses(Taker &Next) {
+  std::vector<Place> Objects = ownObjects();
+  // A kernel that gets only objects of the user's own just shares the name.
+  const bool IsOurs = Next.IsLaunched || !Strays.empty() || Objects.empty();
+  llvm::append_range(Objects, Strays);
+  Next.IsHandMade |= !Objects.empty();
+  Next.IsCalled = true;
+  for (const Place At : Next.Addresses)
+    if (IsOurs && !isNearAny(At, Objects))
+      addGap(Gap::Address, At);
+    else if (isLaunchedByAddress(At))
+      Result.Unproven.push_back(At);
+}
+
+} // namespace texmigrate
