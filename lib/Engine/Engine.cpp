@@ -116,6 +116,7 @@ Expected<Conversion> Workspace::convertFiles(
   Result.Textures = Converted.Textures;
   Result.Dump = std::move(Converted.Dump);
   Result.PutsOff = Converted.PutsOff;
+  Result.Mixed = std::move(Converted.Mixed);
   Result.FixesBlockers = Options.Blockers == BlockerHandling::Fix;
 
   ShimPlaces Shim(*All, Options.Settings, Converted.Needs);

@@ -27,6 +27,7 @@ struct Conversion {
   std::vector<std::string> ShimFolders;
   std::string Dump; ///< Every decision as text, if that was asked for.
   std::function<bool(const Diagnostic &)> PutsOff; ///< As in a Step.
+  std::set<std::string> Mixed; ///< As in a TextureConversion.
 
   bool isPartOfShim(const FileChange &Change) const;
 };

@@ -1,6 +1,7 @@
 #include "Engine/Textures.h"
 #include "Engine/Reports.h"
 #include "Engine/Step.h"
+#include "Plan/HandleKinds.h"
 #include "Plan/Requests.h"
 #include "Scan/ConvertedCode.h"
 #include "Scan/Suppressions.h"
@@ -161,8 +162,10 @@ TextureConversion TextureConverter::convert(const PlanOptions &Options) {
   const PlanInputs Given{
       All, Found, Grouped, Parsed, Options.Settings, Options.Waived};
   const Step Asked = chooseStep(Given, Options.Only, Options.Selects);
-  const Selection Chosen = selectGroups(
+  Selection Chosen = selectGroups(
       Given, Asked.Selects, sitesToLeave(All, Found, Options.Settings.Uses));
+  for (Cluster &Next : Chosen.Clusters)
+    Next.PrefersTypedHandle = Options.Typed.contains(Next.Name);
   std::vector<Diagnostic> Problems;
   const std::set<Update> Updates =
       Options.Selects ? std::set<Update>()
@@ -184,7 +187,7 @@ TextureConversion TextureConverter::convert(const PlanOptions &Options) {
                                   llvm::seq<unsigned>(Forms.size()).end());
   // Each turn moves a cluster or a group on to its next outcome, so this ends.
   for (Setbacks Failed;;) {
-    settle(Undecided, Options.Report, [&](unsigned Index, bool MayWish) {
+    auto Decide = [&](unsigned Index, bool MayWish) {
       const auto Setback = Failed.Clusters.find(Index);
       Decision<Outcome> Made = chooseForm(
           Given, Chosen.Clusters[Index],
@@ -192,7 +195,12 @@ TextureConversion TextureConverter::convert(const PlanOptions &Options) {
           MayWish);
       Forms[Index] = std::move(Made.Value);
       return std::move(Made.Wishes);
-    });
+    };
+    settle(Undecided, Options.Report, Decide);
+    MixedHandles Mixed = findMixedHandles(Given, Forms);
+    for (const unsigned Index : Mixed.Clusters)
+      Chosen.Clusters[Index].PrefersTypedHandle = true;
+    settle(Mixed.Clusters, Options.Report, Decide);
     Plan Decided = assemblePlan(Given, Chosen, Groups, Forms);
     Decided.Updates.insert(Updates.begin(), Updates.end());
     Rewritten Draft = rewrite(Given, Chosen, Decided);
@@ -204,6 +212,7 @@ TextureConversion TextureConverter::convert(const PlanOptions &Options) {
                                includeContextOf(Found, Parsed),
                                {},
                                std::move(Problems)};
+      Result.Mixed = std::move(Mixed.Converted);
       reportPlan(Given, Chosen, Decided, Result);
       finishStep(Found, Asked, Result);
       if (Options.Dump)

@@ -25,6 +25,8 @@ struct PlanOptions {
   /// False skips the second parse. The result then only tells what a conversion
   /// would be like, and must not be applied.
   bool Checks = true;
+  /// The names of the textures whose fetches should stay as they are.
+  std::set<std::string> Typed = {};
 };
 
 enum class Form { Parameter, Global, Member, Refused };
@@ -46,6 +48,8 @@ struct TextureConversion : Rewritten {
   std::vector<std::string> Advice = {};
   std::string Dump = {}; ///< Every decision as text, if that was asked for.
   std::function<bool(const Diagnostic &)> PutsOff = {}; ///< As in a Step.
+  /// The textures of earlier runs whose plain handle is now beside a typed one.
+  std::set<std::string> Mixed = {};
 
   void addIncludes(ShimSpelling Spell) {
     addShimIncludes(Edits, Needs, Surroundings, Spell);

@@ -14,9 +14,10 @@ struct Cluster {
   std::vector<unsigned> Textures;
   Texture AsOne;
   std::vector<const Declaration *> Declarations;
-  std::vector<Place> Mentions; ///< Sorted.
-  std::vector<FileId> Units;   ///< Those that may use it. Sorted.
-  bool Escapes = false;        ///< Code may reach it without naming it.
+  std::vector<Place> Mentions;     ///< Sorted.
+  std::vector<FileId> Units;       ///< Those that may use it. Sorted.
+  bool Escapes = false;            ///< Code may reach it without naming it.
+  bool PrefersTypedHandle = false; ///< Even if a plain one would do.
 
   const Declaration &first() const { return *Declarations.front(); }
 };

@@ -21,6 +21,30 @@ channelsOf(StringRef Texel) {
   return std::nullopt;
 }
 
+/// How many channels a name stands for, if all its typedefs agree.
+static std::optional<std::string> channelCountOfAlias(const Sources &All,
+                                                      ArrayRef<FileId> Within,
+                                                      StringRef Name) {
+  std::set<std::string> Counts;
+  if (isOneOf(Name, {"int8_t", "uint8_t", "int16_t", "uint16_t", "ushort"}))
+    Counts.insert("");
+  for (const Place At : All.occurrences(Within, Name)) {
+    const Lexed &Code = All[At.File];
+    const TokenId Start = Code.statementStart(At.Token);
+    if (Code.definesMacro(At.Token) || Code.is(Code.prev(At.Token), "using"))
+      return std::nullopt;
+    if (!Code.is(Start, "typedef") ||
+        !Code.isAny(Code.next(At.Token), {";", ","}))
+      continue;
+    const auto Channels =
+        channelsOf(Code.spell({Code.next(Start), Code.prev(At.Token)}));
+    if (!Channels)
+      return std::nullopt;
+    Counts.insert(Channels->second);
+  }
+  return Counts.size() == 1 ? std::optional(*Counts.begin()) : std::nullopt;
+}
+
 static HandleType typeOf(const Sources &All, const Survey &Found,
                          const TypeUse &Use) {
   const Lexed &Code = All[Use.At.File];
@@ -69,6 +93,12 @@ static HandleType typeOf(const Sources &All, const Survey &Found,
     Result.Fetched = Result.Texel;
   else if (Result.IsNormalized && Channels)
     Result.Fetched = "float" + Channels->second;
+  else if (const std::optional<std::string> Count =
+               Result.IsNormalized
+                   ? channelCountOfAlias(All, All.companions(Use.At.File),
+                                         Result.Texel)
+                   : std::nullopt)
+    Result.Fetched = "float" + *Count;
   return Result;
 }
 

@@ -11,6 +11,8 @@
 
 namespace texmigrate {
 
+struct HandleType;
+
 class Threader {
 public:
   Threader(const PlanInputs &Given, const Cluster &Of, Verdict &Result)
@@ -43,6 +45,7 @@ private:
   void checkOutside();
   void checkIndirectLaunches(const ChangedFunction &Kernel,
                              ArrayRef<FileId> Covered);
+  bool spellFetches(const HandleType &Type);
   void chooseType();
 
   /// `Around` needs the handle, for a token at `Site`.

@@ -364,6 +364,33 @@ void Threader::checkOutside() {
                   All.text(GenericMethodCall));
 }
 
+/// False unless each use on the device is a fetch that can take a plain handle.
+bool Threader::spellFetches(const HandleType &Type) {
+  std::set<StringRef> Fetches;
+  for (const Place At : Plan.DeviceUses) {
+    const Lexed &Code = All[At.File];
+    const Use Seen = classifyUse(Code, At.Token);
+    const std::optional<std::string> Spelled =
+        Seen.Is == Use::Fetch ? plainFetchType(Code, Seen.Callee, Type)
+                              : std::nullopt;
+    if (!Spelled)
+      return false;
+    Fetches.insert(Code.text(Seen.Callee));
+    if (!Spelled->empty())
+      Plan.FetchTypes[{At.File, Seen.Callee}] = *Spelled;
+  }
+  // The project's own overload or macro would not take a plain handle.
+  return llvm::all_of(Fetches, [&](StringRef Fetch) {
+    return llvm::all_of(Examined, [&](FileId Main) {
+      return Parsed[Main].functionsNamed(Fetch).empty() &&
+             All.macrosNamed(Parsed[Main].View.Files, Fetch).empty();
+    });
+  });
+}
+
+/// A type that is longer than this is named by its texture.
+constexpr size_t LongestType = 48;
+
 void Threader::chooseType() {
   const HandleType Type = handleTypeOf(All, Found, Of);
   TypeSites Sites;
@@ -378,41 +405,28 @@ void Threader::chooseType() {
                    [](const ChangedFunction &F) { return F.IsMethod; });
   const bool InScope =
       Type.IsBuiltin || (InItsNamespace && keepsMeaning(All, Of, Type, Sites));
-  Plan.IsTyped = IsOverloaded || !WithOpenEnd.empty() || !InScope;
-  std::set<StringRef> Fetches;
-  for (const Place At : Plan.DeviceUses) {
-    const Lexed &Code = All[At.File];
-    const Use Seen = classifyUse(Code, At.Token);
-    const std::optional<std::string> Spelled =
-        Seen.Is == Use::Fetch ? plainFetchType(Code, Seen.Callee, Type)
-                              : std::nullopt;
-    Plan.IsTyped |= !Spelled;
-    if (Plan.IsTyped)
-      break;
-    Fetches.insert(Code.text(Seen.Callee));
-    if (!Spelled->empty())
-      Plan.FetchTypes[{At.File, Seen.Callee}] = *Spelled;
-  }
-  // The project's own overload or macro would not take a plain handle.
-  for (const StringRef Fetch : Fetches)
-    for (const FileId Main : Examined)
-      Plan.IsTyped |= !Parsed[Main].functionsNamed(Fetch).empty() ||
-                      !All.macrosNamed(Parsed[Main].View.Files, Fetch).empty();
+  const bool CanBeTyped =
+      (Type.IsBuiltin && !Type.Typed.empty()) || DeclaredBeforeSignatures;
+  Plan.IsTyped = IsOverloaded || !WithOpenEnd.empty() ||
+                 (!InScope && !Type.IsNormalized) ||
+                 (Of.PrefersTypedHandle && CanBeTyped) || !spellFetches(Type);
   if (!Plan.IsTyped) {
     Plan.ParameterType =
         Type.IsSurface ? "cudaSurfaceObject_t" : "cudaTextureObject_t";
     return;
   }
   Plan.FetchTypes.clear();
-  if ((!Type.IsBuiltin || Type.Typed.empty()) && !DeclaredBeforeSignatures)
+  if (!CanBeTyped)
     return Result.reject(Why::TypeNotKnown);
   std::string Namespace = Of.first().Namespace;
   for (const FileId Main : Examined)
     for (const TextureFact *Declared : Parsed[Main].texturesNamed(Of.Name))
       Namespace = Declared->Namespace;
-  Plan.ParameterType = InScope && !Type.Typed.empty()
-                           ? withoutDefaults(Type.Typed)
-                           : "decltype(::" + Namespace + Of.Name + ")";
+  const std::string Spelled = InScope ? withoutDefaults(Type.Typed) : "",
+                    ByName = "decltype(::" + Namespace + Of.Name + ")";
+  const bool IsLong = DeclaredBeforeSignatures &&
+                      Spelled.size() > std::max(LongestType, ByName.size());
+  Plan.ParameterType = Spelled.empty() || IsLong ? ByName : Spelled;
 }
 
 Threading Threader::finish(Sharing Shares) {

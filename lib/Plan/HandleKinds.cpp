@@ -1,0 +1,75 @@
+#include "Plan/HandleKinds.h"
+#include "Scan/Handles.h"
+
+namespace texmigrate {
+namespace {
+
+struct Signature {
+  bool HasTyped = false;
+  std::vector<unsigned> Plain;
+  std::vector<StringRef> ConvertedPlain;
+};
+
+} // namespace
+
+static void addConvertedHandles(const PlanInputs &Given, Place Open,
+                                const std::set<StringRef> &Converted,
+                                Signature &Into) {
+  const Lexed &Code = Given.All[Open.File];
+  for (const TokenRange Item :
+       Code.items(Open.Token, Code.closing(Open.Token), true)) {
+    const StringRef Name = handleNameOf(Code, Item, /*IsParameter=*/true);
+    if (!Converted.contains(Name))
+      continue;
+    if (Code.isAny(Item.First, {"cudaTextureObject_t", "cudaSurfaceObject_t"}))
+      Into.ConvertedPlain.push_back(Name);
+    else
+      Into.HasTyped = true;
+  }
+}
+
+MixedHandles findMixedHandles(const PlanInputs &Given,
+                              ArrayRef<Outcome> Forms) {
+  std::map<Place, Signature> Signatures;
+  std::map<unsigned, std::vector<const Signature *>> OfPlain;
+  for (const auto &[Index, Takes] : llvm::enumerate(Forms)) {
+    const auto *Parameter = std::get_if<ParameterForm>(&Takes);
+    if (!Parameter)
+      continue;
+    for (const auto &[Open, List] : Parameter->Threads.Lists) {
+      if (!List.isDeclaration())
+        continue;
+      Signature &Into = Signatures[Open];
+      Into.HasTyped |= Parameter->Threads.IsTyped;
+      if (!Parameter->Threads.IsTyped) {
+        Into.Plain.push_back(Index);
+        OfPlain[Index].push_back(&Into);
+      }
+    }
+  }
+  std::set<StringRef> Converted;
+  for (const Texture &Next : Given.Found.ConvertedTextures)
+    Converted.insert(Next.Name);
+  std::vector<const Signature *> Pending;
+  for (auto &[Open, Next] : Signatures) {
+    addConvertedHandles(Given, Open, Converted, Next);
+    if (Next.HasTyped)
+      Pending.push_back(&Next);
+  }
+
+  MixedHandles Result;
+  while (!Pending.empty()) {
+    const Signature &Next = *Pending.back();
+    Pending.pop_back();
+    for (const StringRef Name : Next.ConvertedPlain)
+      Result.Converted.emplace(Name);
+    for (const unsigned Index : Next.Plain)
+      if (auto Reached = OfPlain.extract(Index)) {
+        Result.Clusters.push_back(Index);
+        llvm::append_range(Pending, Reached.mapped());
+      }
+  }
+  return Result;
+}
+
+} // namespace texmigrate
