@@ -97,6 +97,9 @@ def bind(program: Program, texture: Texture) -> str:
     if not texture.is_surface:
         disguises |= binds_through_the_base(program, texture, call)
         plain = program.rng.choice([plain, plain, call.low_level_call(f"&{source}", f"{source}.channelDesc")])
+    # nvcc 11.8 gives a unit no copy of an `extern` reference that only a qualified call uses.
+    if program.layout.has_externs and not program.is_relocatable:
+        del disguises["from-the-root"]
     # The macro would expand the overload's own definition.
     for used, excluded in permutations(["same-name-macro", "overload-of-api"]):
         if f"bind/{used}" in program.disguises:
