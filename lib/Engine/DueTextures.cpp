@@ -37,7 +37,11 @@ public:
     llvm::BitVector IsDue(Converted.size());
     for (const auto &[Index, Next] : llvm::enumerate(Converted))
       IsDue[Index] = isDue(Next);
-    if (IsDue.none())
+    llvm::BitVector IsOpened = IsDue;
+    for (const auto &[Index, Next] : llvm::enumerate(Converted))
+      if (Options.Typed.contains(Next.Name) && mayChangeKind(Next))
+        IsOpened.set(Index);
+    if (IsOpened.none())
       return {};
     llvm::IntEqClasses Same(Converted.size());
     std::map<Place, unsigned> Owners;
@@ -46,8 +50,9 @@ public:
            llvm::concat<Place>(spellingsOf(Found, Next), mentions(Next)))
         Same.join(Owners.try_emplace(At, Index).first->second, Index);
     std::map<unsigned, DueTextures> ByLeader;
-    for (const unsigned Index : IsDue.set_bits())
-      ByLeader[Same.findLeader(Index)].Due.insert(Converted[Index].Name);
+    for (const unsigned Index : IsOpened.set_bits())
+      if (DueTextures &Into = ByLeader[Same.findLeader(Index)]; IsDue[Index])
+        Into.Due.insert(Converted[Index].Name);
     for (const auto &[Index, Next] : llvm::enumerate(Converted))
       if (const auto Into = ByLeader.find(Same.findLeader(Index));
           Into != ByLeader.end())
@@ -73,6 +78,13 @@ private:
   bool staysGlobal(const Texture &Of) const {
     return Found.first(Of).IsOnDevice && hasThisRuntime(Of) &&
            Options.Settings.strategyFor(Of.Name) != Strategy::Parameter;
+  }
+
+  bool mayChangeKind(const Texture &Of) {
+    const Declaration &First = Found.first(Of);
+    return !First.IsOnDevice && hasThisRuntime(Of) &&
+           Options.Settings.strategyFor(Of.Name) != Strategy::Skip &&
+           !Comments.isSuppressed(First.place());
   }
 
   bool hasOtherForm(const Texture &Of) const {

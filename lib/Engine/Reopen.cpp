@@ -100,6 +100,11 @@ private:
         Open.insert(Member.Of->Name);
         if (Member.StaysGlobal)
           Result.Settings.Textures[Member.Of->Name] = Strategy::Global;
+        // Another kind of handle is not worth another form.
+        if (Next.Due.empty() && !Member.StaysGlobal)
+          Result.Settings.Textures[Member.Of->Name] = Strategy::Parameter;
+        if (!Options.Only.empty())
+          Result.Only.push_back(Member.Of->Name);
       }
     if (Options.Selects)
       Result.Selects = [this, &Shown, Open = std::move(Open)](Place At) {
@@ -254,9 +259,10 @@ private:
       if (isConvertedAgain(Next, *Done))
         return false;
       const size_t Known = Problems.size();
-      llvm::copy_if(
-          Done->Diagnostics, std::back_inserter(Problems),
-          [&](const Diagnostic &D) { return isAbout(Next, D.Message); });
+      llvm::copy_if(Done->Diagnostics, std::back_inserter(Problems),
+                    [&](const Diagnostic &D) {
+                      return !Next.Due.empty() && isAbout(Next, D.Message);
+                    });
       if (Problems.size() == Known)
         leave(Next, Why::SharesCodeWithLeft);
       return true;
@@ -295,7 +301,13 @@ private:
 
 Expected<Conversion> convertWithReopened(Workspace &Work,
                                          const ConvertOptions &Options) {
-  return Reopener(Work, Options).run();
+  // A typed handle may have come to stand beside an earlier run's plain one.
+  for (ConvertOptions Widened = Options;;) {
+    Expected<Conversion> Done = Reopener(Work, Widened).run();
+    if (!Done || llvm::includes(Widened.Typed, Done->Mixed))
+      return Done;
+    Widened.Typed.merge(Done->Mixed);
+  }
 }
 
 } // namespace texmigrate

@@ -1,5 +1,6 @@
 // Plans converted textures again: those that later code uses without their
-// handle, and those for which another form is asked.
+// handle, those for which another form is asked, and those whose handle has to
+// become typed.
 //
 // They are turned back into references in memory, and the one pipeline converts
 // that text. What differs from the files afterwards is the change. A texture
