@@ -7,6 +7,14 @@ namespace texmigrate {
 
 namespace {
 
+/// Null unless launches pass the handle, be it with the shim or without.
+const Threading *threadingOf(const Outcome &Takes) {
+  if (const auto *Parameter = std::get_if<ParameterForm>(&Takes))
+    return &Parameter->Threads;
+  const auto *Plain = std::get_if<PlainForm>(&Takes);
+  return Plain && !Plain->IsGlobal ? &Plain->Threads : nullptr;
+}
+
 /// The tokens of the statements in which a failure lies.
 struct Scene {
   std::set<StringRef> Words; ///< Also those that its macros hold.
@@ -64,18 +72,17 @@ public:
 
 private:
   bool isNamed(unsigned Index, const Scene &Around) const {
-    const auto *Parameter = std::get_if<ParameterForm>(&Decided.Forms[Index]);
+    const Threading *Threads = threadingOf(Decided.Forms[Index]);
     return Around.Words.contains(Chosen.Clusters[Index].Name) ||
-           (Parameter &&
-            llvm::any_of(llvm::make_second_range(Parameter->Threads.Lists),
-                         [&](const Threading::List &L) {
-                           return Around.Words.contains(L.Key);
-                         }));
+           (Threads && llvm::any_of(llvm::make_second_range(Threads->Lists),
+                                    [&](const Threading::List &L) {
+                                      return Around.Words.contains(L.Key);
+                                    }));
   }
 
   bool blameClusters(const Failure &Failed, ArrayRef<unsigned> Suspects) {
     auto IsParameter = [&](unsigned Index) {
-      return std::holds_alternative<ParameterForm>(Decided.Forms[Index]);
+      return threadingOf(Decided.Forms[Index]) != nullptr;
     };
     const bool HasParameters = llvm::any_of(Suspects, IsParameter);
     for (const unsigned Index : Suspects) {
