@@ -4,6 +4,13 @@
 #include "llvm/ADT/StringExtras.h"
 
 namespace texmigrate {
+
+std::string localName(StringRef Texture, StringRef Role) {
+  return Texture.contains('_') && Texture == Texture.lower()
+             ? (Texture + "_" + Role.lower()).str()
+             : (Texture + Role).str();
+}
+
 namespace {
 
 class BlockPlanner {
@@ -152,8 +159,10 @@ private:
           (Code.isAny(T, {"cudaSetDevice", "cudaDeviceReset", "cudaThreadExit",
                           "cudaStreamBeginCapture"})))
         return false;
-      if (Code.isAny(T, {Of.Name + "Sampler", Of.Name + "Resource",
-                         Of.Name + "Object"}))
+      if (Code.text(T).starts_with(Of.Name) &&
+          Code.isAny(T, {localName(Of.Name, "Sampler"),
+                         localName(Of.Name, "Resource"),
+                         localName(Of.Name, "Object")}))
         return false;
     }
     return true;

@@ -23,6 +23,10 @@ struct BlockBinding {
   std::vector<std::pair<std::string, std::string>> Resource;
 };
 
+/// The variable for a `Role` such as "Sampler", in the case of the texture's
+/// own name.
+std::string localName(StringRef Texture, StringRef Role);
+
 std::optional<BlockBinding> planBlockBinding(const PlanInputs &Given,
                                              const Cluster &Of,
                                              const Threading &Proved);

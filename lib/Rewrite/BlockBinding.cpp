@@ -6,18 +6,26 @@
 namespace texmigrate {
 namespace {
 
+TokenId semicolonAfter(const Lexed &Code, TokenId T) {
+  while (T && !Code.is(T, ";"))
+    T = Code.next(T);
+  return T;
+}
+
 class BlockRewriter {
 public:
   BlockRewriter(Emitter &Out, const Cluster &Of, const PlainForm &Form)
       : Out(Out), Declared(Of.first()),
         Plain(std::get<BlockBinding>(Form.Binding.Kept)),
         Code(Out.All[Plain.File]), IsGlobal(Form.IsGlobal), Name(Of.Name),
-        Object(IsGlobal ? Name + "Object" : Name), Sampler(Name + "Sampler"),
-        Resource(Name + "Resource"),
+        Object(IsGlobal ? localName(Name, "Object") : Name),
+        Sampler(localName(Name, "Sampler")),
+        Resource(localName(Name, "Resource")),
         Kind(Plain.IsSurface ? "Surface" : "Texture") {}
 
   void run() {
     rewriteDeclaration();
+    setApartFromEarlierBind();
     if (!Plain.IsSurface)
       rewriteSampler();
     rewriteBind();
@@ -67,6 +75,18 @@ private:
                        {Declared.Head, Home.next(Declared.Last)});
   }
 
+  /// Two binds on adjacent lines become two paragraphs.
+  void setApartFromEarlierBind() {
+    const Place First = statementOf(Plain.Bind);
+    const TokenId End = First.Token - 1;
+    const unsigned Start = lineStart(Code.Source, Out.All.offset(First));
+    if (Plain.Fields.empty() && Code.is(End, ";") &&
+        nextLineStart(Code.Source, Code.end(End)) == Start &&
+        Code.text({Code.wholeStatementStart(End - 1), End})
+            .contains("cudaBind"))
+      Out.Edits.insertFirst(Plain.File, Start, lineEndAt(Code.Source, Start));
+  }
+
   /// The axes whose address mode can matter.
   int countAxes() const {
     if (Plain.Resource.front().second == "cudaResourceTypeLinear")
@@ -101,9 +121,8 @@ private:
       Defaults.emplace_back("filterMode", Given[1]);
     if (!Given.empty())
       Defaults.emplace_back("normalizedCoords", Given[0]);
-    Defaults.emplace_back("readMode", Plain.IsNormalized
-                                          ? "cudaReadModeNormalizedFloat"
-                                          : "cudaReadModeElementType");
+    if (Plain.IsNormalized)
+      Defaults.emplace_back("readMode", "cudaReadModeNormalizedFloat");
 
     for (const TokenId T : Plain.Fields) {
       const TokenId Field = Code.next(Code.next(T));
@@ -120,9 +139,16 @@ private:
         statementOf(Plain.Fields.empty() ? Plain.Bind : Plain.Fields.front());
     Out.Edits.addStatementBefore(First,
                                  "cudaTextureDesc " + Sampler + " = {};");
-    for (const auto &[Field, Value] : Defaults)
-      Out.Edits.addStatementBefore(First,
-                                   Sampler + "." + Field + " = " + Value + ";");
+    // The author's own settings read best first.
+    for (const auto &[Field, Value] : Defaults) {
+      const std::string Statement = Sampler + "." + Field + " = " + Value + ";";
+      if (Plain.Fields.empty())
+        Out.Edits.addStatementBefore(First, Statement);
+      else
+        Out.Edits.addStatementAfter(statementOf(Plain.Fields.back()),
+                                    semicolonAfter(Code, Plain.Fields.back()),
+                                    Statement);
+    }
     for (const TokenId T : Plain.Fields) {
       Out.Edits.replace(Plain.File, {Code.qualifiedStart(T), T}, Sampler);
       if (const TokenId Field = Code.next(Code.next(T));
@@ -145,9 +171,7 @@ private:
                     (Plain.IsSurface ? ")" : ", &" + Sampler + ", NULL)"));
     if (!IsGlobal)
       return;
-    TokenId Semicolon = Plain.Bind;
-    while (Semicolon && !Code.is(Semicolon, ";"))
-      Semicolon = Code.next(Semicolon);
+    const TokenId Semicolon = semicolonAfter(Code, Plain.Bind);
     Out.Edits.addStatementAfter(First, Semicolon,
                                 "cudaMemcpyToSymbol(" + Name + ", &" + Object +
                                     ", sizeof " + Object + ");");
@@ -185,9 +209,7 @@ void emitReleases(
   for (const PlainForm *Form : llvm::make_second_range(Blocks)) {
     const auto &Block = std::get<BlockBinding>(Form->Binding.Kept);
     const Lexed &Code = Out.All[Block.File];
-    TokenId End = Block.Unbind;
-    while (End && !Code.is(End, ";"))
-      End = Code.next(End);
+    const TokenId End = semicolonAfter(Code, Block.Unbind);
     // With a directive in between, other code may run there.
     if (End && Code.next(End) == End + 1)
       Idle.insert({Block.File, End + 1});

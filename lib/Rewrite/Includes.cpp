@@ -8,6 +8,7 @@
 #include "Plan/OtherBuilds.h"
 #include "Syntax/Macros.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
 
 namespace texmigrate {
 
@@ -194,6 +195,27 @@ private:
     return Top;
   }
 
+  /// Where a file lists the project's headers before the system's, the last of
+  /// those in the run of includes that ends at `Anchor`.
+  unsigned lastOfProject(FileId File, unsigned Anchor) const {
+    const Lexed &Code = All[File];
+    for (unsigned Index = Anchor;
+         Index && Code.Directives[Index].Keyword == "include"; --Index) {
+      const Directive &Next = Code.Directives[Index];
+      // The file's own header stands alone.
+      if (Code.text(Next.Argument).starts_with('"'))
+        return llvm::sys::path::stem(includedName(Code, Next)) ==
+                       llvm::sys::path::stem(All.Files[File].Path)
+                   ? Anchor
+                   : Index;
+      if (!Code.text(Next.Argument).starts_with('<') ||
+          !Code[Next.Tokens.First - 1].Directive ||
+          isNested({File, Code.Directives[Index - 1].Tokens.First}))
+        break;
+    }
+    return Anchor;
+  }
+
   /// After the includes that open the branch, or else at its start.
   unsigned positionIn(FileId File, unsigned Branch, TokenId FirstUse,
                       bool GoesLate) const {
@@ -224,6 +246,9 @@ private:
     }
     if (!Anchor)
       return topOf(Code);
+    if (!GoesLate && isCuda(All.Files[File].Kind) &&
+        Spell(File, Part).starts_with('"'))
+      Anchor = lastOfProject(File, Anchor);
     // A comment that starts on the directive's line may run on.
     unsigned End = Code.end(Code.Directives[Anchor].Tokens.Last);
     for (auto Comment = llvm::partition_point(Code.Comments,

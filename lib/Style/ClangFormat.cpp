@@ -136,10 +136,11 @@ private:
         !llvm::all_of(llvm::seq_inclusive(firstLine(Wish), lastLine(Wish)),
                       [&](unsigned Line) { return File.isEdited(Line); }))
       return false;
-    // A file that indents with tabs against its style keeps them.
+    // A file that indents against its style keeps its depths, and its tabs.
     if (Wish.Offset == lineStart(Code.Source, Wish.Offset) &&
-        Code.Source[Wish.Offset] == '\t' && !File.isNew(Wish.Offset) &&
-        !StringRef(Wish.Text).contains('\t'))
+        (!Continues[firstLine(Wish)] ||
+         (Code.Source[Wish.Offset] == '\t' && !File.isNew(Wish.Offset) &&
+          !StringRef(Wish.Text).contains('\t'))))
       return false;
     const bool IsWholeGap =
         Wish.Offset == Code.end(Next - 1) && End == Code[Next].Offset;

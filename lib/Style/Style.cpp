@@ -1,6 +1,6 @@
 #include "Style/Style.h"
 #include "Style/ClangFormat.h"
-#include "Style/Wrap.h"
+#include "Style/Tidy.h"
 #include "Support/Parallel.h"
 
 namespace texmigrate {
@@ -52,29 +52,43 @@ struct Job {
 
 } // namespace
 
-static std::vector<Edit> layoutOf(const Draft &File, const Job &Given) {
-  Habits Way = habitsOf(*Given.Before);
+static std::vector<Edit> layoutOf(const Draft &File, const Job &Given,
+                                  const Habits &Way) {
   Formatted Result;
-  if (const FormatStyle *Style = Given.Style) {
-    Result = formatEditedLines(File, *Style, Given.Macros);
-    Way.Limit = Style->ColumnLimit;
-    Way.TabWidth = std::max(Style->TabWidth, 1U);
-  } else {
+  if (Given.Style)
+    Result = formatEditedLines(File, *Given.Style, Given.Macros);
+  else
     llvm::append_range(Result.Declined, File.editedLines());
-  }
   llvm::append_range(Result.Layout, wrapLines(File, Result.Declined, Way));
   llvm::append_range(Result.Layout, realignBackslashes(File, Way.TabWidth));
   return std::move(Result.Layout);
 }
 
-static void layOut(const Job &Given) {
-  FileChange &Change = *Given.Change;
+static void addPass(FileChange &Change,
+                    function_ref<std::vector<Edit>(const Draft &)> Pass) {
   const Draft File(Change);
   // clang-format has a lexer of its own, so nothing is taken on trust.
   if (const std::optional<std::vector<Edit>> Layout =
-          llvm::expectedToOptional(normalize(layoutOf(File, Given)));
+          llvm::expectedToOptional(normalize(Pass(File)));
       Layout && !Layout->empty() && File.keepsMeaning(*Layout))
     addLayout(Change, *Layout);
+}
+
+static void layOut(const Job &Given) {
+  FileChange &Change = *Given.Change;
+  Habits Way = habitsOf(*Given.Before);
+  if (const FormatStyle *Style = Given.Style) {
+    Way.Limit = Style->ColumnLimit;
+    Way.TabWidth = std::max(Style->TabWidth, 1U);
+    Way.IsStrict = true;
+  }
+  addPass(Change, [&](const Draft &File) {
+    std::vector<Edit> Layout = realignLists(File, Way);
+    llvm::append_range(Layout, closeGaps(File));
+    return Layout;
+  });
+  addPass(Change,
+          [&](const Draft &File) { return layoutOf(File, Given, Way); });
   if (Given.Style)
     setShimIncludeApart(Change, [&](StringRef Text, unsigned Offset) {
       return wouldSortInclude(*Given.Style, Change.Path, Text, Offset);

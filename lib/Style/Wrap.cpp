@@ -25,7 +25,7 @@ static StringRef textBefore(StringRef Text, unsigned Offset) {
 
 static bool followsComma(const Lexed &Code, TokenId T) {
   return Code.is(T - 1, ",") && Code.is(Code[T - 1].Bracket, "(") &&
-         !Code[T].Directive && !Code[T - 1].Directive;
+         Code[T].Directive == Code[T - 1].Directive && Code.isCode(T - 1);
 }
 
 /// The widths of the lines of code, without the comments at their ends.
@@ -51,7 +51,7 @@ Habits habitsOf(const Lexed &Code) {
   int AlignedLead = 0;
   bool BreaksEarly = false;
   for (const TokenId T : llvm::seq<TokenId>(1, Code.Tokens.size())) {
-    if (!followsComma(Code, T) ||
+    if (!followsComma(Code, T) || Code[T].Directive ||
         !Text.slice(Code.end(T - 1), Code[T].Offset).contains('\n'))
       continue;
     auto ColumnOf = [&](TokenId At) {
@@ -88,23 +88,57 @@ public:
   void run(std::vector<Edit> &Layout) {
     TokenId Last = 0;
     const std::vector<TokenId> Places = placesToBreak(Last);
+    if (const TokenId First = Code.tokenAt(Start);
+        Places.empty() && File.isNew(Code[First].Offset))
+      breakBeforeName(First, indentAt(Code.Source, Code[First].Offset), Layout);
     for (const auto &[Index, T] : llvm::enumerate(Places)) {
       const unsigned PieceEnd =
           Code.end(Index + 1 < Places.size() ? Places[Index + 1] - 1 : Last);
-      if (columnOf(PieceEnd) <= Way.Limit)
+      const bool GoesOn =
+          Code.macroAround(T) &&
+          (Index + 1 < Places.size() || File.line(Line).ends_with("\\"));
+      if (columnOf(PieceEnd) + (GoesOn ? 2 : 0) <= Way.Limit)
         continue;
       std::string Wanted = indentFor(Code[T - 1].Bracket);
-      if (widthOf(Wanted, Way.TabWidth) >= columnOf(Code[T].Offset))
-        continue;
-      Layout.push_back({Code.end(T - 1), unsigned(File.gapBefore(T).size()),
-                        lineEndAt(Code.Source, Start).str() + Wanted});
-      rememberBrackets(T);
-      Indent = std::move(Wanted);
-      Start = Code[T].Offset;
+      if (widthOf(Wanted, Way.TabWidth) < columnOf(Code[T].Offset))
+        breakBefore(T, std::move(Wanted), Layout);
+      if (Start == Code[T].Offset)
+        breakBeforeName(T, Indent, Layout);
     }
   }
 
 private:
+  void breakBefore(TokenId T, std::string Wanted, std::vector<Edit> &Layout) {
+    Layout.push_back(
+        {Code.end(T - 1), unsigned(File.gapBefore(T).size()),
+         backslashBefore(T) + lineEndAt(Code.Source, Start).str() + Wanted});
+    rememberBrackets(T);
+    Indent = std::move(Wanted);
+    Start = Code[T].Offset;
+  }
+
+  /// What continues a macro at a break, in the column of the line above.
+  std::string backslashBefore(TokenId T) const {
+    if (!Code.macroAround(T))
+      return "";
+    const unsigned Used = columnOf(Code.end(T - 1)),
+                   Column =
+                       widthOf(File.line(Line - 1).drop_back(), Way.TabWidth);
+    return std::string(Column > Used ? Column - Used : 1, ' ') + '\\';
+  }
+
+  /// As clang-format does with a parameter that is too wide for its column.
+  void breakBeforeName(TokenId First, StringRef Outer,
+                       std::vector<Edit> &Layout) {
+    const TokenId Name = First + 1;
+    if (Way.IsStrict && Name + 1 < Code.Tokens.size() &&
+        Code.is(Code[First].Bracket, "(") && Code.isName(First) &&
+        Code.isName(Name) && File.gapBefore(Name) == " " &&
+        Code.isAny(Name + 1, {",", ")"}) &&
+        columnOf(Code.end(Name + 1)) > Way.Limit)
+      breakBefore(Name, Outer.str() + Way.Step, Layout);
+  }
+
   /// Before an added item, and anywhere in a list of the shim's, whose names
   /// are longer than the old ones. The rest of a line stays as its author broke
   /// it. So does a list on one line that was too long already.
@@ -117,6 +151,10 @@ private:
     for (TokenId T = Code.tokenAt(Start);
          T && T < Code.Tokens.size() && File.lineOf(T) == Line; Last = T++) {
       if (!Last || !followsComma(Code, T) || !File.gapBefore(T).trim().empty())
+        continue;
+      // A macro of one line stays so.
+      if (Code[T].Directive &&
+          File.lineOf(Code.directiveOf(T).Tokens.First) == Line)
         continue;
       const TokenId Open = Code[T - 1].Bracket;
       const bool IsAdded = File.isNew(Code.end(T - 1));

@@ -8,7 +8,8 @@
 namespace texmigrate {
 
 struct Habits {
-  unsigned Limit = 0; ///< 0 if lines may have any length.
+  unsigned Limit = 0;    ///< 0 if lines may have any length.
+  bool IsStrict = false; ///< The project has set the limit itself.
   unsigned TabWidth = 4;
   bool Aligns = true; ///< A list goes on under its first item.
   std::string Step;   ///< Or else it is indented by this much.
