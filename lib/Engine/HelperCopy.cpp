@@ -35,7 +35,8 @@ Expected<std::vector<FileChange>> installHelper(const Project &Input,
       const std::string AsWritten = helperText(contentsOfHelper(Old));
       if (AsWritten == Text && StringRef(Old).contains(HelperTexture))
         continue;
-      if (withoutLayout(Old) != withoutLayout(AsWritten))
+      if (!matchesOwnChecksum(Old) &&
+          withoutLayout(Old) != withoutLayout(AsWritten))
         return makeError("'" + Path +
                          "' lacks what this conversion needs, and has changes "
                          "of your own; move it aside, convert, and merge the "

@@ -1,7 +1,7 @@
 // The copies of the helper in a user's tree.
 //
-// They are the project's own files and carry no stamp. One that still has the
-// words that it was written with can be written anew with more parts.
+// They are the project's own files. One that still has the words that it was
+// written with can be written anew with more parts.
 
 #ifndef TEXMIGRATE_ENGINE_HELPERCOPY_H
 #define TEXMIGRATE_ENGINE_HELPERCOPY_H

@@ -1,4 +1,5 @@
 #include "Plan/HelperBinding.h"
+#include "Plan/HelperNeeds.h"
 #include "Plan/HelperSites.h"
 #include "Plan/Waits.h"
 
@@ -35,6 +36,17 @@ static bool needsPlainHandle(const PlanInputs &Given, const Cluster &Of) {
          mayGather(Given.All, Of.first().File);
 }
 
+/// A library that is loaded at run time has its own table of bindings, so a
+/// bind there would not reach a launch here.
+static Place findLoadedFunction(const Sources &All, const Cluster &Of) {
+  if (Of.Escapes)
+    for (const Place At : Of.Mentions)
+      for (const StringRef Name : {"dlsym", "GetProcAddress"})
+        for (const TokenId T : All.occurrences(At.File, Name))
+          return {At.File, T};
+  return {};
+}
+
 std::variant<HelperBinding, Reason> planHelperBinding(const PlanInputs &Given,
                                                       const Cluster &Of,
                                                       const Threading &Proved) {
@@ -42,13 +54,15 @@ std::variant<HelperBinding, Reason> planHelperBinding(const PlanInputs &Given,
   const Sharing Shares = shareParameter(Given, Of, Unused);
   if (followsLinkage(Shares))
     return Reason{Why::DependsOnLinkage};
+  if (const Place Lookup = findLoadedFunction(Given.All, Of))
+    return Reason{Why::DependsOnLinkage, Lookup};
   if (Of.first().Lives != Storage::Global)
     return Reason{Why::NotOneGlobal};
   const bool IsTyped = (Proved.IsTyped && !Proved.DeviceUses.empty()) ||
                        !Proved.LaunchArguments.empty();
   if (IsTyped && needsPlainHandle(Given, Of))
     return Reason{Why::NeedsTypedHandle};
-  return HelperBinding{Shares};
+  return HelperBinding{Shares, maySetAfterBind(Given, Of)};
 }
 
 std::optional<Reason> checkHelperGlobal(const PlanInputs &Given,
@@ -68,6 +82,8 @@ std::optional<Reason> checkHelperGlobal(const PlanInputs &Given,
   const Sharing Shares = shareGlobal(Given, Of, Unused);
   if (Shares != Sharing::Own && !(Shares == Sharing::Extern && IsBound))
     return Reason{Why::DependsOnLinkage};
+  if (const Place Lookup = findLoadedFunction(Given.All, Of))
+    return Reason{Why::DependsOnLinkage, Lookup};
   for (const Declaration *Next : Of.Declarations) {
     if (Next->Lives == Storage::StaticMember)
       return Reason{Why::StaticMember};

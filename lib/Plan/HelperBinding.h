@@ -15,6 +15,7 @@ namespace texmigrate {
 
 struct HelperBinding {
   Sharing Shares = Sharing::Own;
+  bool MaySetAfterBind = true;
 };
 
 std::variant<HelperBinding, Reason> planHelperBinding(const PlanInputs &Given,

@@ -67,19 +67,28 @@ ArrayRef<StringRef> rareFields() {
 ArrayRef<StringRef> globalNamesOfHelper() {
   static constexpr StringRef Names[] = {
       HelperTexture, HelperSurface, HelperBase,      NormalizedPart,
-      GlobalPart,    UpdatePart,    "BoundCudaSlot", "BoundCudaSampler"};
+      GlobalPart,    UpdatePart,    "BoundCudaSlot", LatePart};
   return Names;
 }
 
 static std::set<std::string> allParts() {
-  std::set<std::string> Parts = {"bind",           "bindUnaligned",
-                                 "bind2D",         "bind2DUnaligned",
-                                 "bindArray",      "bindMipmaps",
-                                 "unbind",         HelperSurface.str(),
-                                 TypedPart.str(),  NormalizedPart.str(),
-                                 GlobalPart.str(), UpdatePart.str(),
-                                 HelperBase.str(), ArgumentsPart.str(),
-                                 AxesPart.str()};
+  std::set<std::string> Parts = {"bind",
+                                 "bindUnaligned",
+                                 "bind2D",
+                                 "bind2DUnaligned",
+                                 "bindArray",
+                                 "bindMipmaps",
+                                 "unbind",
+                                 HelperSurface.str(),
+                                 TypedPart.str(),
+                                 NormalizedPart.str(),
+                                 GlobalPart.str(),
+                                 UpdatePart.str(),
+                                 HelperBase.str(),
+                                 ArgumentsPart.str(),
+                                 AxesPart.str(),
+                                 LatePart.str(),
+                                 ContextsPart.str()};
   for (const StringRef Field : rareFields())
     Parts.insert(Field.str());
   for (const Fetch &Next : fetches())
@@ -105,10 +114,13 @@ static llvm::json::Object sectionsOf(const HelperContents &Wanted) {
   Sections["bind"] = HasAny({"bind", "bindUnaligned"});
   Sections["bind2D"] = HasAny({"bind2D", "bind2DUnaligned"});
   Sections["unaligned"] = HasAny({"bindUnaligned", "bind2DUnaligned"});
-  Sections["attribute"] =
-      HasAny({"bindUnaligned", "bind2D", "bind2DUnaligned"});
-  Sections["base"] =
-      HasAny({HelperBase.data()}) ? HelperBase.data() : "BoundCudaSampler";
+  Sections["driverFunction"] =
+      HasAny({"bind", "bindUnaligned", ContextsPart.data()});
+  // These parts need the settings in a class of their own.
+  Sections[LatePart] = HasAny(
+      {LatePart.data(), HelperBase.data(), TypedPart.data(), GlobalPart.data(),
+       UpdatePart.data(), ArgumentsPart.data(), AxesPart.data()});
+  Sections["base"] = HasAny({HelperBase.data()}) ? HelperBase : LatePart;
   Sections["packed"] = Wanted.IsPacked;
   Sections["macros"] = llvm::json::Array(Wanted.Macros);
   llvm::json::Array Fields, Fetches;
@@ -139,11 +151,25 @@ static std::string render(llvm::json::Object Sections) {
   return Text;
 }
 
+static std::string checksumOf(StringRef Text) {
+  return llvm::utohexstr(llvm::crc32(llvm::arrayRefFromStringRef(Text)),
+                         /*LowerCase=*/true, 8);
+}
+
+bool matchesOwnChecksum(StringRef Text) {
+  const StringRef Version =
+      Text.split("namespace bound_cuda_").second.take_while(llvm::isHexDigit);
+  if (Version.empty())
+    return false;
+  std::string Unstamped = llvm::join(llvm::split(Text, Version), "");
+  std::erase(Unstamped, '\r');
+  return checksumOf(Unstamped) == Version;
+}
+
 std::string helperText(const HelperContents &Wanted) {
   llvm::json::Object Sections = sectionsOf(Wanted);
-  const uint32_t Checksum =
-      llvm::crc32(llvm::arrayRefFromStringRef(render(Sections)));
-  Sections["version"] = llvm::utohexstr(Checksum, /*LowerCase=*/true, 8);
+  const std::string Version = checksumOf(render(Sections));
+  Sections["version"] = Version;
   return render(std::move(Sections));
 }
 

@@ -29,6 +29,10 @@ constexpr llvm::StringLiteral GlobalPart = "BoundCudaGlobal",
 /// modes.
 constexpr llvm::StringLiteral ArgumentsPart = "isNormalized",
                               AxesPart = "missingAxis";
+/// The part with which a launch follows settings that changed after the bind,
+/// and the part for several devices, host threads and resets.
+constexpr llvm::StringLiteral LatePart = "BoundCudaSampler",
+                              ContextsPart = "currentContext";
 
 struct HelperContents {
   std::set<std::string> Parts;
@@ -52,6 +56,9 @@ ArrayRef<StringRef> globalNamesOfHelper();
 const std::set<std::string> &namesInHelper();
 
 std::string helperText(const HelperContents &Wanted);
+
+/// Whether `Text` is to the letter as it was written, by any version.
+bool matchesOwnChecksum(StringRef Text);
 
 /// What a project's copy holds. `Text` must end in a NUL.
 HelperContents contentsOfHelper(StringRef Text);

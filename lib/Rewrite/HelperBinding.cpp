@@ -1,5 +1,6 @@
 // The texture becomes the helper's type, and its binds become member calls.
 
+#include "Plan/HelperNeeds.h"
 #include "Plan/HelperSites.h"
 #include "Rewrite/PlainForm.h"
 #include "llvm/ADT/StringExtras.h"
@@ -40,29 +41,6 @@ static void dropArgument(Editor &Edits, FileId File, TokenRange Argument,
       IsBlankAfter(Comma) ? Code[Comma + 1].Offset : Code.end(Comma), "");
 }
 
-/// Keeps arguments on later lines under the first, if they were, once the
-/// parenthesis at `Open` has moved right by `Shift` columns.
-static void realignArguments(Editor &Edits, Place Open, TokenId FirstKept,
-                             int Shift) {
-  const Lexed &Code = Edits.All[Open.File];
-  auto ColumnOf = [&](TokenId T) {
-    return Code[T].Offset - lineStart(Code.Source, Code[T].Offset);
-  };
-  for (const TokenRange Argument :
-       Code.items(Open.Token, Code.closing(Open.Token), true)) {
-    const Place At{Open.File, Argument.First};
-    if (At.Token <= FirstKept || Edits.isGone(At) || !Edits.startsLine(At) ||
-        ColumnOf(At.Token) != ColumnOf(Open.Token) + 1)
-      continue;
-    const unsigned End = Code[At.Token].Offset;
-    const StringRef Before = Code.Source.take_front(End);
-    const int Blanks = int(Before.size() - Before.rtrim(' ').size());
-    if (Blanks + Shift >= 0)
-      Edits.replace(Open.File, End - Blanks, End,
-                    std::string(Blanks + Shift, ' '));
-  }
-}
-
 /// `cudaBindTexture(0, &name, data, &format)` becomes `name.bind(data,
 /// format)`.
 static void rewriteCall(Emitter &Out, Place Callee, const HelperCall &Call) {
@@ -70,8 +48,7 @@ static void rewriteCall(Emitter &Out, Place Callee, const HelperCall &Call) {
   const TokenId Open =
       callAfter(Code, Callee.Token).value_or(CallSyntax()).Open;
   const TokenRange Old{Code.qualifiedStart(Callee.Token), Code.prev(Open)};
-  const std::string New = Call.Receiver + Call.Member;
-  Out.Edits.replace(Callee.File, Old, New);
+  Out.Edits.replace(Callee.File, Old, Call.Receiver + Call.Member);
   TokenId Front = Code.next(Open);
   for (const TokenRange Argument : Call.Dropped) {
     const bool IsFirst = Argument.First == Front;
@@ -79,8 +56,6 @@ static void rewriteCall(Emitter &Out, Place Callee, const HelperCall &Call) {
     if (IsFirst)
       Front = Code.next(Code.next(Argument.Last));
   }
-  realignArguments(Out.Edits, {Callee.File, Open}, Front,
-                   int(New.size()) - int(Code.text(Old).size()));
   if (Call.FormatAddress)
     Out.Edits.replace({Callee.File, Call.FormatAddress}, "");
 }
@@ -116,6 +91,8 @@ void emitBinding(Emitter &Out, const Cluster &Of, const PlainForm &Form,
   if ((Threads.IsTyped && !Threads.Lists.empty()) ||
       !Threads.LaunchArguments.empty())
     Out.Helper.Parts.insert(TypedPart.str());
+  if (Binding.MaySetAfterBind)
+    Out.Helper.Parts.insert(LatePart.str());
   for (const Place At : llvm::make_first_range(Threads.LaunchArguments))
     Out.Edits.insertAfter(At, ".object()");
   Threads.LaunchArguments.clear();
@@ -164,6 +141,22 @@ static void addTypedFetches(Emitter &Out, const Plan &Decided,
     Parts.insert(NormalizedPart.str());
 }
 
+/// Whether a filtered 1D fetch may meet a border on an axis that it lacks.
+static bool mayBlendInBorder(const Emitter &Out, ArrayRef<FileId> Around) {
+  const std::set<std::string> &Parts = Out.Helper.Parts;
+  return llvm::any_of(fetchesOfHelper(),
+                      [&](StringRef Fetch) {
+                        return Fetch.starts_with("tex1D") &&
+                               Fetch != "tex1Dfetch" &&
+                               !Out.All.occurrences(Around, Fetch).empty();
+                      }) &&
+         (Parts.contains(ArgumentsPart.str()) ||
+          Parts.contains(LatePart.str()) || Parts.contains(GlobalPart.str()) ||
+          mayHaveOtherValue(Out.All, Around, "addressMode",
+                            {"cudaAddressModeClamp", "cudaAddressModeWrap",
+                             "cudaAddressModeMirror"}));
+}
+
 void completeHelper(Emitter &Out, const Plan &Decided) {
   const Sources &All = Out.All;
   const auto Users = Out.Needs.find(ShimPart::Helper);
@@ -178,10 +171,8 @@ void completeHelper(Emitter &Out, const Plan &Decided) {
   sortUnique(Around);
 
   addTypedFetches(Out, Decided, Around);
-  for (const StringRef Fetch : fetchesOfHelper())
-    if (Fetch.starts_with("tex1D") && Fetch != "tex1Dfetch" &&
-        !All.occurrences(Around, Fetch).empty())
-      Out.Helper.Parts.insert(AxesPart.str());
+  if (mayHaveSeveralContexts(All, llvm::to_vector(Files)))
+    Out.Helper.Parts.insert(ContextsPart.str());
   for (const Declaration &Next : Out.Found.Declarations)
     if (Next.Arguments && llvm::binary_search(Around, Next.File))
       Out.Helper.Parts.insert(ArgumentsPart.str());
@@ -190,6 +181,8 @@ void completeHelper(Emitter &Out, const Plan &Decided) {
         Code.isAny(Code.next(Next.Whole.Last), {"(", "{"}) &&
         llvm::binary_search(Around, Next.At.File))
       Out.Helper.Parts.insert(ArgumentsPart.str());
+  if (mayBlendInBorder(Out, Around))
+    Out.Helper.Parts.insert(AxesPart.str());
   for (const StringRef Field : rareFields())
     if (!All.occurrences(Around, Field).empty())
       Out.Helper.Parts.insert(Field.str());

@@ -56,10 +56,6 @@ TEST(Plain, CallsAMemberOfWhateverIsGiven) {
   EXPECT_HAS("#define DROP(x) cudaUnbindTexture(x)\n$T $K $R void f() { DROP(t); }", "#define DROP(x) (x).unbind()");
 }
 
-TEST(Plain, KeepsArgumentsAligned) {
-  EXPECT_HAS("$T $K void run(float *p) {\n  cudaBindTexture(0,\n                  t,\n                  p,\n                  4);\n}", "  t.bind(p,\n         4);");
-}
-
 TEST(Plain, CastsAConstantArrayForALocalObject) {
   EXPECT_HAS("cudaArray_const_t other;\n" ARRAY_RUN("", ""), "tResource.res.array.array = (cudaArray_t)(a);");
 }
@@ -72,6 +68,20 @@ TEST(Plain, MakesAGlobalOfWhatCannotBeAParameter) {
   EXPECT_HAS("$T $K void run(float *p) { $B; }\nvoid *exported() { return (void *)k; }",
              "__device__ __constant__ BoundCudaTexture<float> t = BoundCudaGlobal();\nBOUND_CUDA_GLOBAL(t);");
   EXPECT_HAS("$T $K void run(float *p) { $B; t.normalized = 1; }\nvoid *exported() { return (void *)k; }", "updateBoundCudaGlobal(t);");
+}
+
+TEST(Plain, MakesAGlobalOfAParameterThatFailsItsCheck) {
+  EXPECT_HAS("$T struct Big { char bytes[4090]; }; __global__ void k(Big) { $F; } void run(float *p) { $B; k<<<1, 1>>>(Big()); }", "BOUND_CUDA_GLOBAL(t);");
+}
+
+TEST(Plain, LeavesATextureThatALoadedLibraryMayBind) {
+  EXPECT_EQ(convert("$T $K $R void f(void *library) { ((void (*)(textureReference *))dlsym(library, \"attach\"))(&t); }", withoutShim).Refusals,
+            std::vector{Why::DependsOnLinkage});
+}
+
+TEST(Plain, NamesLocalsInTheTexturesCase) {
+  EXPECT_HAS("texture<float, 2> in_tex; __global__ void k() { tex2D(in_tex, 0, 0); }\n"
+             "void run(cudaArray_t a) { cudaBindTextureToArray(in_tex, a); k<<<1, 1>>>(); }", "(&in_tex, &in_tex_resource, &in_tex_sampler, NULL)");
 }
 // clang-format on
 
