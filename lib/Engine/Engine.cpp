@@ -3,6 +3,7 @@
 #include "Engine/ShimMove.h"
 #include "Engine/ShimPlaces.h"
 #include "Engine/Strings.h"
+#include "Engine/Unfold.h"
 #include "Scan/Findings.h"
 #include "Scan/Suppressions.h"
 #include "Style/Style.h"
@@ -91,9 +92,12 @@ Workspace::convertReferences(const ConvertOptions &Options) {
     Converted.addIncludes(
         [&](FileId File, ShimPart Part) { return Shim.spell(File, Part); });
   };
-  return !Options.Selects && Options.Settings.Uses == Runtime::Shim
-             ? convertWithStrings(*this, Options)
-             : convertFiles(Options, AddIncludes);
+  return convertUnfolded(
+      *this, Options, [&](Workspace &Shown, const ConvertOptions &Asked) {
+        return !Asked.Selects && Asked.Settings.Uses == Runtime::Shim
+                   ? convertWithStrings(Shown, Asked)
+                   : Shown.convertFiles(Asked, AddIncludes);
+      });
 }
 
 Expected<Conversion> Workspace::convert(const ConvertOptions &Options) {

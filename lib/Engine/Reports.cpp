@@ -90,16 +90,27 @@ static Diagnostic describeRefusal(const Sources &All,
                           "; " + Words.Fix);
 }
 
+static TextureReport describeCause(const Sources &All, Form Takes,
+                                   const Reason &Because) {
+  return {"",
+          "",
+          Takes,
+          Takes == Form::Global ? textWithPlace(All, Because) : "",
+          false,
+          Because.Is,
+          Because.Subject,
+          Because.At ? All.Files[Because.At.File].Path : "",
+          Because.At ? All.offset(Because.At) : 0};
+}
+
 static TextureReport describeOutcome(const Sources &All, const Outcome &Takes) {
   if (const auto *Global = std::get_if<GlobalForm>(&Takes))
-    return {"",           "",
-            Form::Global, textWithPlace(All, Global->Because),
-            false,        Global->Because.Is};
+    return describeCause(All, Form::Global, Global->Because);
   if (const auto *Plain = std::get_if<PlainForm>(&Takes))
     return {"", "", Plain->IsGlobal ? Form::Global : Form::Parameter,
             Plain->IsGlobal ? Reason{Why::GlobalAskedFor}.text() : "", true};
   if (const auto *Refused = std::get_if<Left>(&Takes))
-    return {"", "", Form::Refused, "", false, Refused->Because.Is};
+    return describeCause(All, Form::Refused, Refused->Because);
   return {"", "",
           std::holds_alternative<MemberForm>(Takes) ? Form::Member
                                                     : Form::Parameter,

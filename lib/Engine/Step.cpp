@@ -1,4 +1,5 @@
 #include "Engine/Step.h"
+#include "Macros/Goals.h"
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -124,14 +125,17 @@ Step chooseStep(const PlanInputs &Given, ArrayRef<std::string> Only,
   return Result;
 }
 
-Error checkTextureNames(const Survey &Found, ArrayRef<std::string> Names) {
+Error checkTextureNames(Sources &All, const Survey &Found,
+                        ArrayRef<std::string> Names) {
   auto HasName = [](ArrayRef<Texture> Textures, StringRef Name) {
     return llvm::any_of(Textures,
                         [&](const Texture &T) { return T.Name == Name; });
   };
   for (const std::string &Name : Names)
     if (!HasName(Found.Textures, Name) &&
-        !HasName(Found.ConvertedTextures, Name))
+        !HasName(Found.ConvertedTextures, Name) &&
+        !llvm::is_contained(
+            llvm::make_first_range(namesMadeByMacros(All, Found)), Name))
       return makeError("no texture is named '" + Name +
                        "'; `texmigrate check` lists them");
   return Error::success();

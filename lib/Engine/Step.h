@@ -24,7 +24,8 @@ Step chooseStep(const PlanInputs &Given, ArrayRef<std::string> Only,
                 std::function<bool(Place)> Selects);
 
 /// Fails for a name that no texture has, be it converted or not.
-Error checkTextureNames(const Survey &Found, ArrayRef<std::string> Names);
+Error checkTextureNames(Sources &All, const Survey &Found,
+                        ArrayRef<std::string> Names);
 
 } // namespace texmigrate
 

@@ -164,8 +164,10 @@ TextureConversion TextureConverter::convert(const PlanOptions &Options) {
   const Step Asked = chooseStep(Given, Options.Only, Options.Selects);
   Selection Chosen = selectGroups(
       Given, Asked.Selects, sitesToLeave(All, Found, Options.Settings.Uses));
-  for (Cluster &Next : Chosen.Clusters)
+  for (Cluster &Next : Chosen.Clusters) {
     Next.PrefersTypedHandle = Options.Typed.contains(Next.Name);
+    Next.PrefersTypeByName = Options.TypedByName.contains(Next.Name);
+  }
   std::vector<Diagnostic> Problems;
   const std::set<Update> Updates =
       Options.Selects ? std::set<Update>()

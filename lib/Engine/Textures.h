@@ -25,8 +25,9 @@ struct PlanOptions {
   /// False skips the second parse. The result then only tells what a conversion
   /// would be like, and must not be applied.
   bool Checks = true;
-  /// The names of the textures whose fetches should stay as they are.
-  std::set<std::string> Typed = {};
+  /// The names of the textures whose fetches should stay as they are, and of
+  /// those whose types a macro could not spell in a list.
+  std::set<std::string> Typed = {}, TypedByName = {};
 };
 
 enum class Form { Parameter, Global, Member, Refused };
@@ -37,6 +38,9 @@ struct TextureReport {
   std::string Reason; ///< Why it is a global.
   bool WithoutShim;
   std::optional<Why> Cause; ///< Why it is a global, or left.
+  /// The name in the cause's text and its place, if it has them.
+  std::string Subject = {}, CausePath = {};
+  unsigned CauseOffset = 0;
 };
 
 struct TextureConversion : Rewritten {

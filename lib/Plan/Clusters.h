@@ -18,6 +18,7 @@ struct Cluster {
   std::vector<FileId> Units;       ///< Those that may use it. Sorted.
   bool Escapes = false;            ///< Code may reach it without naming it.
   bool PrefersTypedHandle = false; ///< Even if a plain one would do.
+  bool PrefersTypeByName = false;  ///< A typed one is then a `decltype`.
 
   const Declaration &first() const { return *Declarations.front(); }
 };

@@ -424,9 +424,11 @@ void Threader::chooseType() {
       Namespace = Declared->Namespace;
   const std::string Spelled = InScope ? withoutDefaults(Type.Typed) : "",
                     ByName = "decltype(::" + Namespace + Of.Name + ")";
-  const bool IsLong = DeclaredBeforeSignatures &&
-                      Spelled.size() > std::max(LongestType, ByName.size());
-  Plan.ParameterType = Spelled.empty() || IsLong ? ByName : Spelled;
+  const bool IsLong = Spelled.size() > std::max(LongestType, ByName.size());
+  Plan.ParameterType = Spelled.empty() || (DeclaredBeforeSignatures &&
+                                           (IsLong || Of.PrefersTypeByName))
+                           ? ByName
+                           : Spelled;
 }
 
 Threading Threader::finish(Sharing Shares) {

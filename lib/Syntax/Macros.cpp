@@ -41,6 +41,24 @@ bool headMayHave(const Sources &All, ArrayRef<FileId> Within, Place End,
   return false;
 }
 
+std::vector<Place> plainUsesOf(const Sources &All, ArrayRef<FileId> Within,
+                               ArrayRef<Place> Tokens) {
+  std::vector<Place> Result, Pending = Tokens.vec();
+  std::set<StringRef> Seen;
+  while (!Pending.empty()) {
+    const Place Next = Pending.back();
+    Pending.pop_back();
+    const Lexed &Code = All[Next.File];
+    if (!Code[Next.Token].Directive)
+      Result.push_back(Next);
+    else if (const Directive *Macro = Code.macroAround(Next.Token);
+             Macro && Seen.insert(Code.text(Macro->Argument)).second)
+      llvm::append_range(Pending,
+                         All.occurrences(Within, Code.text(Macro->Argument)));
+  }
+  return Result;
+}
+
 bool isFunctionLikeMacro(const Sources &All, ArrayRef<FileId> Within,
                          StringRef Name) {
   return llvm::any_of(All.macrosNamed(Within, Name), [&](Place At) {

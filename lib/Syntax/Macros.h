@@ -20,6 +20,11 @@ bool mayStandFor(const Sources &All, ArrayRef<FileId> Within, StringRef Name,
 bool headMayHave(const Sources &All, ArrayRef<FileId> Within, Place End,
                  std::initializer_list<StringRef> Words);
 
+/// The tokens in plain code through which `Tokens` are compiled: themselves, or
+/// each use of their macros.
+std::vector<Place> plainUsesOf(const Sources &All, ArrayRef<FileId> Within,
+                               ArrayRef<Place> Tokens);
+
 bool isFunctionLikeMacro(const Sources &All, ArrayRef<FileId> Within,
                          StringRef Name);
 

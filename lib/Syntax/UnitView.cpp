@@ -1,4 +1,5 @@
 #include "Syntax/UnitView.h"
+#include "Syntax/Macros.h"
 
 namespace texmigrate {
 
@@ -10,20 +11,7 @@ ArrayRef<Place> UnitView::inclusionsOf(FileId File) const {
 }
 
 std::vector<Place> UnitView::expansionsOf(Place At) const {
-  std::vector<Place> Result, Pending = {At};
-  std::set<StringRef> Seen;
-  while (!Pending.empty()) {
-    const Place Next = Pending.back();
-    Pending.pop_back();
-    const Lexed &Code = All[Next.File];
-    if (!Code[Next.Token].Directive)
-      Result.push_back(Next);
-    else if (const Directive *Macro = Code.macroAround(Next.Token);
-             Macro && Seen.insert(Code.text(Macro->Argument)).second)
-      llvm::append_range(Pending,
-                         All.occurrences(Files, Code.text(Macro->Argument)));
-  }
-  return Result;
+  return plainUsesOf(All, Files, At);
 }
 
 std::vector<Conjunction> UnitView::conditionsAt(Place At) const {

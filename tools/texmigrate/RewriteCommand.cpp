@@ -40,7 +40,8 @@ Expected<bool> runRewrite(const Arguments &Given) {
                                                     : BlockerHandling::Count};
   Options.Dump = Given.has(OPT_DumpPlan);
   Options.Only = Given.values(OPT_Only);
-  if (Error Failure = checkTextureNames((*Work)->survey(), Options.Only))
+  if (Error Failure = checkTextureNames((*Work)->sources(), (*Work)->survey(),
+                                        Options.Only))
     return Failure;
   Config &Settings = Options.Settings;
   Given.choose(OPT_Strategy, Settings.DefaultStrategy);

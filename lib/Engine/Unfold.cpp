@@ -1,0 +1,299 @@
+#include "Engine/Unfold.h"
+#include "Engine/UnfoldedTree.h"
+#include "Macros/Goals.h"
+#include "Scan/Uses.h"
+#include "llvm/ADT/SetOperations.h"
+#include <list>
+
+namespace texmigrate {
+
+/// Each turn plans the tree again.
+constexpr unsigned MostRevealingTurns = 3;
+
+static bool mayBeHiddenByMacro(Why Is) {
+  return llvm::is_contained({Why::FunctionMadeByMacro, Why::NameMayBePasted,
+                             Why::MacroHasName, Why::NotCalledDirectly,
+                             Why::ListMadeByMacro, Why::NameNotUnderstood},
+                            Is);
+}
+
+static bool isAbout(Workspace &In, const TextureReport &Report,
+                    const Texture &Of) {
+  return Of.Name == Report.Name &&
+         In.sources().describe(In.survey().first(Of).place()) == Report.Where;
+}
+
+static bool isHidden(Workspace &In, const Texture &Of) {
+  return In.survey().first(Of).InMacro ||
+         In.sources()
+             .pastes(filesSeeing(In.sources(), In.survey(), Of))
+             .canMake(Of.Name);
+}
+
+namespace {
+
+class Unfolder {
+public:
+  Unfolder(Workspace &Work, const ConvertOptions &Options, Converter Convert)
+      : Work(Work), All(Work.sources()), Found(Work.survey()), Options(Options),
+        Convert(Convert) {}
+
+  Expected<Conversion> run() {
+    for (const Texture &Next : Found.Textures)
+      if (mayBeParameter(Next) && isHidden(Work, Next) &&
+          !Goals.emplace_back(All, Found, Next, expander()).revealTexture())
+        giveUp(Next, "they are too long, or their definitions are not certain");
+    dropHopelessGoals();
+    // A turn that does not end the loop gives up on a goal, or reveals more.
+    for (unsigned Revealing = 0;;) {
+      std::set<Place> Uses;
+      for (const Goal &Next : Goals)
+        Uses.insert(Next.Uses.begin(), Next.Uses.end());
+      const bool MayReveal = Revealing++ < MostRevealingTurns;
+      std::optional<Conversion> Done;
+      if (Error Failure = Uses.empty() ? convertAsItStands(MayReveal, Done)
+                                       : convert(Uses, MayReveal, Done))
+        return Failure;
+      if (dropHopelessGoals() || !Done)
+        continue;
+      Done->Dump += Dump;
+      return std::move(*Done);
+    }
+  }
+
+private:
+  ExpandedUses &expander() {
+    return Expander ? *Expander : Expander.emplace(All, Found);
+  }
+
+  bool mayBeParameter(const Texture &Of) const {
+    const Declaration &First = Found.first(Of);
+    const Strategy Asked = Options.Settings.strategyFor(Of.Name);
+    return !First.isMember() && !First.IsArray &&
+           All.Files[First.File].Editable && Asked != Strategy::Global &&
+           Asked != Strategy::Skip && !Hopeless.contains(&Of) &&
+           llvm::any_of(All.companions(First.File),
+                        [&](FileId File) { return All.hasLaunches(File); });
+  }
+
+  void giveUp(const Texture &Of, const Twine &Because) {
+    if (Hopeless.insert(&Of).second && Options.Dump)
+      Dump +=
+          (Of.Name + ": its macros are not expanded, because " + Because + "\n")
+              .str();
+  }
+  void giveUp(const std::set<Place> &Uses, StringRef Because) {
+    for (const Goal &Next : Goals)
+      for (const Place At : llvm::set_intersection(Next.Uses, Uses))
+        giveUp(Next.Of, Because + " (" + All.describe(At) + ")");
+  }
+
+  /// Whether there were any. Goals that share a use stand or fall together.
+  bool dropHopelessGoals() {
+    const size_t Known = Goals.size();
+    for (auto Next = Goals.begin(); Next != Goals.end();) {
+      if (!Hopeless.contains(&Next->Of)) {
+        ++Next;
+        continue;
+      }
+      giveUp(Next->Uses, "they are another's too");
+      Goals.erase(Next);
+      Next = Goals.begin();
+    }
+    return Goals.size() < Known;
+  }
+
+  Goal *goalOf(const Texture &Of) {
+    const auto Known =
+        llvm::find_if(Goals, [&](const Goal &Next) { return &Next.Of == &Of; });
+    return Known == Goals.end() ? nullptr : &*Known;
+  }
+
+  /// Whether more uses are now to be expanded for the texture.
+  bool reveal(const Texture &Of, const TextureReport &Report, Place At) {
+    if (!Report.Cause || !mayBeHiddenByMacro(*Report.Cause) ||
+        !mayBeParameter(Of))
+      return false;
+    if (Goal *Known = goalOf(Of))
+      return Known->revealFunction(At, Report.Subject);
+    Goal Added(All, Found, Of, expander());
+    if (!Added.revealFunction(At, Report.Subject))
+      return false;
+    Goals.push_back(std::move(Added));
+    return true;
+  }
+
+  /// `Done` stays empty if more has to be expanded.
+  Error convertAsItStands(bool MayReveal, std::optional<Conversion> &Done) {
+    if (!AsItStands)
+      if (Error Failure = Convert(Work, Options).moveInto(AsItStands))
+        return Failure;
+    for (const TextureReport &Report : AsItStands->Textures)
+      for (const Texture &Next : Found.Textures)
+        if (MayReveal && Report.Cause && isAbout(Work, Report, Next)) {
+          const std::optional<FileId> File = All.Files.find(Report.CausePath);
+          reveal(Next, Report,
+                 File ? Place{*File, All[*File].tokenAt(Report.CauseOffset)}
+                      : Place());
+        }
+    if (Goals.empty())
+      Done = std::move(AsItStands);
+    return Error::success();
+  }
+
+  ConvertOptions optionsFor(const UnfoldedTree &Now) const {
+    ConvertOptions Result = Options;
+    for (const Goal &Next : Goals)
+      for (const Texture *Instance : Now.instancesOf(Next.Of)) {
+        if (llvm::is_contained(Options.Only, Next.Of.Name))
+          Result.Only.push_back(Instance->Name);
+        if (const auto Own = Options.Settings.Textures.find(Next.Of.Name);
+            Own != Options.Settings.Textures.end() &&
+            Instance->Name != Next.Of.Name) {
+          Result.Settings.Textures.try_emplace(Instance->Name, Own->second);
+          Result.Settings.TextureLines.erase(Next.Of.Name);
+        }
+      }
+    if (Options.Selects)
+      Result.Selects = [this, &Now](Place At) {
+        return llvm::any_of(Now.originsOf(At), Options.Selects);
+      };
+    Now.chooseTypedHandles(Result);
+    return Result;
+  }
+
+  /// Spares the plan for a texture that some macro still hides.
+  void giveUpOnHidden(const UnfoldedTree &Now) {
+    for (const Goal &Next : Goals)
+      if (const auto Instances = Now.instancesOf(Next.Of);
+          Instances.empty() || llvm::any_of(Instances, [&](const Texture *T) {
+            return isHidden(*Now.Shown, *T);
+          }))
+        giveUp(Next.Of, "another macro would still hide it");
+  }
+
+  /// Whether more uses are now to be expanded. Gives up on the goals that have
+  /// gained nothing.
+  bool review(const UnfoldedTree &Now, const Conversion &Done, bool MayReveal) {
+    bool HasRevealed = false;
+    std::map<const Texture *, const TextureReport *> Stuck;
+    for (const Texture &Of : Found.Textures) {
+      if (llvm::none_of(Done.Textures, [&](const TextureReport &R) {
+            return R.Cause && (R.Name == Of.Name || goalOf(Of));
+          }))
+        continue;
+      const auto Instances = Now.instancesOf(Of);
+      for (const TextureReport &Report : Done.Textures) {
+        // A file that cannot be edited stops it either way.
+        if (!Report.Cause ||
+            llvm::none_of(Instances,
+                          [&](const Texture *T) {
+                            return isAbout(*Now.Shown, Report, *T);
+                          }) ||
+            textOf(*Report.Cause).Code == code::OutsidePaths)
+          continue;
+        const SmallVector<Place> Cause =
+            Now.originsOf(Report.CausePath, Report.CauseOffset);
+        if (MayReveal &&
+            reveal(Of, Report, Cause.empty() ? Place() : Cause.front()))
+          HasRevealed = true;
+        else if (goalOf(Of))
+          Stuck.emplace(&Of, &Report);
+      }
+    }
+    // What one goal has revealed may be what another lacks.
+    if (!HasRevealed)
+      for (const auto &[Of, Report] : Stuck)
+        giveUp(*Of,
+               "even then " +
+                   (Report->Reason.empty()
+                        ? Reason{*Report->Cause, {}, Report->Subject}.text()
+                        : Report->Reason));
+    return HasRevealed;
+  }
+
+  /// The planner has checked the unfolded text. This checks the real one.
+  std::set<Place> findBrokenUses(const std::set<Place> &Uses,
+                                 const Conversion &Done) {
+    std::set<FileId> Units;
+    for (const Place At : Uses)
+      llvm::set_union(Units, All.Files.unitsOf(At.File));
+    std::vector<FileChange> Changes;
+    llvm::copy_if(
+        Done.Changes, std::back_inserter(Changes), [&](const FileChange &Next) {
+          const std::optional<FileId> File = All.Files.find(Next.Path);
+          return File && !Done.isPartOfShim(Next) &&
+                 isCFamily(All.Files[*File].Kind) &&
+                 llvm::any_of(All.Files.unitsOf(*File), [&](FileId Main) {
+                   return Units.contains(Main);
+                 });
+        });
+    std::set<Place> Broken;
+    for (const Failure &Failed : Work.textures().check(Options, Changes))
+      if (!Failed.IsLeftover && !Failed.ChangesMeaning)
+        for (const Place At : Uses)
+          if (All.unit(Failed.Main).contains(At.File))
+            Broken.insert(At);
+    return Broken;
+  }
+
+  Error convert(const std::set<Place> &Uses, bool MayReveal,
+                std::optional<Conversion> &Done) {
+    const size_t Failures = Hopeless.size();
+    UnfoldedTree Now(Work, expander(), Uses);
+    if (Error Failure = Now.open())
+      return Failure;
+    giveUpOnHidden(Now);
+    if (Hopeless.size() > Failures)
+      return Error::success();
+    if (Error Failure = Convert(*Now.Shown, optionsFor(Now)).moveInto(Done))
+      return Failure;
+    if (review(Now, *Done, MayReveal) || Hopeless.size() > Failures) {
+      Done.reset();
+      return Error::success();
+    }
+    std::set<std::string> Names;
+    for (const Texture &Next : Now.Shown->survey().Textures)
+      Names.insert(Next.Name);
+    giveUp(Now.Text.fold(Done->Changes, Names),
+           "their uses need different edits");
+    if (Hopeless.size() == Failures && Options.Checks)
+      giveUp(findBrokenUses(Uses, *Done), "the edited macros do not parse");
+    Now.moveReportsBack(*Done);
+    return Error::success();
+  }
+
+  Workspace &Work;
+  Sources &All;
+  const Survey &Found;
+  const ConvertOptions &Options;
+  const Converter Convert;
+  std::optional<ExpandedUses> Expander;
+  std::list<Goal> Goals;
+  std::set<const Texture *> Hopeless;
+  std::optional<Conversion> AsItStands;
+  std::string Dump;
+};
+
+} // namespace
+
+Expected<Conversion> convertUnfolded(Workspace &Work,
+                                     const ConvertOptions &Options,
+                                     Converter Convert) {
+  // The textures of one declaration take one form, so one names them all.
+  ConvertOptions Asked = Options;
+  if (!Options.Only.empty() || !Options.Settings.Textures.empty())
+    for (const auto &[Made, Declared] :
+         namesMadeByMacros(Work.sources(), Work.survey())) {
+      if (llvm::is_contained(Options.Only, Made))
+        Asked.Only.push_back(Declared);
+      if (const auto Own = Options.Settings.Textures.find(Made);
+          Own != Options.Settings.Textures.end()) {
+        Asked.Settings.Textures.try_emplace(Declared, Own->second);
+        Asked.Settings.TextureLines.erase(Made);
+      }
+    }
+  return Unfolder(Work, Asked, Convert).run();
+}
+
+} // namespace texmigrate

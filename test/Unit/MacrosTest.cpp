@@ -1,0 +1,90 @@
+#include "Convert.h"
+#include "Macros/Expansion.h"
+
+namespace texmigrate {
+namespace {
+
+/// Expands the use at the start of the last line.
+std::string expanded(const std::string &Text) {
+  const Lexed Code(Text);
+  const std::optional<Expansion> Result =
+      expand(Code, Code.Directives.back().Tokens.Last + 1, [&](StringRef Name) {
+        for (const Directive &Next : Code.Directives)
+          if (Code.is(Next.Argument, Name))
+            return Definition{0, &Code, Next.Argument};
+        return Definition();
+      });
+  return Result ? spell(Result->Pieces) : "<none>";
+}
+
+TEST(Expansion, FollowsThePreprocessor) {
+  EXPECT_EQ(expanded("#define F(a, b) a##_##b + a\nF(x, y z)"), "x_y z + x");
+  EXPECT_EQ(expanded("#define F(a, b) a##b\nF(, y)"), "y");
+  EXPECT_EQ(expanded("#define N 1\n#define C(a) t##a\nC(N)"), "tN");
+  EXPECT_EQ(expanded("#define N 1\n#define C(a) t##a\n#define D(a) C(a)\nD(N)"),
+            "t1");
+  EXPECT_EQ(expanded("#define F(a) #a\nF(g(\"x\", 1))"), R"x("g(\"x\", 1)")x");
+  EXPECT_EQ(expanded("#define F(a, ...) f(a, ##__VA_ARGS__)\nF(1)"), "f(1)");
+  EXPECT_EQ(expanded("#define F(a, ...) f(a, ##__VA_ARGS__)\nF(1, 2, 3)"),
+            "f(1,2, 3)");
+  EXPECT_EQ(expanded("#define G(a) -a\n#define F G\nF(-1)"), "- -1");
+  EXPECT_EQ(expanded("#define F(a) F(a + 1)\nF(F(0))"), "F(F(0 + 1) + 1)");
+  EXPECT_EQ(expanded("#define X(a) a;\n#define L(m) m(1) m(2)\nL(X)"), "1; 2;");
+}
+
+TEST(Expansion, RefusesWhatIsMalformedOrEndless) {
+  EXPECT_EQ(expanded("#define F(a) a\nF(1, 2)"), "<none>");
+  EXPECT_EQ(expanded("#define F(a) a\nF(1"), "<none>");
+  EXPECT_EQ(
+      expanded("#define A(x) x x x x x x\n#define B(x) A(A(A(x)))\nB(B(B(1)))"),
+      "<none>");
+}
+
+/// As why(), but from the whole pipeline.
+std::optional<Why> cause(const std::string &Text) {
+  const Scratch Folder(Text);
+  return cantFail(Folder.open()->convert({})).Textures.at(0).Cause;
+}
+
+TEST(Unfolding, GivesParameters) {
+  EXPECT_EQ(cause("#define D(n) texture<float> n\nD(t); $K $R"), std::nullopt);
+  EXPECT_EQ(cause("#define NAME t\ntexture<float> NAME; $K $R"), std::nullopt);
+  EXPECT_EQ(
+      cause(
+          "$T\n#define K(n) __global__ void n(float *p) { *p = $F; }\nK(k) $R"),
+      std::nullopt);
+  EXPECT_EQ(
+      cause("$T $K\n#define L(f, list) f<<<1, 1>>>list\nvoid run(float *p) "
+            "{ $B; L(k, (p)); }"),
+      std::nullopt);
+  EXPECT_EQ(
+      cause(
+          "#define D(n) texture<float> n;\n#define ALL(X) X(t)\nALL(D) $K $R"),
+      std::nullopt);
+}
+
+TEST(Unfolding, KeepsTheGlobalInDoubt) {
+  // The uses need different edits.
+  EXPECT_EQ(
+      cause("$T $K __global__ void j(float *) {}\n#define L(f) f<<<1, 1>>>(p)\n"
+            "void run(float *p) { $B; L(k); L(j); }"),
+      Why::NotCalledDirectly);
+  // The program would print the new argument.
+  EXPECT_EQ(cause("$T $K\n#define L(f, ...) puts(#__VA_ARGS__); f<<<1, "
+                  "1>>>(__VA_ARGS__)\n"
+                  "void run(float *p) { $B; L(k, p); }"),
+            Why::NotCalledDirectly);
+  // A flag may give another definition.
+  EXPECT_EQ(
+      cause("#ifndef D\n#define D(n) texture<float> n\n#endif\nD(t); $K $R"),
+      Why::DeclaredByMacro);
+  // One of its textures has to be a global.
+  EXPECT_EQ(cause("#define D(n) texture<float> n\nD(t); D(u); $K $R\n"
+                  "__global__ void j(float *p) { *p = tex1Dfetch(u, 0); }\n"
+                  "void *other(float *p) { cudaBindTexture(0, u, p); return "
+                  "(void *)j; }"),
+            Why::DeclaredByMacro);
+}
+
+} // namespace
+} // namespace texmigrate
