@@ -4,7 +4,7 @@
 namespace texmigrate {
 namespace {
 
-struct Signature {
+struct HandleList {
   bool HasTyped = false;
   std::vector<unsigned> Plain;
   std::vector<StringRef> ConvertedPlain;
@@ -14,7 +14,7 @@ struct Signature {
 
 static void addConvertedHandles(const PlanInputs &Given, Place Open,
                                 const std::set<StringRef> &Converted,
-                                Signature &Into) {
+                                HandleList &Into) {
   const Lexed &Code = Given.All[Open.File];
   for (const TokenRange Item :
        Code.items(Open.Token, Code.closing(Open.Token), true)) {
@@ -30,8 +30,8 @@ static void addConvertedHandles(const PlanInputs &Given, Place Open,
 
 MixedHandles findMixedHandles(const PlanInputs &Given,
                               ArrayRef<Outcome> Forms) {
-  std::map<Place, Signature> Signatures;
-  std::map<unsigned, std::vector<const Signature *>> OfPlain;
+  std::map<Place, HandleList> Signatures;
+  std::map<unsigned, std::vector<const HandleList *>> OfPlain;
   for (const auto &[Index, Takes] : llvm::enumerate(Forms)) {
     const auto *Parameter = std::get_if<ParameterForm>(&Takes);
     if (!Parameter)
@@ -39,7 +39,7 @@ MixedHandles findMixedHandles(const PlanInputs &Given,
     for (const auto &[Open, List] : Parameter->Threads.Lists) {
       if (!List.isDeclaration())
         continue;
-      Signature &Into = Signatures[Open];
+      HandleList &Into = Signatures[Open];
       Into.HasTyped |= Parameter->Threads.IsTyped;
       if (!Parameter->Threads.IsTyped) {
         Into.Plain.push_back(Index);
@@ -50,7 +50,7 @@ MixedHandles findMixedHandles(const PlanInputs &Given,
   std::set<StringRef> Converted;
   for (const Texture &Next : Given.Found.ConvertedTextures)
     Converted.insert(Next.Name);
-  std::vector<const Signature *> Pending;
+  std::vector<const HandleList *> Pending;
   for (auto &[Open, Next] : Signatures) {
     addConvertedHandles(Given, Open, Converted, Next);
     if (Next.HasTyped)
@@ -59,7 +59,7 @@ MixedHandles findMixedHandles(const PlanInputs &Given,
 
   MixedHandles Result;
   while (!Pending.empty()) {
-    const Signature &Next = *Pending.back();
+    const HandleList &Next = *Pending.back();
     Pending.pop_back();
     for (const StringRef Name : Next.ConvertedPlain)
       Result.Converted.emplace(Name);
