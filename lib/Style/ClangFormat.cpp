@@ -37,7 +37,10 @@ public:
           Wished.push_back(std::move(*Wish));
     for (const Edit &Wish : Wished) {
       Continues.set(firstLine(Wish) + 1, lastLine(Wish) + 1);
-      if (!isAllowed(Wish))
+      // Without a limit, the breaks are the author's to choose.
+      if (!isAllowed(Wish) ||
+          (!Style.ColumnLimit &&
+           (firstLine(Wish) != lastLine(Wish) || hasLineEnd(Wish.Text))))
         Declines.set(firstLine(Wish));
     }
     for (unsigned First = 0, End; First + 1 < Continues.size(); First = End) {
@@ -50,7 +53,8 @@ public:
       if (!Declines[firstLine(Wish)])
         Result.Layout.push_back(std::move(Wish));
     for (const unsigned Line : File.editedLines())
-      if (Declines[Line])
+      if (Declines[Line] ||
+          Code.macroAround(Code.tokenAt(File.Lines.startOf(Line))))
         Result.Declined.push_back(Line);
     return Result;
   }

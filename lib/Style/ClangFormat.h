@@ -11,7 +11,8 @@ namespace texmigrate {
 
 struct Formatted {
   std::vector<Edit> Layout;
-  /// The edited lines of statements whose layout could not be taken.
+  /// The edited lines that may still be too long: those of macros and of
+  /// statements whose layout could not be taken.
   std::vector<unsigned> Declined;
 };
 

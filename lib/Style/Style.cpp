@@ -76,11 +76,12 @@ static void addPass(FileChange &Change,
 
 static void layOut(const Job &Given) {
   FileChange &Change = *Given.Change;
-  Habits Way = habitsOf(*Given.Before);
+  const Habits Own = habitsOf(*Given.Before);
+  Habits Way = Own;
   if (const FormatStyle *Style = Given.Style) {
     Way.Limit = Style->ColumnLimit;
     Way.TabWidth = std::max(Style->TabWidth, 1U);
-    Way.IsStrict = true;
+    Way.IsStrict = keepsTo(*Given.Before, Way.Limit, Way.TabWidth);
   }
   addPass(Change, [&](const Draft &File) {
     std::vector<Edit> Layout = realignLists(File, Way);
@@ -89,6 +90,11 @@ static void layOut(const Job &Given) {
   });
   addPass(Change,
           [&](const Draft &File) { return layoutOf(File, Given, Way); });
+  // A style without a limit leaves that to the file.
+  if (Given.Style && !Way.Limit)
+    addPass(Change, [&](const Draft &File) {
+      return wrapLines(File, llvm::to_vector(File.editedLines()), Own);
+    });
   if (Given.Style)
     setShimIncludeApart(Change, [&](StringRef Text, unsigned Offset) {
       return wouldSortInclude(*Given.Style, Change.Path, Text, Offset);

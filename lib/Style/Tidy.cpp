@@ -2,22 +2,35 @@
 
 namespace texmigrate {
 
+/// The tokens that start a line, by the `(` or `<` before them.
+static std::map<TokenId, std::vector<TokenId>>
+findBrokenLists(const Draft &File) {
+  const Lexed &Code = File.Code;
+  std::map<TokenId, std::vector<TokenId>> Lists;
+  for (const TokenId T : llvm::seq<TokenId>(1, Code.Tokens.size())) {
+    if (const TokenId Open = Code[T].Bracket;
+        Code.is(Open, "(") && File.startsLine(T) && !File.startsLine(Open + 1))
+      Lists[Open].push_back(T);
+    if (const TokenId Close = Code.is(T, "<") && File.isEdited(File.lineOf(T))
+                                  ? Code.closingAngle(T)
+                                  : 0;
+        Close && !File.startsLine(T + 1))
+      for (const TokenRange Item : Code.items(T, Close, true))
+        if (Item && File.startsLine(Item.First))
+          Lists[T].push_back(Item.First);
+  }
+  return Lists;
+}
+
 std::vector<Edit> realignLists(const Draft &File, const Habits &Way) {
   const Lexed &Code = File.Code;
   auto ColumnIn = [&](StringRef Text, unsigned Offset) {
     return int(
         widthOf(Text.slice(lineStart(Text, Offset), Offset), Way.TabWidth));
   };
-  // The tokens that start a line, by the parenthesis around them.
-  std::map<TokenId, std::vector<TokenId>> Lists;
-  for (const TokenId T : llvm::seq<TokenId>(1, Code.Tokens.size()))
-    if (const TokenId Open = Code[T].Bracket;
-        Code.is(Open, "(") && File.startsLine(T) && !File.startsLine(Open + 1))
-      Lists[Open].push_back(T);
-
   std::map<unsigned, int> Shifts; // By line.
   std::vector<Edit> Layout;
-  for (auto &[Open, Starts] : Lists) {
+  for (auto &[Open, Starts] : findBrokenLists(File)) {
     const OffsetMap::Moved Old = File.Moves.back(Code[Open].Offset);
     const auto Outer = Shifts.find(File.lineOf(Open));
     if (!Old.IsKept ||

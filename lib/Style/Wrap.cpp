@@ -44,6 +44,16 @@ static std::vector<unsigned> codeWidths(const Lexed &Code, unsigned TabWidth) {
   return Widths;
 }
 
+static bool keepTo(ArrayRef<unsigned> Widths, unsigned Limit) {
+  return size_t(llvm::count_if(Widths, [&](unsigned W) {
+           return W > Limit;
+         })) <= Widths.size() / LinesPerException;
+}
+
+bool keepsTo(const Lexed &Code, unsigned Limit, unsigned TabWidth) {
+  return keepTo(codeWidths(Code, TabWidth), Limit);
+}
+
 Habits habitsOf(const Lexed &Code) {
   Habits Way;
   const StringRef Text = Code.Source;
@@ -67,8 +77,7 @@ Habits habitsOf(const Lexed &Code) {
   // Short lines alone may be chance.
   for (const unsigned Limit :
        ArrayRef(UsualLimits).take_back(BreaksEarly ? UsualLimits.size() : 1))
-    if (size_t(llvm::count_if(Widths, [&](unsigned W) { return W > Limit; })) <=
-        Widths.size() / LinesPerException) {
+    if (keepTo(Widths, Limit)) {
       Way.Limit = Limit;
       break;
     }
@@ -105,9 +114,27 @@ public:
       if (Start == Code[T].Offset)
         breakBeforeName(T, Indent, Layout);
     }
+    if (Start != File.Lines.startOf(Line))
+      pullUpNextLine(Last, Layout);
   }
 
 private:
+  /// The author's items that were pushed off the line join the next one, if
+  /// that has been edited anyway and has room.
+  void pullUpNextLine(TokenId Comma, std::vector<Edit> &Layout) const {
+    const TokenId First = Code.tokenAt(Start), Next = Comma + 1;
+    if (Next >= Code.Tokens.size() || !followsComma(Code, Next) ||
+        Code[Next].Directive || Code[Next].Bracket != Code[First].Bracket ||
+        File.isNew(Code[Comma].Offset) || File.lineOf(Next) != Line + 1 ||
+        !File.isEdited(Line + 1) || !File.gapBefore(Next).trim().empty())
+      return;
+    if (columnOf(Code.end(Comma)) + 1 +
+            widthOf(File.line(Line + 1).ltrim(), Way.TabWidth) <=
+        Way.Limit)
+      Layout.push_back(
+          {Code.end(Comma), unsigned(File.gapBefore(Next).size()), " "});
+  }
+
   void breakBefore(TokenId T, std::string Wanted, std::vector<Edit> &Layout) {
     Layout.push_back(
         {Code.end(T - 1), unsigned(File.gapBefore(T).size()),
@@ -139,14 +166,16 @@ private:
       breakBefore(Name, Outer.str() + Way.Step, Layout);
   }
 
-  /// Before an added item, and anywhere in a list of the shim's, whose names
-  /// are longer than the old ones. The rest of a line stays as its author broke
-  /// it. So does a list on one line that was too long already.
+  /// Before an added item, and anywhere under a strict limit or in a list of
+  /// the shim's, whose names are longer than the old ones. The rest of a line
+  /// stays as its author broke it. So does a list on one line that was too long
+  /// already.
   std::vector<TokenId> placesToBreak(TokenId &Last) const {
     const bool WasTooLong =
         widthOf(File.oldLine(Line).split("//").first.rtrim(), Way.TabWidth) >
         Way.Limit;
-    const bool NamesShim = File.line(Line).contains("texshim::");
+    const bool BreaksAnywhere =
+        Way.IsStrict || File.line(Line).contains("texshim::");
     std::vector<TokenId> Places;
     for (TokenId T = Code.tokenAt(Start);
          T && T < Code.Tokens.size() && File.lineOf(T) == Line; Last = T++) {
@@ -158,7 +187,8 @@ private:
         continue;
       const TokenId Open = Code[T - 1].Bracket;
       const bool IsAdded = File.isNew(Code.end(T - 1));
-      if (WasTooLong ? IsAdded && continuation(Open) : IsAdded || NamesShim)
+      if (WasTooLong ? IsAdded && continuation(Open)
+                     : IsAdded || BreaksAnywhere)
         if (llvm::is_contained(itemStarts(Open), T) &&
             (continuation(Open) || (comesFirst(Open) && endsLine(Open))))
           Places.push_back(T);

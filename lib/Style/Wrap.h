@@ -8,8 +8,9 @@
 namespace texmigrate {
 
 struct Habits {
-  unsigned Limit = 0;    ///< 0 if lines may have any length.
-  bool IsStrict = false; ///< The project has set the limit itself.
+  unsigned Limit = 0; ///< 0 if lines may have any length.
+  bool IsStrict =
+      false; ///< The project has set the limit, and the file keeps to it.
   unsigned TabWidth = 4;
   bool Aligns = true; ///< A list goes on under its first item.
   std::string Step;   ///< Or else it is indented by this much.
@@ -18,6 +19,9 @@ struct Habits {
 /// What the text shows before its edits. Converting a texture does not change
 /// the answer, so that a later step wraps as one run would.
 Habits habitsOf(const Lexed &Code);
+
+/// Whether nearly all lines of code are within `Limit`.
+bool keepsTo(const Lexed &Code, unsigned Limit, unsigned TabWidth);
 
 /// The line breaks for those `Lines`, which are sorted.
 std::vector<Edit> wrapLines(const Draft &File, ArrayRef<unsigned> Lines,
