@@ -9,6 +9,16 @@
 
 namespace texmigrate {
 
+/// Only `using Base::name;` makes overloads of the methods of two classes.
+static bool mayBeImported(const Sources &All, ArrayRef<FileId> Files,
+                          StringRef Name) {
+  return llvm::any_of(All.occurrences(Files, Name), [&](Place At) {
+    const Lexed &Code = All[At.File];
+    return Code.is(Code.prev(At.Token), "::") &&
+           !Code.isAny(Code.next(At.Token), {"(", "<"});
+  });
+}
+
 /// The name by which a function's uses are found.
 static StringRef searchName(const FunctionFact &Fact) {
   return Fact.isCallOperator() ? Fact.Class : Fact.Name;
@@ -178,7 +188,9 @@ void Threader::changeDeclaration(const Unit &In, Place At,
       const bool MayCompete =
           Other->Family == Next->Family ||
           (!Next->isCallOperator() && Other->Namespace == Next->Namespace &&
-           Other->Runs != Side::Kernel && Next->Runs != Side::Kernel);
+           Other->Runs != Side::Kernel && Next->Runs != Side::Kernel &&
+           (!(Other->IsMethod || Next->IsMethod) || Other->HasOpenEnd ||
+            mayBeImported(All, In.View.Files, Name)));
       return MayCompete &&
              (Other->Parameters != Next->Parameters || Other->HasOpenEnd);
     });

@@ -100,6 +100,14 @@ TEST(Threading, PassesAPlainHandleUnlessAnOverloadCouldTakeIt) {
   EXPECT_HAS(Start + "__device__ float f(int, long) { return 0; }" + End, "f(int, texshim::Texture<float> t)");
 }
 
+TEST(Threading, TakesAnotherClassesMethodForNoOverload) {
+  const std::string Other = "$T struct A { __device__ float f(int, long) { return 0; } };",
+                    Rest = "__device__ float f(int) { return $F; } }; __global__ void k(float *p) { B b; *p = b.f(0); } $R";
+  EXPECT_HAS(Other + "struct B : A {" + Rest, "f(int, cudaTextureObject_t t)");
+  EXPECT_HAS("$T struct A { __device__ float f(int, long = 0) { return 0; } }; struct B {" + Rest, "texshim::Texture<float> t");
+  EXPECT_PRED_FORMAT2(testing::IsNotSubstring, "cudaTextureObject_t", convert(Other + "struct B : A { using A::f;" + Rest).Text);
+}
+
 TEST(Threading, SpellsATypedHandleWithoutItsDefaults) {
   EXPECT_HAS("texture<float, 1, cudaReadModeElementType> t; template <class U> __device__ float f(U u) { return tex1Dfetch(u, 0); }"
              "__global__ void k(float *p) { *p = f(t); } $R", "texshim::Texture<float> t)");
