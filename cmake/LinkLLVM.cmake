@@ -1,7 +1,7 @@
 # LLVM is linked statically: loading its shared libraries takes longer than a
 # small `check`, and the packages must run without it.
-foreach(part Format ToolingInclusions Tooling Frontend Driver Options Parse Serialization Sema Analysis AnalysisLifetimeSafety
-        ASTMatchers Edit AST APINotes Support ToolingCore Rewrite Lex Basic)
+foreach(part Format ToolingInclusions ToolingInclusionsStdlib Tooling Frontend Driver Options Parse Serialization Sema
+        Analysis AnalysisLifetimeSafety ASTMatchers Edit AST APINotes Support ToolingCore Rewrite Lex Basic)
   find_library(clang${part}_ARCHIVE libclang${part}.a PATHS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIRED)
   list(APPEND clang_archives ${clang${part}_ARCHIVE})
 endforeach()

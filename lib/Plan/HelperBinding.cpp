@@ -62,7 +62,8 @@ std::variant<HelperBinding, Reason> planHelperBinding(const PlanInputs &Given,
                        !Proved.LaunchArguments.empty();
   if (IsTyped && needsPlainHandle(Given, Of))
     return Reason{Why::NeedsTypedHandle};
-  return HelperBinding{Shares, maySetAfterBind(Given, Of)};
+  return HelperBinding{Shares, maySetAfterBind(Given, Of),
+                       mayBindWithOtherSettings(Given.All, Of)};
 }
 
 std::optional<Reason> checkHelperGlobal(const PlanInputs &Given,

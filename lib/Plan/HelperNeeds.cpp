@@ -3,6 +3,7 @@
 #include "Plan/HandleType.h"
 #include "Plan/HelperText.h"
 #include "Plan/Libraries.h"
+#include "clang/Tooling/Inclusions/StandardLibrary.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
@@ -18,12 +19,14 @@ static bool isProgram(const Sources &All, FileId Main) {
          });
 }
 
-/// A library that is not seen may start threads or change the device. Qt's
-/// headers look like the standard ones, but for their capital.
+/// A library that is not seen may start threads or change the device. Some,
+/// such as Qt, have headers that look like the standard ones.
 static bool isOfUnknownLibrary(const Include &Directive) {
+  const StringRef Name = Directive.Name;
   return isMissing(Directive) ||
-         (Directive.Targets.empty() && !Directive.Name.empty() &&
-          llvm::isUpper(Directive.Name.front()));
+         (Directive.Targets.empty() && Directive.Macro.empty() &&
+          Name.find_first_of("./") == StringRef::npos &&
+          !clang::tooling::stdlib::Header::named(("<" + Name + ">").str()));
 }
 
 static bool mayChangeContextOrThread(const Lexed &Code, TokenId T) {
@@ -32,6 +35,9 @@ static bool mayChangeContextOrThread(const Lexed &Code, TokenId T) {
   if (Name == "cudaSetDevice" && Code.is(Open, "(") &&
       Code.is(Code.next(Open), "0") && Code.is(Code.next(Code.next(Open)), ")"))
     return false;
+  // Code in another language may call or be called, even beside a `main`.
+  if (Name == "extern" && Code.is(Open, "\"C\""))
+    return true;
   // Parts of names, since a macro may paste `cuda` or `hip` before them.
   for (const StringRef Part :
        {"SetDevice", "SetValidDevices", "GLDevice", "D3D", "VDPAU",
@@ -101,6 +107,39 @@ static bool mayFilterIntegers(const PlanInputs &Given, const Cluster &Of) {
                  !isSetTo(Code, Field, {"cudaFilterModePoint"});
   }
   return MayFilter && MayBeInteger;
+}
+
+/// Whether `Field` is set to a constant on the one way to the bind at `Bind`.
+static bool isFixedBefore(const Lexed &Code, TokenId Texture, TokenId Field,
+                          TokenId Bind) {
+  return Texture < Bind && Code[Texture].Scope == Code[Bind].Scope &&
+         !Code.macroAround(Texture) && !Code[Texture].Bracket &&
+         Code.isAny(Code.prev(Texture), {";", "{", "}"}) &&
+         isSetTo(Code, Field,
+                 {"0", "1", "false", "true", "cudaFilterModePoint",
+                  "cudaFilterModeLinear", "cudaAddressModeClamp",
+                  "cudaAddressModeBorder", "cudaAddressModeWrap",
+                  "cudaAddressModeMirror"}) &&
+         (!Code.is(Code.next(Field), "[") ||
+          Code.isAny(Code.next(Code.next(Field)), {"0", "1", "2"})) &&
+         llvm::none_of(
+             llvm::seq(Texture, Bind),
+             [&](TokenId T) { return Code.is(T, ":"); });
+}
+
+bool mayBindWithOtherSettings(const Sources &All, const Cluster &Of) {
+  std::vector<Place> Binds;
+  for (const Place At : Of.Mentions)
+    if (const Lexed &Code = All[At.File];
+        Code.text(classifyUse(Code, At.Token).Callee).starts_with("cudaBind"))
+      Binds.push_back(At);
+  return llvm::any_of(Of.Mentions, [&](Place At) {
+    const Lexed &Code = All[At.File];
+    const TokenId Field = classifyUse(Code, At.Token).Member;
+    return llvm::is_contained(samplerFields(), Code.text(Field)) &&
+           (Binds.size() != 1 || Binds.front().File != At.File ||
+            !isFixedBefore(Code, At.Token, Field, Binds.front().Token));
+  });
 }
 
 bool maySetAfterBind(const PlanInputs &Given, const Cluster &Of) {

@@ -18,6 +18,10 @@ bool mayHaveSeveralContexts(const Sources &All, ArrayRef<FileId> Users);
 /// valid, so that the bind can make the final object.
 bool maySetAfterBind(const PlanInputs &Given, const Cluster &Of);
 
+/// False if all binds have the same settings. Otherwise those made for one
+/// device's bind also reach the binding that another device already has.
+bool mayBindWithOtherSettings(const Sources &All, const Cluster &Of);
+
 /// False if each use of `Field` in `Files` sets it to one of `Values`.
 bool mayHaveOtherValue(const Sources &All, ArrayRef<FileId> Files,
                        StringRef Field,

@@ -157,6 +157,13 @@ static bool mayBlendInBorder(const Emitter &Out, ArrayRef<FileId> Around) {
                              "cudaAddressModeMirror"}));
 }
 
+static bool mayDifferBetweenBinds(const Outcome &Takes) {
+  const auto *Plain = std::get_if<PlainForm>(&Takes);
+  const auto *Helper =
+      Plain ? std::get_if<HelperBinding>(&Plain->Binding.Kept) : nullptr;
+  return Helper && Helper->MayBindWithOtherSettings;
+}
+
 void completeHelper(Emitter &Out, const Plan &Decided) {
   const Sources &All = Out.All;
   const auto Users = Out.Needs.find(ShimPart::Helper);
@@ -171,8 +178,11 @@ void completeHelper(Emitter &Out, const Plan &Decided) {
   sortUnique(Around);
 
   addTypedFetches(Out, Decided, Around);
-  if (mayHaveSeveralContexts(All, llvm::to_vector(Files)))
+  if (mayHaveSeveralContexts(All, llvm::to_vector(Files))) {
     Out.Helper.Parts.insert(ContextsPart.str());
+    if (llvm::any_of(Decided.Forms, mayDifferBetweenBinds))
+      Out.Helper.Parts.insert(LatePart.str());
+  }
   for (const Declaration &Next : Out.Found.Declarations)
     if (Next.Arguments && llvm::binary_search(Around, Next.File))
       Out.Helper.Parts.insert(ArgumentsPart.str());
