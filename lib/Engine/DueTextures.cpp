@@ -1,5 +1,6 @@
 #include "Engine/DueTextures.h"
 #include "Plan/GlobalUpdates.h"
+#include "Plan/HelperNeeds.h"
 #include "Scan/ConvertedCode.h"
 #include "Scan/Suppressions.h"
 #include "Scan/Uses.h"
@@ -140,7 +141,8 @@ private:
     if (!Options.Selects && All.Files[First.File].Selected &&
         !Comments.isSuppressed(First.place()) && !All.isDead(First.place()) &&
         (hasOtherForm(Of) || hasOldExtern(Of) ||
-         (HasHelper && First.IsOnDevice && mayLackUpdates(All, Found, Of))))
+         (HasHelper && First.IsOnDevice && mayLackUpdates(All, Found, Of)) ||
+         (HasHelper && hasOutgrownHelper(All, Found, Of))))
       return true;
     return llvm::any_of(oldUsesOf(Of), [&](Place At) {
       return All.Files[At.File].Selected && !Comments.isSuppressed(At) &&

@@ -1,8 +1,10 @@
 #include "Plan/HelperNeeds.h"
 #include "Plan/FieldWrites.h"
+#include "Plan/GlobalUpdates.h"
 #include "Plan/HandleType.h"
 #include "Plan/HelperText.h"
 #include "Plan/Libraries.h"
+#include "Scan/ConvertedCode.h"
 #include "clang/Tooling/Inclusions/StandardLibrary.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -152,6 +154,22 @@ bool maySetAfterBind(const PlanInputs &Given, const Cluster &Of) {
   Verdict Trial(Given);
   return !planUpdates(Given, Of.Mentions, {}, Trial).empty() ||
          !Trial.isAccepted();
+}
+
+bool hasOutgrownHelper(const Sources &All, const Survey &Found,
+                       const Texture &Of) {
+  const FileId Home = Found.first(Of).File;
+  return llvm::any_of(All.companions(Home), [&](FileId Header) {
+    if (!isRuntimeHeader(All, Header) || isShimHeader(All.Files[Header].Path))
+      return false;
+    if (All.occurrences(Header, LatePart).empty() &&
+        mayLackUpdates(All, Found, Of))
+      return true;
+    // This is only a doubt, so it does not overrule the header's new author.
+    return All.occurrences(Header, ContextsPart).empty() &&
+           matchesOwnChecksum(All[Header].Source) &&
+           mayHaveSeveralContexts(All, Home);
+  });
 }
 
 } // namespace texmigrate

@@ -22,6 +22,11 @@ bool maySetAfterBind(const PlanInputs &Given, const Cluster &Of);
 /// device's bind also reach the binding that another device already has.
 bool mayBindWithOtherSettings(const Sources &All, const Cluster &Of);
 
+/// Whether later code needs a precaution that a converted texture's copy of the
+/// helper was written without.
+bool hasOutgrownHelper(const Sources &All, const Survey &Found,
+                       const Texture &Of);
+
 /// False if each use of `Field` in `Files` sets it to one of `Values`.
 bool mayHaveOtherValue(const Sources &All, ArrayRef<FileId> Files,
                        StringRef Field,
