@@ -178,7 +178,16 @@ bool Threader::moveDeclarationFor(ArrayRef<Viewer> Viewers) {
                  ? startOfConditional(Code, Branch)
                  : 0;
   }
-  if (Target && !canMove(Given, Of, Target))
+  // Of several units, the one that has the #if may define a kernel which the
+  // others launch. They would pass their own, unbound copies.
+  const bool MaySplit = Of.Units.size() > 1 &&
+                        Code[Target].Branch != Code[Declared.Head].Branch &&
+                        llvm::any_of(llvm::make_second_range(Changed),
+                                     [](const ChangedFunction &F) {
+                                       return !F.PrototypeUsers.empty() ||
+                                              !F.ExternTemplateUsers.empty();
+                                     });
+  if (Target && (MaySplit || !canMove(Given, Of, Target)))
     Target = 0;
   return Target;
 }

@@ -27,6 +27,13 @@ TEST(Launch, MovesADeclarationOnlyIfItMeansTheSame) {
     EXPECT_EQ(why(Start + Rest), Why::NotDeclaredAtLaunch) << Start;
 }
 
+TEST(Launch, KeepsADeclarationInTheUnitThatImplementsAHeader) {
+  EXPECT_EQ(why("#include \"k.cuh\"\nvoid run(float *p) { k<<<1, 1>>>(p); }\n"
+                "//--- other.cu\n#define IMPLEMENT\n#include \"k.cuh\"\n"
+                "//--- k.cuh\n__global__ void k(float *);\n#ifdef IMPLEMENT\n$T $K void bind(float *p) { $B; }\n#endif\n"),
+            Why::NotDeclaredAtLaunch);
+}
+
 std::string launching(const std::string &Declarations, const std::string &Statements) {
   return "$T float *p; __global__ void k(float *out, int a, int b) { *out = $F; } int attach() { $B; return 0; }" +
          Declarations + "void run(int n) { " + Statements + " }";
