@@ -87,6 +87,11 @@ private:
   void nameTexture(const Unit &In, Place At, Threading::List &Arguments);
   RebindSearch &rebindsIn(const Unit &In);
   bool changeArrayLaunch(const Unit &In, Place At);
+  /// `Last` ends the expression at `At` that gives one of `Kernels`.
+  bool changeArrayLaunch(const Unit &In, Place At, TokenId Last,
+                         ArrayRef<Function> Kernels);
+  bool changePointers(const Unit &In, Place At);
+  void checkLaunchesByAddress();
   std::string streamOf(const Unit &In, Place Kernel,
                        const CallSyntax &Launch) const;
 
@@ -114,6 +119,8 @@ private:
   std::set<Place> NeedHandle; ///< The names of the definitions that use it.
   std::multimap<Place, Place> Namesakes; ///< By the function that they are in.
   std::map<FileId, RebindSearch> Rebinds;
+  /// The mentions of kernels that go to a changed pointer, by unit.
+  std::set<std::pair<FileId, Place>> StoredKernels;
   std::vector<Viewer> BlindLaunches; ///< Those that do not see the texture.
   /// The parameters of function templates that a changed functor is given for,
   /// by unit, template and position.

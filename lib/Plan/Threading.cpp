@@ -438,6 +438,7 @@ Threading Threader::finish(Sharing Shares) {
   checkOutside();
   if (!Result.isRejected())
     chooseType();
+  checkLaunchesByAddress();
   Plan.Name = Of.Name;
   for (Threading::List &List : llvm::make_second_range(Plan.Lists)) {
     List.AtFront = WithOpenEnd.contains(List.Key);

@@ -35,6 +35,8 @@ struct Threading {
     std::string Stream;   ///< A launch's, if it can be evaluated twice.
     /// For a launch with an array of arguments, the variable that it points to.
     std::string Holder;
+    /// The statement before which that gets its value, if not at once.
+    TokenId SetBefore = 0;
 
     bool isDeclaration() const {
       return Is == NamedParameter || Is == UnusedParameter;

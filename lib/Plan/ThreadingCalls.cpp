@@ -427,6 +427,11 @@ void Threader::followReference(const Unit &In, Place At, bool HasList) {
   const SmallVector<Unit::Meaning, 1> Meanings = In.meaningsOf(At);
   if (!HasList && isOnlyInspected(In.View, At))
     return;
+  if (!HasList && Changed[Name].IsKernel &&
+      llvm::all_of(Meanings,
+                   [&](Unit::Meaning M) { return isChanged(M.Family); }) &&
+      changePointers(In, At))
+    return;
   // A function type's name declares it without a list.
   if (!HasList && Code.followsType(At.Token) &&
       headMayHave(All, In.View.Files, At, {"__global__"}) &&

@@ -160,15 +160,17 @@ void Threader::changeLaunch(const Unit &In, Place At, const CallSyntax &Call,
                Kernels, Arguments);
 }
 
-/// Whether the launch runs once, right after its array is made. A call on the
-/// way could change the device too.
-static bool followsAtOnce(const Lexed &Code, const ArrayLaunch &Launch) {
+/// Whether the launch runs at most once, right after the token `From`. A call
+/// on the way could change the device too.
+static bool followsAtOnce(const Lexed &Code, TokenId From,
+                          const ArrayLaunch &Launch) {
   const TokenId Statement = Code.wholeStatementStart(Launch.Call.Open);
-  for (TokenId T = Launch.Array; T < Launch.Call.Close; ++T) {
+  for (TokenId T = From; T < Launch.Call.Close; ++T) {
     const TokenId Callee = Code.calleeOf(T);
     const bool IsAround = T >= Statement && T <= Launch.Call.Open &&
                           Code.closing(T) >= Launch.Call.Close;
-    if (Code.isAny(T, {"for", "while", "do", ":", "<<<"}) ||
+    if (Code.isAny(T, {"for", "while", "do", "else", ":", "<<<"}) ||
+        (Code.is(T, "{") && T != Launch.Array) ||
         (Callee && !IsAround && !Code.isAny(Callee, {"dim3", "sizeof"}) &&
          !Code.text(Callee).ends_with("_cast") &&
          !Code.is(Code.prev(Callee), "dim3")))
@@ -178,15 +180,16 @@ static bool followsAtOnce(const Lexed &Code, const ArrayLaunch &Launch) {
 }
 
 /// Empty unless it is a variable, or a part of one, that already has its value
-/// where the array is made.
+/// at the token `From`.
 static std::string streamOfArray(const UnitView &Unit, FileId File,
-                                 const ArrayLaunch &Launch) {
+                                 TokenId From, const ArrayLaunch &Launch) {
   const Lexed &Code = Unit.All[File];
+  const TokenId Statement = Code.wholeStatementStart(Launch.Call.Open);
   if (!Launch.Stream ||
       isOneOf(Code.spell(Launch.Stream), {"0", "NULL", "nullptr"}) ||
-      Code.wholeStatementStart(Launch.Call.Open) !=
-          Code.closing(Launch.Array) + 2 ||
-      changesVariables(Code, Launch.Array + 1, Code.closing(Launch.Array)) ||
+      (From != Statement && (Statement != Code.closing(Launch.Array) + 2 ||
+                             changesVariables(Code, Launch.Array + 1,
+                                              Code.closing(Launch.Array)))) ||
       changesVariables(Code, Launch.Call.Open, Launch.Call.Close))
     return "";
   for (TokenId T = Launch.Stream.First; T <= Launch.Stream.Last; ++T)
@@ -195,43 +198,69 @@ static std::string streamOfArray(const UnitView &Unit, FileId File,
   return Code.spell(Launch.Stream);
 }
 
-/// False unless the kernel at `At` goes to cudaLaunchKernel with an array that
-/// can take the handle.
-bool Threader::changeArrayLaunch(const Unit &In, Place At) {
-  const Lexed &Code = All[At.File];
-  const StringRef Kernel = All.text(At);
-  const std::optional<ArrayLaunch> Launch = arrayLaunchOf(All, At);
-  if (!Launch || !followsAtOnce(Code, *Launch))
-    return false;
-  const ArrayRef<Function> Kernels = In.functionsNamed(Kernel);
-  const SmallVector<TokenRange, 4> Values =
-      Code.items(Launch->Array, Code.closing(Launch->Array), true);
-  if (Values.empty() || !Values.back() ||
-      llvm::any_of(Kernels, [&](Function F) {
-        return F->Parameters != Values.size() || !isChanged(F->Family);
-      }))
-    return false;
-  // Each launch of a block has a variable of its own.
-  const Scope &Block = Code.scopeOf(Launch->Declaration);
+/// Each array of a function has a variable of its own.
+static std::string holderFor(const Lexed &Code, const ArrayLaunch &Launch,
+                             StringRef Texture) {
+  const Scope *Function = Code.enclosing(Launch.Array, Scope::Function);
   const auto Earlier = llvm::count_if(
-      llvm::seq(Block.Open, Launch->Declaration), [&](TokenId T) {
-        return Code.text(T).starts_with("cudaLaunch") &&
-               &Code.scopeOf(T) == &Block;
+      llvm::seq(Function ? Function->Open : Launch.Array, Launch.Array),
+      [&](TokenId T) {
+        return T < Launch.Declaration && Code.is(T, "void") &&
+               Code.is(T + 1, "*") && Code.is(T + 3, "[");
       });
-  const std::string Holder = Of.Name + HandleSuffix.str() +
-                             (Earlier ? std::to_string(Earlier + 1) : "");
-  if (!All.occurrences(In.View.Files, Holder).empty())
+  return Texture.str() + HandleSuffix.str() +
+         (Earlier ? std::to_string(Earlier + 1) : "");
+}
+
+/// False unless the launch is by cudaLaunchKernel, with an array that can take
+/// the handle.
+bool Threader::changeArrayLaunch(const Unit &In, Place At, TokenId Last,
+                                 ArrayRef<Function> Kernels) {
+  const Lexed &Code = All[At.File];
+  const std::optional<ArrayLaunch> Launch = arrayLaunchOf(All, At, Last);
+  if (!Launch || Kernels.empty())
     return false;
-  if (const Place Rebind = rebindsIn(In).findRebindIn(
-          At.File, {Launch->Array + 1, Launch->Call.Close}))
+  // A macro may stand for several items, and too few would still compile.
+  const SmallVector<TokenRange, 4> Values = itemsOfArray(Code, Launch->Array);
+  const std::string Holder = holderFor(Code, *Launch, Of.Name);
+  if (Values.empty() || !All.occurrences(In.View.Files, Holder).empty() ||
+      llvm::any_of(Kernels,
+                   [&](Function F) {
+                     return F->Parameters != Values.size() ||
+                            !isChanged(F->Family);
+                   }) ||
+      llvm::any_of(llvm::seq(Launch->Array, Code.closing(Launch->Array)),
+                   [&](TokenId T) {
+                     return Code.isName(T) && mayStandFor(All, In.View.Files,
+                                                          Code.text(T), {","});
+                   }))
+    return false;
+
+  auto RebindAfter = [&](TokenId From) {
+    return rebindsIn(In).findRebindIn(At.File, {From, Launch->Call.Close});
+  };
+  const bool IsSetLater = !followsAtOnce(Code, Launch->Array, *Launch) ||
+                          RebindAfter(Launch->Array + 1);
+  const TokenId From =
+      IsSetLater ? Code.wholeStatementStart(Launch->Call.Open) : Launch->Array;
+  if (IsSetLater && !followsAtOnce(Code, From, *Launch))
+    return false;
+  if (const Place Rebind = IsSetLater ? RebindAfter(From) : Place())
     Result.reject(Why::ArgumentMayRebind, At, All.describe(Rebind));
   if (Threading::List *Arguments = addList(At, Launch->Array, Kernels)) {
     nameTexture(In, At, *Arguments);
+    Arguments->Key = Kernels.front()->Name;
     Arguments->Holder = Holder;
-    Arguments->Stream = streamOfArray(In.View, At.File, *Launch);
+    if (IsSetLater)
+      Arguments->SetBefore = From;
+    Arguments->Stream = streamOfArray(In.View, At.File, From, *Launch);
   }
-  Changed[Kernel].Callers.insert(In.View.Main);
   return true;
+}
+
+bool Threader::changeArrayLaunch(const Unit &In, Place At) {
+  Changed[All.text(At)].Callers.insert(In.View.Main);
+  return changeArrayLaunch(In, At, /*Last=*/0, In.functionsNamed(All.text(At)));
 }
 
 } // namespace texmigrate

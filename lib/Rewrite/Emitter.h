@@ -29,6 +29,8 @@ struct ListChange {
     const Declaration *Rank; ///< Declarations are sorted.
     std::string Text;
     std::string Statement = {}; ///< One that has to come before the list's.
+    std::string Setting = {};   ///< One that has to come before `SetBefore`.
+    TokenId SetBefore = 0;
   };
   std::vector<Item> Items;
 };

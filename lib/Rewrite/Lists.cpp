@@ -6,6 +6,7 @@
 
 #include "Rewrite/Emitter.h"
 #include "Scan/Handles.h"
+#include "Scan/KernelUses.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -34,6 +35,11 @@ public:
                             : Out.Edits.replace({File, First}, Text);
     }
     Items = Code.items(Open, Close, true);
+    if (Code.is(Last, ","))
+      Items.pop_back();
+    if (const size_t Needed = Items.size() + Change.Items.size();
+        lengthOfArray(Code, Open).value_or(Needed) < Needed)
+      Out.Edits.replace({File, Open - 3}, Twine(Needed));
     Separator = separator();
     respaceHandles();
     for (const ListChange::Item &Added : Change.Items) {
@@ -45,7 +51,7 @@ public:
              rankOf(Items[Position - 1]) > Added.Rank)
         --Position;
       if (!Added.Statement.empty())
-        addStatement(Added.Statement, Position);
+        addStatements(Added, Position);
       // An #if may take the item away.
       const bool IsConditional =
           Position < Items.size() &&
@@ -80,13 +86,30 @@ private:
   }
 
   /// The handles' variables stand in the order of their items.
-  void addStatement(StringRef Text, size_t Position) {
-    const TokenRange Later = Position < Items.size() && rankOf(Items[Position])
-                                 ? declarationOfHandle(Code, Items[Position])
-                                 : TokenRange();
+  void addStatements(const ListChange::Item &Added, size_t Position) {
+    const auto [Declaration, Setting] =
+        Position < Items.size() && rankOf(Items[Position])
+            ? statementsOfHandle(Code, Items[Position])
+            : HandleStatements();
     Out.Edits.addStatementBefore(
-        {File, Later ? Later.First : Code.statementStart(Code.prev(Open))},
-        Text);
+        {File, Declaration ? Declaration.First
+                           : Code.statementStart(Code.prev(Open))},
+        Added.Statement);
+    if (Added.SetBefore)
+      Out.Edits.addStatementBefore(
+          {File, Close < Setting.First && Setting.Last < Added.SetBefore &&
+                         onlySetsHandles({Setting.First, Added.SetBefore - 1})
+                     ? Setting.First
+                     : Added.SetBefore},
+          Added.Setting);
+  }
+
+  bool onlySetsHandles(TokenRange Tokens) const {
+    return llvm::all_of(
+        llvm::seq_inclusive(Tokens.First, Tokens.Last), [&](TokenId T) {
+          return Code.wholeStatementStart(T) != T ||
+                 (Code.text(T).contains(HandleSuffix) && Code.is(T + 1, "="));
+        });
   }
 
   /// A list with one item on each line goes on that way.
@@ -118,6 +141,13 @@ private:
 
   void append(TokenId Last) {
     const std::string Text = llvm::join(Appended, "," + Separator);
+    if (Code.is(Last, ",")) {
+      const unsigned End =
+          Out.Edits.endOfLineAfter({File, Last}).value_or(Code.end(Last));
+      const bool HasComment = End != Code.end(Last) && Separator == " ";
+      const unsigned At = HasComment ? Code.end(Last) : End;
+      return Out.Edits.replace(File, At, At, Separator + Text + ",");
+    }
     if (Last + 1 != Close)
       return Out.Edits.insertBefore({File, Close}, ", " + Text);
     // The last item keeps the comment on its line.

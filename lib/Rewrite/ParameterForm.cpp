@@ -52,6 +52,11 @@ void emitThreading(
     Change.IsLaunch = Next.Is == Threading::List::Launch && Next.Holder.empty();
     if (Next.Holder.empty())
       Change.Items.push_back({&Of.first(), ItemFor(Next)});
+    else if (Next.SetBefore)
+      Change.Items.push_back({&Of.first(), "&" + Next.Holder,
+                              Threads.ParameterType + " " + Next.Holder + ";",
+                              Next.Holder + " = " + AtLaunch(Next) + ";",
+                              Next.SetBefore});
     else
       Change.Items.push_back(
           {&Of.first(), "&" + Next.Holder,

@@ -1,5 +1,6 @@
 #include "Rewrite/Undo.h"
 #include "Scan/ConvertedCode.h"
+#include "Scan/KernelUses.h"
 #include "Scan/Uses.h"
 #include "Syntax/Macros.h"
 
@@ -136,6 +137,9 @@ static unsigned endOfBlanks(StringRef Text, unsigned Offset) {
 static void removeItems(Editor &Edits, Place Open,
                         const std::set<TokenId> &Firsts) {
   const Lexed &Code = Edits.All[Open.File];
+  if (const auto Length = lengthOfArray(Code, Open.Token);
+      Length == itemsOfArray(Code, Open.Token).size())
+    Edits.replace({Open.File, Open.Token - 3}, Twine(*Length - Firsts.size()));
   bool FollowsKept = false;
   for (const TokenRange Item :
        Code.items(Open.Token, Code.closing(Open.Token), true)) {
@@ -143,8 +147,12 @@ static void removeItems(Editor &Edits, Place Open,
       FollowsKept = true;
       continue;
     }
-    if (Code.is(Open.Token, "{"))
-      Edits.remove(Open.File, declarationOfHandle(Code, Item));
+    if (Code.is(Open.Token, "{")) {
+      const auto [Declaration, Setting] = statementsOfHandle(Code, Item);
+      Edits.remove(Open.File, Declaration);
+      if (Setting && Setting.First != Declaration.First)
+        Edits.remove(Open.File, Setting);
+    }
     unsigned End = Code.end(Item.Last);
     if (const StringRef Name = handleNameOf(Code, Item, /*IsParameter=*/true);
         !Name.contains(' ') &&
@@ -234,6 +242,8 @@ void undoForms(Editor &Edits, const Survey &Found,
     qualifyUses(Edits, Found, Next);
     for (const Place At : Next.Flow.Uses)
       undoFetchType(Edits, Found, Found.first(*Next.Of), At);
+    for (const auto &[First, Last] : Next.Flow.Leftovers)
+      Edits.remove(First.File, {First.Token, Last});
     for (const auto &[Open, Item] : Next.Flow.Items)
       Lists[Open].insert(Item.First);
   }

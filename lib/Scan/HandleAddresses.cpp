@@ -2,7 +2,8 @@
 // too few arguments still compiles, so only `check` can tell of it.
 
 #include "Scan/HandleTrace.h"
-#include "Scan/KernelUses.h"
+#include "Scan/PointerSyntax.h"
+#include "Syntax/Macros.h"
 
 namespace texmigrate {
 
@@ -42,8 +43,7 @@ static std::optional<size_t> countValues(const Sources &All, Place Kernel) {
     const TokenId List = Close + (Code.is(Close + 1, "=") ? 2 : 1);
     if (Close != T + 2 || !Code.is(List, "{"))
       return std::nullopt;
-    const SmallVector<TokenRange, 4> Values =
-        Code.items(List, Code.closing(List), true);
+    const SmallVector<TokenRange, 4> Values = itemsOfArray(Code, List);
     // A macro or a pack may stand for several.
     if (llvm::any_of(Values, [&](TokenRange Item) {
           return Code.is(Item.Last, "...") ||
@@ -62,31 +62,133 @@ bool HandleTracer::Trace::isLaunchedByAddress(Place Kernel) const {
   return bool(valuesOfLaunch(All[Kernel.File], Kernel.Token));
 }
 
-void HandleTracer::Trace::followAddress(Place At, Taker &Next) {
+/// Returns whether the array has the handle, as a conversion writes it.
+bool HandleTracer::Trace::followArray(Place At, const ArrayLaunch &Launch,
+                                      StringRef Kernel) {
   const Lexed &Code = All[At.File];
-  if (isOnlyInspected(All.unit(All.Files.unitsOf(At.File).front()), At))
+  for (const TokenRange Item : itemsOfArray(Code, Launch.Array)) {
+    if (!Code.is(Item.First, "&") || handleNameOf(Code, Item, false) != Of.Name)
+      continue;
+    const auto [Declaration, Setting] = statementsOfHandle(Code, Item);
+    if (!Declaration)
+      return false;
+    Taker &Next = Takers[Kernel];
+    Next.Items[{At.File, Launch.Array}] = Item;
+    Next.IsCalled = Next.IsLaunched = true;
+    if (Setting)
+      Holders[{At.File, Setting.Last}] = Kernel;
+    if (!Setting || Setting.First > Launch.Call.Open ||
+        isChangedIn(At.File, {Setting.Last, Launch.Call.Open}))
+      addGap(Gap::Stale, At);
+    return true;
+  }
+  return false;
+}
+
+/// Whether the tokens bind the texture or set one of its fields.
+bool HandleTracer::Trace::isChangedIn(FileId File, TokenRange Tokens) const {
+  const Lexed &Code = All[File];
+  return llvm::any_of(All.occurrences(File, Of.Name), [&](TokenId T) {
+    return Tokens.contains(T) && !Code.isMemberOrQualified(T) &&
+           !Code.is(Code.next(Code.next(T)), "object");
+  });
+}
+
+/// Returns false unless the expression at `Object` only sets a variable that
+/// a conversion has named, and that nothing reads.
+bool HandleTracer::Trace::addLeftovers(Place Object) {
+  const Lexed &Code = All[Object.File];
+  const Scope *Body = Code.enclosing(Object.Token, Scope::Function);
+  const StringRef Variable = Code.text(Object.Token - 2);
+  if (!Body || !Code.is(Object.Token - 1, "=") ||
+      Variable.rtrim("0123456789") != Of.Name + HandleSuffix.str())
+    return false;
+  std::map<Place, TokenId> Statements;
+  for (const TokenId T : All.occurrences(Object.File, Variable)) {
+    if (T < Body->Open || T > Body->Close)
+      continue;
+    const bool IsDeclared =
+        isPlainHandle(Code, T - 1) || Code.is(T - 1, "auto");
+    const TokenId Start = T - IsDeclared, End = findAtLevel(Code, T, {";"});
+    if (Code[T].Bracket || !Code.isAny(Code.prev(Start), {";", "{", "}"}) ||
+        (T + 2 == Object.Token
+             ? handleNameOf(Code, {T + 2, End - 1}, false) != Of.Name
+             : !IsDeclared || End != T + 1))
+      return false;
+    Statements[{Object.File, Start}] = End;
+  }
+  Result.Leftovers.merge(Statements);
+  return true;
+}
+
+/// For a launch that shares its array with another.
+void HandleTracer::Trace::checkSharedArray(Place Kernel) {
+  const Lexed &Code = All[Kernel.File];
+  const Scope *Body = Code.enclosing(Kernel.Token, Scope::Function);
+  for (TokenId T = Kernel.Token; Body && T > Body->Open; --T)
+    if (Code.is(T, Of.Name) && Code.is(T + 2, "object")) {
+      if (Code.is(T - 1, "=") &&
+          Code.text(T - 2).starts_with(Of.Name + HandleSuffix.str()) &&
+          isChangedIn(Kernel.File, {T, Kernel.Token}))
+        addGap(Gap::Stale, Kernel);
+      return;
+    }
+}
+
+/// Returns whether the kernel goes to a variadic macro that launches, together
+/// with the handle as a conversion writes it.
+bool HandleTracer::Trace::followMacroLaunch(Place Kernel, Taker &Next) {
+  const Lexed &Code = All[Kernel.File];
+  const TokenId Open = Code[Kernel.Token].Bracket;
+  const StringRef Macro = Code.text(Code.calleeOf(Open));
+  if (Macro.empty() || !mayStandFor(All, Within, Macro, {"<<<"}))
+    return false;
+  const SmallVector<TokenRange, 4> Arguments =
+      Code.items(Open, Code.closing(Open), true);
+  const auto *Handle = llvm::find_if(Arguments, [&](TokenRange Item) {
+    return Code.is(Item.Last, ")") &&
+           handleNameOf(Code, Item, false) == Of.Name;
+  });
+  if (Handle == Arguments.end() ||
+      llvm::any_of(All.macrosNamed(Within, Macro), [&](Place At) {
+        const Lexed &Home = All[At.File];
+        const Directive &Defined = Home.directiveOf(At.Token);
+        return !Home.is(Defined.Body - 2, "...") ||
+               size_t(Handle - Arguments.begin()) + 1 <
+                   Defined.Parameters.size();
+      }))
+    return false;
+  const TokenRange Stream{Code[Handle->Last].Bracket + 1, Handle->Last - 1};
+  Next.IsHandMade |= Stream.First <= Stream.Last &&
+                     llvm::none_of(Arguments, [&](TokenRange Item) {
+                       return Code.spell(Item) == Code.spell(Stream);
+                     });
+  Next.Items[{Kernel.File, Open}] = *Handle;
+  Next.IsCalled = Next.IsLaunched = true;
+  IndirectLaunches[{Kernel.File, Open}] = All.text(Kernel);
+  return true;
+}
+
+void HandleTracer::Trace::followAddress(Place At, Taker &Next) {
+  if (isOnlyInspected(All.unit(All.Files.unitsOf(At.File).front()), At) ||
+      followMacroLaunch(At, Next))
     return;
-  const Signature &Kernel = Next.With.front();
   const std::optional<ArrayLaunch> Launch = arrayLaunchOf(All, At);
-  const TokenRange Handle =
-      Launch ? handleAmong(
-                   At.File,
-                   Code.items(Launch->Array, Code.closing(Launch->Array), true),
-                   Kernel)
-             : TokenRange();
-  const std::optional<size_t> Count = countValues(All, At);
+  if (Launch ? followArray(At, *Launch, All.text(At)) : followPointers(At))
+    return;
+  std::optional<size_t> Count = countValues(All, At);
+  if (const auto Values = Launch ? itemsOfArray(All[At.File], Launch->Array)
+                                 : SmallVector<TokenRange, 4>();
+      Launch && !mayHideArguments(All[At.File], Values))
+    Count = Values.size();
   Next.IsCalled |= Launch || Count;
-  if (const TokenRange Holder =
-          Launch && Handle ? declarationOfHandle(Code, Handle) : TokenRange()) {
-    Next.Items[{At.File, Launch->Array}] = Handle;
-    Holders[{At.File, Holder.Last}] = All.text(At);
-    Next.IsLaunched = true;
-  } else if (!Count) {
+  if (!Count) {
     Next.Addresses.push_back(At);
-  } else if (*Count < Kernel.Parameters.size()) {
+  } else if (*Count < Next.With.front().Parameters.size()) {
     addGap(Gap::NoArgument, At);
   } else {
     Next.IsHandMade = true;
+    checkSharedArray(At);
   }
 }
 
@@ -126,8 +228,12 @@ std::vector<Place> HandleTracer::Trace::ownObjects() const {
     const bool IsInKernelsList =
         Code[At.Token].Bracket &&
         isHandle(Code, {At.Token, Code.isName(Name) ? Name : At.Token});
-    return IsInKernelsList || (Code.text(Name).contains(HandleSuffix) &&
-                               Shared.Handles.contains(Code.text(Name + 2)));
+    return IsInKernelsList ||
+           (Code.text(Name).contains(HandleSuffix) &&
+            Shared.Handles.contains(
+                Code.is(Name + 1, ";")
+                    ? Code.text(Name).rsplit(HandleSuffix).first
+                    : Code.text(Name + 2)));
   });
   return Objects;
 }

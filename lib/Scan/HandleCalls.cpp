@@ -6,10 +6,8 @@
 
 namespace texmigrate {
 
-/// A call passes the bare name, and a launch `name.object()` with its own
-/// stream or none.
-static bool isPassedAsUsual(const Lexed &Code, const CallSyntax &Call,
-                            TokenRange Handle) {
+bool isPassedAsUsual(const Lexed &Code, const CallSyntax &Call,
+                     TokenRange Handle) {
   if (!Call.ConfigOpen)
     return Handle.First == Handle.Last;
   if (!Code.is(Handle.Last, ")"))
@@ -23,6 +21,16 @@ static bool isPassedAsUsual(const Lexed &Code, const CallSyntax &Call,
 
 bool HandleTracer::Trace::isKernel(const Signature &Function) const {
   return headMayHave(All, Within, Function.Name, {"__global__"});
+}
+
+/// A pointer may lead to more of them.
+void HandleTracer::Trace::followTakers() {
+  for (size_t Count = 0; Count < Takers.size();) {
+    Count = Takers.size();
+    for (auto &[Name, Next] : Takers)
+      if (!std::exchange(Next.IsFollowed, true))
+        followTaker(Name, Next);
+  }
 }
 
 void HandleTracer::Trace::followTaker(StringRef Name, Taker &Next) {

@@ -7,6 +7,8 @@
 
 #include "Scan/ConvertedCode.h"
 #include "Scan/Handles.h"
+#include "Scan/KernelPointers.h"
+#include "Scan/KernelUses.h"
 #include "Scan/Signatures.h"
 #include "Scan/Uses.h"
 
@@ -15,6 +17,11 @@ namespace texmigrate {
 inline bool isPlainHandle(const Lexed &Code, TokenId Type) {
   return Code.isAny(Type, {"cudaTextureObject_t", "cudaSurfaceObject_t"});
 }
+
+/// A call passes the bare name, and a launch `name.object()` with its own
+/// stream or none.
+bool isPassedAsUsual(const Lexed &Code, const CallSyntax &Call,
+                     TokenRange Handle);
 
 /// A namespace that qualifies a definition counts too.
 inline StringRef classOf(const Sources &All, const Signature &Function) {
@@ -47,7 +54,7 @@ private:
     /// Calls that lack the handle, unless a macro among their arguments has it.
     std::vector<Place> Doubts;
     std::vector<Place> Addresses; ///< Those whose launches are not in sight.
-    bool IsCalled = false, IsLaunched = false;
+    bool IsFollowed = false, IsCalled = false, IsLaunched = false;
     /// A conversion would not have written it so, or it may be the user's own.
     bool IsHandMade = false;
   };
@@ -68,6 +75,7 @@ private:
   bool runsOnDevice(const Scope &Body, Place Site) const;
 
   bool isKernel(const Signature &Function) const;
+  void followTakers();
   void followTaker(StringRef Name, Taker &Next);
   size_t handlesIn(const Signature &Function) const;
   bool isOldPrototype(const Signature &Declared, const Taker &Next) const;
@@ -88,11 +96,21 @@ private:
   bool hasOwnDeclaration(Place Call, const Taker &Next) const;
 
   bool isLaunchedByAddress(Place Kernel) const;
+  bool followArray(Place At, const ArrayLaunch &Launch, StringRef Kernel);
+  bool isChangedIn(FileId File, TokenRange Tokens) const;
+  bool addLeftovers(Place Object);
+  void checkSharedArray(Place Kernel);
+  bool followMacroLaunch(Place Kernel, Taker &Next);
   void followAddress(Place At, Taker &Next);
   void checkLaunchesOf(StringRef Kernel);
   std::vector<Place> ownObjects() const;
   bool isNearAny(Place Address, ArrayRef<Place> Objects) const;
   void settleAddresses(Taker &Next);
+
+  struct PointerList;
+  std::vector<PointerList> listsOf(const PointerFlow &Flow) const;
+  bool followPointers(Place At);
+  void findLostKernels();
 
   void checkFunctorCalls(const Taker &Operators);
 
@@ -121,8 +139,11 @@ private:
   std::vector<FileId> Within;
   std::map<StringRef, Taker> Takers;
   std::map<const Scope *, Local> Locals; ///< By the function's body.
-  /// The kernels whose arrays point to a handle, by the end of its declaration.
+  /// The kernels whose arrays point to a handle, by where it gets its value.
   std::map<Place, StringRef> Holders;
+  /// A kernel that a launch through a pointer or macro may start, by its `(`.
+  std::map<Place, StringRef> IndirectLaunches;
+  std::set<Place> StoredKernels; ///< The mentions that go to such pointers.
   std::set<StringRef> CheckedKernels;
   std::vector<Place> Namesakes; ///< Global variables and members.
   std::vector<Place> Strays;    ///< Handles that are taken outside launches.

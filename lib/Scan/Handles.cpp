@@ -1,4 +1,5 @@
 #include "Scan/HandleTrace.h"
+#include "Scan/PointerSyntax.h"
 #include "Syntax/Macros.h"
 #include "Syntax/UnitView.h"
 
@@ -27,21 +28,30 @@ std::string withoutDefaults(StringRef Type) {
   return (Rest + ">").str();
 }
 
-TokenRange declarationOfHandle(const Lexed &Code, TokenRange Item) {
+HandleStatements statementsOfHandle(const Lexed &Code, TokenRange Item) {
   const Scope &Block = Code.Scopes[Code.scopeOf(Item.Last).Parent];
-  for (TokenId T = Item.First; T > Block.Open; --T) {
-    if (!Code.is(T, Code.text(Item.Last)))
-      continue;
-    TokenId End = T;
-    while (End < Item.First && !Code.is(End, ";"))
-      ++End;
-    return Code.is(T + 1, "=") && Code.is(End - 1, ")") &&
-                   handleNameOf(Code, {T + 2, End - 1}, false) ==
+  const StringRef Variable = Code.text(Item.Last);
+  auto Setting = [&](TokenId Name) {
+    const TokenId End = findAtLevel(Code, Name, {";"});
+    return Code.is(Name + 1, "=") && Code.is(Code.prev(End), ")") &&
+                   handleNameOf(Code, {Name + 2, End - 1}, false) ==
                        handleNameOf(Code, Item, false)
-               ? TokenRange{Code.statementStart(T), End}
+               ? TokenRange{Code.statementStart(Name), End}
                : TokenRange();
-  }
-  return {};
+  };
+  TokenId Name = Item.First;
+  while (Name > Block.Open && !Code.is(Name, Variable))
+    --Name;
+  if (!Code.is(Name + 1, ";"))
+    return {Setting(Name), Setting(Name)};
+  HandleStatements Result{{Code.statementStart(Name), Name + 1}, {}};
+  for (TokenId T = Item.Last + 1; T < Block.Close; ++T)
+    if (Code.is(T, Variable)) {
+      if (Result.Setting || Code.statementStart(T) != T || !Setting(T))
+        return {};
+      Result.Setting = Setting(T);
+    }
+  return Result;
 }
 
 StringRef handleNameOf(const Lexed &Code, TokenRange Item, bool IsParameter) {
@@ -76,8 +86,17 @@ static bool lacksType(const Lexed &Code, TokenId Fetch) {
 HandleFlow HandleTracer::Trace::run() {
   std::vector<Place> Mentions = mentionsOf(All, Found, Of, Within);
   llvm::erase_if(Mentions, [&](Place At) { return readDeclaration(At); });
-  for (auto &[Name, Next] : Takers)
-    followTaker(Name, Next);
+  followTakers();
+  if (llvm::any_of(Mentions, [&](Place At) {
+        const Lexed &Code = All[At.File];
+        return Code.is(Code.next(Code.next(At.Token)), "object") &&
+               !Takers.contains(
+                   Code.text(functionCalledAt(Code, Code[At.Token].Bracket))) &&
+               !IndirectLaunches.contains({At.File, Code[At.Token].Bracket});
+      })) {
+    findLostKernels();
+    followTakers();
+  }
   for (const Place At : Mentions)
     followMention(At);
   settleDoubts();
@@ -149,7 +168,8 @@ bool HandleTracer::Trace::readDeclaration(Place At) {
     if (const StringRef Macro = Code.text(Code.calleeOf(Open));
         !Function && Code.scopeOf(At.Token).holdsGlobals() &&
         Code.isWholeArgument({At.Token, At.Token}) &&
-        !Macro.starts_with("TEXSHIM_"))
+        !Macro.starts_with("TEXSHIM_") && !findApi(Macro) &&
+        !Code.qualifierOf(Code.calleeOf(Open)))
       Namesakes.push_back(At);
     return false;
   }
@@ -223,7 +243,10 @@ bool HandleTracer::Trace::isSurplus(FileId File, ArrayRef<TokenRange> Arguments,
 StringRef HandleTracer::Trace::takerOf(Place At) {
   const Lexed &Code = All[At.File];
   const Place Open{At.File, Code[At.Token].Bracket};
-  const StringRef Callee = Code.text(ownerOfList(Code, Open.Token));
+  const auto Indirect = IndirectLaunches.find(Open);
+  const StringRef Callee = Indirect != IndirectLaunches.end()
+                               ? Indirect->second
+                               : Code.text(ownerOfList(Code, Open.Token));
   if (!Open.Token || findApi(Callee) || Callee == "decltype" ||
       !All.macrosNamed(Within, Callee).empty())
     return "";
@@ -297,6 +320,8 @@ void HandleTracer::Trace::followObject(Place At, StringRef Callee) {
   if (const auto Holder = Holders.find({At.File, Code.next(Close)});
       Holder != Holders.end())
     Callee = Holder->second;
+  if (Callee.empty() && addLeftovers({At.File, Start}))
+    return;
   if (Callee.empty()) {
     const TokenId Function = functionCalledAt(Code, Code[At.Token].Bracket);
     Strays.push_back(At);

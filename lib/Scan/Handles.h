@@ -19,8 +19,14 @@ std::string withoutDefaults(StringRef Type);
 /// holds a handle for an array of arguments.
 constexpr llvm::StringLiteral HandleSuffix = "Object";
 
-/// The statement that declares the variable in `&variable`.
-TokenRange declarationOfHandle(const Lexed &Code, TokenRange Item);
+struct HandleStatements {
+  TokenRange Declaration;
+  TokenRange Setting; ///< The same, unless it gets its value later.
+};
+
+/// For the variable in the item `&variable`. Both are empty if it has another
+/// value than a conversion gives it.
+HandleStatements statementsOfHandle(const Lexed &Code, TokenRange Item);
 
 /// The name of the texture whose handle an item of a list may be, as in
 /// `cudaTextureObject_t name`, `name.object()`, `&nameObject` and `name`. Empty
@@ -31,6 +37,9 @@ struct HandleFlow {
   /// The parameters and arguments that a conversion would add again, by their
   /// list. A function that someone has given other handles too keeps its own.
   std::map<Place, TokenRange> Items;
+  /// The statements about a variable for an array that no longer points to it,
+  /// as their last tokens by their first.
+  std::map<Place, TokenId> Leftovers;
   /// The mentions that mean one of those parameters.
   std::vector<Place> Uses;
   bool HasStandIns = false; ///< A call passes something else in its place.
@@ -43,7 +52,8 @@ struct HandleFlow {
       NoOverload, ///< The helper has only the fetches that were in use.
       NoArgument,
       Prototype,
-      Address
+      Address,
+      Stale ///< An array has the handle of an earlier binding, or of none.
     } Is;
     Place At;
   };

@@ -1,23 +1,32 @@
 #include "Scan/KernelUses.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace texmigrate {
 
+static std::string withoutBlanks(const Lexed &Code, TokenRange Tokens) {
+  std::string Text = Code.spell(Tokens);
+  std::erase(Text, ' ');
+  return Text;
+}
+
 /// The kernel at `Name`, with any `&` and any casts to `void *`. A cast to a
 /// function's type would pick an overload by its parameters.
-static TokenRange extentOfKernel(const Lexed &Code, TokenId Name) {
+static TokenRange extentOfKernel(const Lexed &Code, TokenId Name,
+                                 TokenId Last) {
   TokenRange R{Code.qualifiedStart(Name),
-               Code.is(Code.next(Name), "<")
+               Last ? Last
+               : Code.is(Code.next(Name), "<")
                    ? Code.closingAngle(Code.next(Name))
                    : Name};
   auto IsVoidPointer = [&](TokenId Open, TokenId Close) {
-    std::string Type = Code.spell({Code.next(Open), Code.prev(Close)});
-    std::erase(Type, ' ');
-    return Open && isOneOf(Type, {"void*", "constvoid*", "voidconst*"});
+    return Open &&
+           isOneOf(withoutBlanks(Code, {Code.next(Open), Code.prev(Close)}),
+                   {"void*", "constvoid*", "voidconst*"});
   };
   for (TokenId Before = Code.prev(R.First);; Before = Code.prev(R.First)) {
     const bool IsEnclosed =
         Code.is(Before, "(") && Code.is(Code.next(R.Last), ")");
-    if (Code.is(Before, "&"))
+    if (Code.is(Before, "&") && !Last)
       R.First = Before;
     else if (Code.is(Before, ")") &&
              IsVoidPointer(Code[Before].Bracket, Before))
@@ -58,15 +67,16 @@ static bool inspectsAnyKernel(const UnitView &Unit, Place Name,
     }
     if ((T > Body.Open && Code.is(T, "static")) ||
         (Code.is(T, Code.text(Variable)) &&
-         !isOnlyInspected(Unit, {Name.File, T}, Depth + 1)))
+         !isOnlyInspected(Unit, {Name.File, T}, /*Last=*/0, Depth + 1)))
       return false;
   }
   return IsDeduced;
 }
 
-bool isOnlyInspected(const UnitView &Unit, Place At, unsigned Depth) {
+bool isOnlyInspected(const UnitView &Unit, Place At, TokenId Last,
+                     unsigned Depth) {
   const Lexed &Code = Unit.All[At.File];
-  const TokenRange Kernel = extentOfKernel(Code, At.Token);
+  const TokenRange Kernel = extentOfKernel(Code, At.Token, Last);
   if (!Code.isWholeArgument(Kernel))
     return false;
   const TokenId Open = Code[Kernel.First].Bracket;
@@ -92,9 +102,52 @@ bool isOnlyInspected(const UnitView &Unit, Place At, unsigned Depth) {
   return IsDefined;
 }
 
-std::optional<ArrayLaunch> arrayLaunchOf(const Sources &All, Place Name) {
+/// The array's name in `values`, `(void **)values` or `&values[0]`; else 0.
+static TokenId arrayNamedBy(const Lexed &Code, TokenRange Argument) {
+  const std::string Text = withoutBlanks(Code, Argument);
+  if (Argument.First == Argument.Last ||
+      Text == ("(void**)" + Code.text(Argument.Last)).str())
+    return Argument.Last;
+  return Text == ("&" + Code.text(Argument.First + 1) + "[0]").str()
+             ? Argument.First + 1
+             : 0;
+}
+
+/// The one other mention of the name, in the nearest block that has any.
+static TokenId onlyOtherMention(const Sources &All, Place Name) {
   const Lexed &Code = All[Name.File];
-  const TokenRange Kernel = extentOfKernel(Code, Name.Token);
+  for (const Scope *Block = &Code.scopeOf(Name.Token);;
+       Block = &Code.Scopes[Block->Parent]) {
+    const auto Uses = llvm::to_vector(llvm::make_filter_range(
+        All.occurrences(Name.File, All.text(Name)),
+        [&](TokenId T) { return Block->Open < T && T < Block->Close; }));
+    if (Uses.size() > 1 || Block->Is != Scope::Block)
+      return Uses.size() == 2 && Uses[1] == Name.Token &&
+                     &Code.scopeOf(Uses[0]) == Block
+                 ? Uses[0]
+                 : 0;
+  }
+}
+
+SmallVector<TokenRange, 4> itemsOfArray(const Lexed &Code, TokenId Open) {
+  SmallVector<TokenRange, 4> Items = Code.items(Open, Code.closing(Open), true);
+  if (!Items.empty() && !Items.back())
+    Items.pop_back();
+  return Items;
+}
+
+std::optional<size_t> lengthOfArray(const Lexed &Code, TokenId Open) {
+  size_t Length = 0;
+  if (!Code.is(Open, "{") || !Code.is(Open - 1, "=") ||
+      !Code.is(Open - 2, "]") || Code.text(Open - 3).getAsInteger(0, Length))
+    return std::nullopt;
+  return Length;
+}
+
+std::optional<ArrayLaunch> arrayLaunchOf(const Sources &All, Place Name,
+                                         TokenId Last) {
+  const Lexed &Code = All[Name.File];
+  const TokenRange Kernel = extentOfKernel(Code, Name.Token, Last);
   const TokenId Open = Code.prev(Kernel.First);
   if (!Code.isWholeArgument(Kernel) ||
       !Code.isAny(Code.calleeOf(Open),
@@ -103,19 +156,18 @@ std::optional<ArrayLaunch> arrayLaunchOf(const Sources &All, Place Name) {
   const CallSyntax Call{0, 0, Open, Code.closing(Open)};
   const SmallVector<TokenRange, 4> Arguments =
       Code.items(Call.Open, Call.Close, true);
-  if (Arguments.size() < 4 || Arguments[3].First != Arguments[3].Last)
+  const TokenId Used =
+                    Arguments.size() < 4 ? 0 : arrayNamedBy(Code, Arguments[3]),
+                Declared = Used ? onlyOtherMention(All, {Name.File, Used}) : 0;
+  if (!Declared)
     return std::nullopt;
-  const Scope &Block = Code.scopeOf(Open);
-  const auto Uses = llvm::to_vector(llvm::make_filter_range(
-      All.occurrences(Name.File, Code.text(Arguments[3].First)),
-      [&](TokenId T) { return Block.Open < T && T < Block.Close; }));
-  if (Uses.size() != 2 || Uses[1] != Arguments[3].First ||
-      Code[Uses[0]].Scope != Code[Open].Scope)
-    return std::nullopt;
-  const TokenId Start = Code.statementStart(Uses[0]), Array = Uses[0] + 4;
-  std::string Head = Code.spell({Start, Array});
-  std::erase(Head, ' ');
-  if (Head != ("void*" + Code.text(Uses[0]) + "[]={").str() ||
+  const StringRef Size =
+      Code[Declared + 2].Is == Token::Number ? Code.text(Declared + 2) : "";
+  const TokenId Start = Code.statementStart(Declared),
+                Array = Declared + 4 + !Size.empty();
+  if (withoutBlanks(Code, {Start, Array}) !=
+          ("void*" + Code.text(Declared) + "[" + Size + "]={").str() ||
+      !llvm::all_of(Size, llvm::isDigit) ||
       llvm::any_of(llvm::seq(Start, Call.Close),
                    [&](TokenId T) { return Code[T].Directive; }))
     return std::nullopt;

@@ -9,7 +9,9 @@ namespace texmigrate {
 
 /// Whether the kernel named at `At` is an argument of a function that is
 /// indifferent to its parameters, such as a query of its attributes.
-bool isOnlyInspected(const UnitView &Unit, Place At, unsigned Depth = 0);
+/// `Last` ends an expression that starts with the name, such as `table[i]`.
+bool isOnlyInspected(const UnitView &Unit, Place At, TokenId Last = 0,
+                     unsigned Depth = 0);
 
 /// `void *values[] = {...}; cudaLaunchKernel(kernel, grid, block, values)`.
 struct ArrayLaunch {
@@ -20,8 +22,15 @@ struct ArrayLaunch {
 };
 
 /// Nothing unless the kernel named at `Name` is launched so, with an array that
-/// the same block declares and that nothing else uses.
-std::optional<ArrayLaunch> arrayLaunchOf(const Sources &All, Place Name);
+/// the same function declares and that nothing else uses.
+std::optional<ArrayLaunch> arrayLaunchOf(const Sources &All, Place Name,
+                                         TokenId Last = 0);
+
+/// The items of such an array, which may end in a comma.
+SmallVector<TokenRange, 4> itemsOfArray(const Lexed &Code, TokenId Open);
+
+/// The number in `values[2] = {`, which is the third token before `Open`.
+std::optional<size_t> lengthOfArray(const Lexed &Code, TokenId Open);
 
 } // namespace texmigrate
 

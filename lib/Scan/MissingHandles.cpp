@@ -24,6 +24,9 @@ static std::string describeGap(const Sources &All, HandleFlow::Gap Missing,
   case HandleFlow::Gap::Address:
     return Here + " now takes " + Handle +
            ", which a launch through its address would not pass";
+  case HandleFlow::Gap::Stale:
+    return "the arguments of " + Here +
+           " may not hold the current binding of " + Handle;
   }
   llvm_unreachable("all kinds are handled");
 }

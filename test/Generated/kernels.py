@@ -95,6 +95,53 @@ def spell_stream(program: Program) -> str:
     return program.spell("stream", program.rng.choice(["0", "run.streams[1]", "run.streams[2]"]), disguises, 0.5)
 
 
+def launches_by_address(program: Program, kernel: Kernel, rest: str, stream: str, shift: str) -> dict[str, Spelling]:
+    name, address = kernel.spelled, kernel.address
+    kind, idle, table, helper = (program.name(stem) for stem in ("Kernel", "idle", "table", "pick"))
+    shared = f"typedef void (*{kind})(unsigned *, int);\nstatic __global__ void {idle}({PARAMETERS}) {{}}\n"
+    values = ["unsigned *target = run.out();", f"int by = {shift};"]
+    tail = f"1, threads, values, 0, {stream});"
+
+    def block(*lines: str, needs: str = "") -> Spelling:
+        return Spelling("{" + "".join(f"\n    {line}" for line in lines) + "\n  }", needs, Section.WRAPPERS)
+
+    shapes = {
+        "pointer": block(f"void (*chosen)(unsigned *, int) = {name};", f"chosen{rest};"),
+        "auto": block(
+            f"auto deduced = {address};", "cudaFuncSetCacheConfig(deduced, cudaFuncCachePreferL1);", f"deduced{rest};"
+        ),
+        "conditional": block(f"(data.calls < 0 ? {idle} : {address}){rest};", needs=shared),
+        "switch": block(
+            f"{kind} chosen = NULL;",
+            f"switch (data.calls) {{\n    case -1: chosen = {idle}; break;\n    default: chosen = {name};\n    }}",
+            f"if (chosen)\n      (*chosen){rest};",
+            needs=shared,
+        ),
+        "table": block(
+            f"static const {kind} {table}[] = {{{name}, {idle}}};", f"{table}[data.calls < 0]{rest};", needs=shared
+        ),
+        "launch-function": block(
+            *values, "void *values[] = {&target, &by};", f"cudaLaunchKernel((const void *){address}, {tail}"
+        ),
+        "launch-function-later": block(
+            *values,
+            "void *values[2] = {&target, &by};",
+            f"{kind} chosen = {name};",
+            f"for (int pass = 0; pass < 1; ++pass) {{\n      cudaLaunchKernel((void *)chosen, {tail}\n    }}",
+            needs=shared,
+        ),
+    }
+    # Elsewhere, the helpers may be in another unit than the launch.
+    if not program.layout.shares_kernels and not program.layout.has_copies:
+        shapes["selector"] = Spelling(
+            f"{helper}(data.calls < 0){rest};",
+            f"{shared}static const {kind} {table}[2][2] = {{{{{idle}, {name}}}, {{0, {idle}}}}};\n"
+            f"static {kind} {helper}(int row) {{ return {table}[row][1]; }}",
+            Section.HELPERS,
+        )
+    return shapes
+
+
 def launch(program: Program, kernel: Kernel, shift: str) -> str:
     name, stream, arguments = kernel.spelled, spell_stream(program), f"run.out(), {shift}"
     macro, helper, shadow = program.name("LAUNCH"), program.name("launch"), kernel.textures[0].name
@@ -128,14 +175,12 @@ def launch(program: Program, kernel: Kernel, shift: str) -> str:
             f"{macro}({name}{rest});", f"#define {macro}(...) do {{ __VA_ARGS__; ++data.calls; }} while (0)"
         ),
     }
+    by_address = launches_by_address(program, kernel, rest, stream, shift)
     indirect = {
-        "pointer": Spelling(f"{{\n    void (*chosen)(unsigned *, int) = {name};\n    chosen{rest};\n  }}"),
+        "pointer": by_address.pop("pointer"),
         "cast": Spelling(f"(*static_cast<{POINTER}>({name})){rest};"),
         "cache-setting": Spelling(f"cudaFuncSetCacheConfig({kernel.address}, cudaFuncCachePreferL1);\n  {plain}"),
-        "launch-function": Spelling(
-            f"{{\n    unsigned *target = run.out();\n    int by = {shift};\n    void *values[] = {{&target, &by}};\n"
-            f"    cudaLaunchKernel((const void *){kernel.address}, 1, threads, values, 0, {stream});\n  }}"
-        ),
+        "launch-function": by_address.pop("launch-function"),
         "template": Spelling(
             f"{helper}({kernel.address}, {stream}, {arguments});",
             f"template <class Kernel, class... Values> void {helper}(Kernel kernel, cudaStream_t on, Values... values)"
@@ -143,4 +188,5 @@ def launch(program: Program, kernel: Kernel, shift: str) -> str:
             Section.WRAPPERS,
         ),
     }
-    return program.spell("indirect-launch", "", indirect, 0.15) or program.spell("launch", plain, direct, 0.8)
+    spelled = program.spell("indirect-launch", "", indirect, 0.15) or program.spell("launch", plain, direct, 0.8)
+    return program.spell("launch-by-address", plain, by_address, 0.4) if spelled == plain else spelled

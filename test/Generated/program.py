@@ -61,6 +61,8 @@ class Program:
     def __init__(self, seed: int, number: int, patterns: Sequence[str]) -> None:
         self.number, self.patterns = number, patterns
         self.rng = random.Random(f"{seed}/{number}")
+        # These kinds draw apart from the others, so that the seeds which tests name keep what they are named for.
+        self.own_rngs = {"launch-by-address": random.Random(f"{seed}/{number}/address")}
         self.flags = flags_of(number)
         self.is_relocatable = "-rdc=true" in self.flags
         # Light programs show a fault by itself, and heavy ones show how disguises combine.
@@ -84,9 +86,10 @@ class Program:
     def style(self, kind: str, names: Sequence[str], weight: float = 1) -> str:
         """One of the names, or often the empty string for no disguise. `weight` scales the chance of one."""
         allowed = [name for name in names if any(fnmatchcase(f"{kind}/{name}", each) for each in self.patterns)]
-        if not allowed or self.rng.random() >= self.rate * weight:
+        rng = self.own_rngs.get(kind, self.rng)
+        if not allowed or rng.random() >= self.rate * weight:
             return ""
-        name = self.rng.choice(allowed)
+        name = rng.choice(allowed)
         self.disguises.add(f"{kind}/{name}")
         return name
 

@@ -73,6 +73,9 @@ def check_later_run(root: Path, number: int, options: argparse.Namespace) -> boo
     if result.returncode == 1 and re.search("is left as it is|is now a function", result.stderr):
         return False
     expected, found = (without_declarations(statements_of(folder)) for folder in (wanted, twice))
+    if later:
+        # A header that had a typed handle goes on including the shim.
+        expected, found = ([re.sub(r'#include"[./]*texshim/texshim.h"', "", line) for line in each] for each in (expected, found))
     if result.returncode or expected != found:
         difference = "".join(difflib.unified_diff(expected, found, "one run", "two runs", n=0))
         sys.exit(f"program {number}:\n{result.stderr}{difference}")

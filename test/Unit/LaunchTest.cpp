@@ -79,5 +79,134 @@ TEST(Launch, KnowsArithmeticRunsNoOperatorOfTheProject) {
 
 // clang-format on
 
+/// `k` fetches, and `idle` does not.
+std::string pointing(const std::string &Declarations,
+                     const std::string &Statements) {
+  return "$T $K __global__ void idle(float *p) {} typedef void (*Kernel)(float "
+         "*);\n" +
+         Declarations + "\nvoid run(float *p, int n) { $B; " + Statements +
+         " }";
+}
+
+TEST(Launch, FollowsAKernelThroughPointers) {
+  const std::pair<const char *, const char *> Shapes[] = {
+      {"", "auto f = k; f<<<1, 1>>>(p);"},
+      {"", "auto *f = &k; (*f)<<<1, 1>>>(p);"},
+      {"", "(n ? k : idle)<<<1, 1>>>(p);"},
+      {"", "void (*f)(float *) = n < 2 ? k : n > 3 ? idle : 0; if (f) f<<<1, "
+           "1>>>(p);"},
+      {"", "Kernel f = NULL; switch (n) { case 0: f = k; break; default: f = "
+           "idle; } assert(f != NULL); f<<<1, 1>>>(p);"},
+      {"", "decltype(&k) f = idle; if (n) f = k; f<<<1, 1>>>(p);"},
+      {"", "using Own = void (*)(float *); const Own f{k}; f<<<1, 1>>>(p);"},
+      {"typedef void Function(float *);", "Function *f = k; f<<<1, 1>>>(p);"},
+      {"typedef Kernel Same;", "Same f = k; f<<<1, 1>>>(p);"},
+      {"template <int N> __global__ void fixed(float *p) { *p = $F; }",
+       "auto f = fixed<1>; if (n) f = fixed<2>; f<<<1, 1>>>(p);"},
+      {"", "static void (*const all[])(float *) = {k, idle}; all[n % "
+           "(sizeof(all) / sizeof(all[0]))]<<<1, 1>>>(p);"},
+      {"static const Kernel all[2][2] = {{k, 0}, {idle, &k},};",
+       "all[n][1]<<<1, 1>>>(p);"},
+      {"Kernel all[] = {k, idle};", "for (Kernel f : all) f<<<1, 1>>>(p);"},
+      {"Kernel all[] = {k,\n#ifdef MORE\nidle,\n#endif\n};",
+       "all[n]<<<1, 1>>>(p);"},
+      {"#ifdef MORE\n__global__ void more(float *) {}\n#endif\nKernel all[] = "
+       "{k,\n#ifdef MORE\nmore,\n#endif\n};",
+       "all[n]<<<1, 1>>>(p);"},
+      {"static Kernel all[] = {k, idle}; static inline Kernel pick(int n) { "
+       "Kernel f; f = all[n]; return f; }",
+       "Kernel f = pick(n); f<<<1, 1>>>(p);"},
+      {"Kernel pick(int n) { return n ? k : idle; }", "pick(n)<<<1, 1>>>(p);"},
+      {"static Kernel chosen; void choose() { chosen = k; } int other(int "
+       "chosen) { return chosen + 1; }",
+       "chosen<<<1, 1>>>(p);"},
+      {"void start(Kernel f, float *p) { f<<<1, 1>>>(p); }",
+       "start(k, p); start(idle, p);"},
+      {"", "Kernel f = k; cudaFuncAttributes a; cudaFuncGetAttributes(&a, f); "
+           "cudaFuncSetCacheConfig(f, cudaFuncCachePreferL1);"
+           "cudaOccupancyMaxActiveBlocksPerMultiprocessor(&n, f, 32, 0); "
+           "f<<<1, 1>>>(p);"}};
+  for (const auto &[Declarations, Statements] : Shapes) {
+    EXPECT_TRUE(
+        gives(pointing(Declarations, Statements), ">>>(p, t.object());"))
+        << Declarations << Statements;
+    EXPECT_NE(convert(pointing(Declarations, Statements), withoutShim)
+                  .Text.find(">>>(p, t"),
+              std::string::npos)
+        << Declarations << Statements;
+  }
+}
+
+TEST(Launch, GivesEveryKernelOfAPointerTheHandle) {
+  const std::string Program = pointing(
+      "", "Kernel f = n ? k : idle; f<<<1, 1>>>(p); idle<<<1, 1>>>(p);");
+  EXPECT_TRUE(gives(Program, "idle(float *p, cudaTextureObject_t /*t*/)"));
+  EXPECT_TRUE(gives(Program, "(*Kernel)(float *, cudaTextureObject_t /*t*/)"));
+  EXPECT_TRUE(gives(Program, "idle<<<1, 1>>>(p, t.object());"));
+}
+
+TEST(Launch, KeepsAGlobalWhereAnAddressMayEscape) {
+  const std::pair<const char *, const char *> Shapes[] = {
+      {"", "void *g = (void *)f;"},
+      {"", "const void *g = reinterpret_cast<const void *>(f);"},
+      {"void keep(Kernel);", "keep(f);"},
+      {"", "library(f);"},
+      {"", "auto *g = &f;"},
+      {"struct S { Kernel member; } s;", "s.member = f;"},
+      {"struct S { Kernel member; };", ""},
+      {"extern Kernel given;", "f = given;"},
+      {"Kernel find();", "f = find();"},
+      {"__global__ void elsewhere(float *);", "f = elsewhere;"},
+      {"void host(float *) {}", "f = host;"},
+      {"__global__ void optional(float *p = 0) {}", "f = optional;"},
+      {"#define AGAIN library(f)", "AGAIN;"},
+      {"", "\n#ifdef OTHER\nlibrary(f);\n#endif\n"},
+      {"", "\n#include \"more.inc\"\n"},
+      {"",
+       "void *all[1]; all[0] = &p; cudaLaunchKernel((void *)f, 1, 1, all);"},
+      {"", "auto g = idle; f = g = n ? idle : idle; library(g);"},
+      {"", "if (n) { int f = 0; } library(f);"},
+      {"template <class T> void any(T g) { library(g); }", "any(f);"},
+      {"__device__ Kernel onDevice;", "onDevice = f;"}};
+  for (const auto &[Declarations, Statements] : Shapes)
+    EXPECT_EQ(why(pointing(Declarations,
+                           std::string("Kernel f = k; f<<<1, 1>>>(p);") +
+                               Statements) +
+                  "\n//--- more.inc\nlibrary(f);"),
+              Why::NotCalledDirectly)
+        << Declarations << Statements;
+  EXPECT_EQ(why(pointing("Kernel all[] = {k};", "all[0]<<<1, 1>>>(p);") +
+                "\n//--- other.cpp\nextern void (*all[])(float *);"),
+            Why::NotCalledDirectly);
+  EXPECT_EQ(why(pointing(
+                "auto f = k;",
+                "f<<<1, 1>>>(p); for (int f = 0; f < n; ++f) {} library(f);")),
+            Why::NotCalledDirectly);
+  EXPECT_EQ(why(pointing("Kernel pick(float *p) { $B; return k; }",
+                         "pick(p)<<<1, 1>>>(p);")),
+            Why::ArgumentMayRebind);
+}
+
+TEST(Launch, ExtendsTheUsualArraysOfArguments) {
+  EXPECT_TRUE(gives(
+      pointing(
+          "",
+          "void *all[1] = {&p}; cudaLaunchKernel((void *)k, 1, 1, &all[0]);"),
+      "all[2] = {&p, &tObject};"));
+  EXPECT_TRUE(gives(
+      pointing(
+          "",
+          "void *all[] = {(void *)&p,}; "
+          "check(cudaLaunchCooperativeKernel((void *)k, 1, 1, (void **)all));"),
+      "&p, &tObject,};"));
+  EXPECT_TRUE(
+      gives(pointing("", "auto f = n ? k : idle; void *all[] = {&p}; "
+                         "cudaLaunchKernel((const void *)f, 1, 1, all);"),
+            "{&p, &tObject};"));
+  EXPECT_TRUE(gives(pointing("", "void *all[] = {&p}; while (n--) { $B; "
+                                 "cudaLaunchKernel((void *)k, 1, 1, all); }"),
+                    "tObject = t.object(); cudaLaunchKernel"));
+}
+
 } // namespace
 } // namespace texmigrate

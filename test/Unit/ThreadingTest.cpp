@@ -18,6 +18,12 @@ std::string converted(const std::string &Program) {
 TEST(Threading, ChangesAnExternCKernelThatOnlyTheTreeLaunches) {
   EXPECT_HAS("$T extern \"C\" $K $R", "t.object()");
   EXPECT_EQ(why("$T extern \"C\" __attribute__((visibility(\"default\"))) $K $R"), Why::Exported);
+  EXPECT_HAS("$T extern \"C\" { $K } $R", "t.object()");
+  EXPECT_HAS("$T extern \"C\" $K void run(float *p) { $B; auto f = k; f<<<1, 1>>>(p); }", "t.object()");
+  EXPECT_HAS("$T extern \"C\" $K void run(float *p) { $B; void *all[] = {&p}; cudaLaunchKernel((void *)k, 1, 1, all); }", "t.object()");
+  EXPECT_EQ(why("$T extern \"C\" $K void run(float *p) { $B; }"), Why::ExternC);
+  for (const char *Other : {"const char *name = \"k\";", "\n//--- host.c\nvoid k(float *); void *address = k;", "\n//--- host.py\nlibrary.k\n"})
+    EXPECT_EQ(why(std::string("$T extern \"C\" $K $R ") + Other), Why::ExternC) << Other;
 }
 
 TEST(Threading, LetsALambdaCaptureTheHandle) {
@@ -83,8 +89,11 @@ TEST(Threading, AddsTheHandleToAnArrayOfArguments) {
   };
   EXPECT_HAS(With(""), "cudaTextureObject_t tObject = t.object(s); void *all[] = {&p, &tObject};");
   EXPECT_HAS(With("s = 0; "), "t.object();");
-  EXPECT_EQ(why(With("t.normalized = 1; ")), Why::ArgumentMayRebind);
-  for (const char *Between : {"$B; ", "cudaSetDevice(1); ", "while (p) ", "again: ", "all[0] = 0; "})
+  for (const char *Between : {"t.normalized = 1; ", "$B; ", "cudaSetDevice(1); ", "while (p) { $B; } "}) {
+    EXPECT_HAS(With(Between), "cudaTextureObject_t tObject; void *all[] = {&p, &tObject};");
+    EXPECT_HAS(With(Between), "tObject = t.object(s); cudaLaunchKernel");
+  }
+  for (const char *Between : {"while (p) ", "again: ", "all[0] = 0; ", "$B, "})
     EXPECT_EQ(why(With(Between)), Why::NotCalledDirectly) << Between;
 }
 
