@@ -1,19 +1,60 @@
 #include "Plan/Sequencing.h"
 #include "Plan/HelperText.h"
 #include "Plan/RebindTypes.h"
+#include "Plan/SteadyValues.h"
 #include "Plan/Temporaries.h"
 #include "Syntax/Macros.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace texmigrate {
 namespace {
+enum class TypeKind { Unknown, Scalar, Class };
+} // namespace
+
+constexpr unsigned MostTypedefs = 8;
+
+/// For the type that ends at `Last`.
+static TypeKind kindOfType(const UnitView &Unit, Place Last,
+                           unsigned Depth = 0) {
+  const Lexed &Code = Unit.All[Last.File];
+  const StringRef Name = Code.text(Last.Token - Code.is(Last.Token, "const"));
+  // A constructor would read its argument earlier than a copy does.
+  if (Name == "dim3" || !signaturesNamed(Unit.All, Unit.Files, Name).empty())
+    return TypeKind::Unknown;
+  if (Name == "*" || isBuiltinType(Name))
+    return llvm::isDigit(Name.back()) ? TypeKind::Class : TypeKind::Scalar;
+  std::set<TypeKind> Kinds;
+  for (const Place At : Unit.All.occurrences(Unit.Files, Name)) {
+    const Lexed &Home = Unit.All[At.File];
+    const TokenId Before = Home.prev(At.Token), After = Home.next(At.Token);
+    if (Depth > MostTypedefs || Home.definesMacro(At.Token))
+      return TypeKind::Unknown;
+    if (Home.is(Before, "enum") || Home.is(Home.prev(Before), "enum"))
+      Kinds.insert(TypeKind::Scalar);
+    else if (Home.isAny(Before, {"struct", "class", "union"}) &&
+             Home.isAny(After, {"{", ":", "final"}))
+      Kinds.insert(TypeKind::Class);
+    else if (Home.is(Before, "}") && Home.is(After, ";"))
+      Kinds.insert(Home.headHas(Home.scopeOf(Before), {"enum"})
+                       ? TypeKind::Scalar
+                       : TypeKind::Class);
+    else if (Home.is(After, ";") &&
+             Home.is(Home.statementStart(At.Token), "typedef"))
+      Kinds.insert(kindOfType(Unit, {At.File, Before}, Depth + 1));
+    else if (Home.isAny(Before, {"class", "typename", "using"}) &&
+             Home.isAny(After, {",", ">", "="}))
+      return TypeKind::Unknown;
+  }
+  return Kinds.size() == 1 ? *Kinds.begin() : TypeKind::Unknown;
+}
+
+namespace {
 
 class Sequencer {
 public:
-  Sequencer(const UnitView &Unit, FileId File, const Scope &Function,
-            const CallSyntax &Launch)
-      : Unit(Unit), All(Unit.All), File(File), Code(All[File]),
-        Function(Function), Launch(Launch) {}
+  Sequencer(const UnitView &Unit, FileId File, const CallSyntax &Launch)
+      : Unit(Unit), All(Unit.All), File(File), Code(All[File]), Launch(Launch) {
+  }
 
   bool addConfiguration() {
     constexpr std::pair<StringRef, StringRef> Parts[] = {
@@ -56,9 +97,13 @@ public:
         continue;
       const Parameter Takes = parameterAt(Fitting, Index);
       const bool Acts = hasEffects(Value) || MayRebind(Value);
-      // GCC too copies a class only when all arguments have been evaluated.
-      const bool IsReadFirst =
-          FollowsEffect && !Takes.MayBeClass && !isSteady(Value);
+      bool IsReadFirst = FollowsEffect && !Acts && !isSteady(Value);
+      // GCC copies an object only when all arguments have been evaluated.
+      if (IsReadFirst && Takes.Is != TypeKind::Scalar && !isComputed(Value)) {
+        if (Takes.Is == TypeKind::Unknown || !isVariable(Value))
+          return false;
+        IsReadFirst = false;
+      }
       FollowsEffect |= Acts;
       if (!Acts && !IsReadFirst) {
         Staying.push_back(Value);
@@ -81,7 +126,7 @@ private:
   struct Parameter {
     std::string Type; ///< Empty unless it means the same anywhere.
     std::string Name = "argument";
-    bool MayBeClass = false;
+    TypeKind Is = TypeKind::Unknown;
   };
 
   bool isMacro(TokenId T) const {
@@ -108,6 +153,7 @@ private:
                         size_t Index) const {
     Parameter Result;
     std::set<std::string> Types;
+    std::set<TypeKind> Kinds;
     for (const Signature *Next : Kernels) {
       const Lexed &Home = All[Next->Name.File];
       const TokenRange Whole =
@@ -117,18 +163,20 @@ private:
         Result.Name = Home.text(Type.Last + 1);
       const TokenRange Bare{
           Type.First, Type.Last - Home.text(Type.Last).contains("restrict")};
-      bool IsBuiltin = !Home.is(Whole.Last, "]"), IsPointer = false;
-      for (const TokenId T : llvm::seq_inclusive(Bare.First, Bare.Last)) {
-        IsPointer |= Home.is(T, "*");
+      bool IsBuiltin = !Home.is(Whole.Last, "]");
+      for (const TokenId T : llvm::seq_inclusive(Bare.First, Bare.Last))
         IsBuiltin &= Home.is(T, "*") ||
                      (isBuiltinType(Home.text(T)) &&
                       All.macrosNamed(Unit.Files, Home.text(T)).empty());
-      }
-      Result.MayBeClass |= !IsBuiltin && !IsPointer;
+      Kinds.insert(Home.is(Whole.Last, "]")
+                       ? TypeKind::Scalar
+                       : kindOfType(Unit, {Next->Name.File, Bare.Last}));
       Types.insert(IsBuiltin ? Home.spell(Bare) : "");
     }
     if (Types.size() == 1)
       Result.Type = *Types.begin();
+    if (Kinds.size() == 1)
+      Result.Is = *Kinds.begin();
     return Result;
   }
 
@@ -149,113 +197,31 @@ private:
         llvm::seq_inclusive(Value.First, Value.Last), [&](TokenId T) {
           return isCall(T) || (T < Value.Last && Code.isAssigned({T, T})) ||
                  Code.isAny(T, {"new", "++", "--"}) ||
-                 (isMacro(T) && !isConstantMacro(T));
+                 (isMacro(T) && !isConstantMacro(Unit, Code.text(T)));
         });
   }
 
-  bool isConstantMacro(TokenId Name) const {
-    const std::optional<std::set<StringRef>> Tokens =
-        tokensOfMacro(All, Unit.Files, Code.text(Name));
-    return Tokens && llvm::all_of(*Tokens, [&](StringRef Text) {
-             return (!llvm::isAlpha(Text.front()) && Text.front() != '_') ||
-                    !All.macrosNamed(Unit.Files, Text).empty();
-           });
-  }
-
-  /// Whether the use may let the launch's arguments change a local variable.
-  bool mayExpose(TokenId Use) const {
-    const TokenId Before = Code.prev(Use),
-                  Callee = Code.calleeOf(Code[Use].Bracket);
-    if (Code.is(Before, "&") || Code.enclosing(Use, Scope::Lambda) ||
-        (Code.is(Before, "=") && Code.is(Code.prev(Code.prev(Before)), "&")))
-      return true;
-    if (Use < Launch.ConfigOpen || Use > Launch.Close)
-      return Code.isWholeArgument({Use, Use}) && Code.followsType(Callee) &&
-             !isBuiltinType(Code.text(Code.prev(Callee)));
-    TokenId End = Use;
-    while (Code.is(Code.next(End), "."))
-      End = Code.next(Code.next(End));
-    if (Code.isAssigned({Use, End}) || Code.is(Code.next(End), "("))
-      return true;
-    if (!Code.isWholeArgument({Use, End}) || !isCall(Code[Use].Bracket) ||
-        Code[Use].Bracket == Launch.Open)
-      return false;
-    const std::vector<Signature> Functions =
-        signaturesNamed(All, Unit.Files, Code.text(Callee));
-    return Functions.empty() ||
-           llvm::any_of(Functions, [&](const Signature &Next) {
-             const Lexed &Home = All[Next.Name.File];
-             return llvm::any_of(
-                 llvm::seq(Next.Open, Home.closing(Next.Open)),
-                 [&](TokenId T) { return Home.isAny(T, {"&", "&&"}); });
-           });
-  }
-
-  bool isConstant(Place Declared) const {
-    const Lexed &Home = All[Declared.File];
-    TokenId T = Home.prev(Declared.Token);
-    while (Home.isName(T) && !Home.isAny(T, {"const", "constexpr"}))
-      T = Home.prev(T);
-    return Home.isName(T);
-  }
-
-  /// Whether no argument can change the variable.
-  bool isSteadyVariable(TokenId Name) const {
-    bool IsLocal = false, IsExposed = false;
-    for (const TokenId T : All.occurrences(File, Code.text(Name))) {
-      if (T < Function.Head || T > Function.Close ||
-          Code.isMemberOrQualified(T))
-        continue;
-      const bool Declares = T < Name &&
-                            !Code.isAny(Code.prev(T), {"&", "&&"}) &&
-                            (declaresVariable(Code, T) || Code.followsType(T));
-      if (Declares && isConstant({File, T}))
-        return true;
-      IsLocal |= Declares && !headMayHave(All, {}, {File, T},
-                                          {"static", "extern", "thread_local"});
-      IsExposed |= !Declares && mayExpose(T);
-    }
-    if (IsLocal)
-      return !IsExposed &&
-             llvm::none_of(llvm::seq(Launch.ConfigOpen, Launch.Close),
-                           [&](TokenId T) {
-                             return isMacro(T) &&
-                                    mayStandFor(All, Unit.Files, Code.text(T),
-                                                {Code.text(Name)});
-                           });
-    bool IsDeclared = false;
-    for (const Place At : All.occurrences(Unit.Files, Code.text(Name))) {
-      const Lexed &Home = All[At.File];
-      if (Home.enclosing(At.Token, Scope::Function) || Home[At.Token].Bracket ||
-          !declaresVariable(Home, At.Token))
-        continue;
-      if (!isConstant(At))
-        return false;
-      IsDeclared = true;
-    }
-    return IsDeclared;
-  }
-
-  /// Whether the value is the same before and after the other arguments.
   bool isSteady(TokenRange Value) const {
-    for (TokenId T = Value.First; T <= Value.Last; ++T) {
-      const TokenId Before = Code.prev(T);
-      if (Code.is(T, "sizeof") && Code.is(T + 1, "(")) {
-        T = Code.closing(T + 1);
-        continue;
-      }
-      if (Code.isAny(T, {"->", "["}) ||
-          (Code.is(T, "*") && Code[Before].Is == Token::Punctuation &&
-           !Code.is(T + 1, ")") && !Code.is(Before, ")")))
-        return false;
-      if (Code.isName(T) && !Code.is(Before, ".") && !isMacro(T) &&
-          !isBuiltinType(Code.text(T)) && !Code.text(T).ends_with("_cast") &&
-          !Code.isAny(T, {"true", "false", "NULL", "nullptr",
-                          "cudaStreamPerThread", "cudaStreamLegacy"}) &&
-          !isSteadyVariable(T))
-        return false;
-    }
-    return true;
+    return texmigrate::isSteady(Unit, File, Launch, Value);
+  }
+
+  /// Or a member of one, whose address no argument can change.
+  bool isVariable(TokenRange Value) const {
+    return llvm::all_of(llvm::seq_inclusive(Value.First, Value.Last),
+                        [&](TokenId T) {
+                          return Code.isName(T) || Code.isAny(T, {".", "::"});
+                        });
+  }
+
+  /// Whether arithmetic gives the value, so that it is no stored object.
+  bool isComputed(TokenRange Value) const {
+    auto Has = [&](std::initializer_list<StringRef> Symbols) {
+      return llvm::any_of(llvm::seq(Value.First, Value.Last), [&](TokenId T) {
+        return Code[T].Bracket == Launch.Open && T > Value.First &&
+               Code.isAny(T, Symbols);
+      });
+    };
+    return Has({"+", "-", "*", "/", "%"}) && !Has({"?"});
   }
 
   bool add(LaunchSequence::Local Added) {
@@ -275,7 +241,6 @@ private:
   const Sources &All;
   const FileId File;
   const Lexed &Code;
-  const Scope &Function;
   const CallSyntax &Launch;
 };
 
@@ -303,10 +268,10 @@ sequenceLaunch(const UnitView &Unit, Place Start, const CallSyntax &Launch,
                ArrayRef<Signature> Kernels,
                function_ref<bool(ArrayRef<TokenRange>)> MayRebind) {
   const Lexed &Code = Unit.All[Start.File];
-  const Scope *Function = Code.enclosing(Start.Token, Scope::Function);
-  if (!Function || !isOwnStatement(Code, Start.Token, Launch.Close))
+  if (!Code.enclosing(Start.Token, Scope::Function) ||
+      !isOwnStatement(Code, Start.Token, Launch.Close))
     return std::nullopt;
-  Sequencer Builder(Unit, Start.File, *Function, Launch);
+  Sequencer Builder(Unit, Start.File, Launch);
   if (!Builder.addArguments(Kernels, MayRebind))
     return std::nullopt;
   if (!Builder.Locals.empty() && !Builder.addConfiguration())
