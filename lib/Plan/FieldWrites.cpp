@@ -1,5 +1,6 @@
 #include "Plan/FieldWrites.h"
 #include "Plan/Effects.h"
+#include "Scan/Signatures.h"
 #include "Syntax/Macros.h"
 
 namespace texmigrate {
@@ -342,6 +343,26 @@ private:
 
 } // namespace
 
+/// Whether the mention is of a local variable, or awaits the parse that tells.
+static bool isLocalNamesake(const PlanInputs &Given, Place At,
+                            Verdict &Result) {
+  const Lexed &Code = Given.All[At.File];
+  const Scope *Function = Code.enclosing(At.Token, Scope::Function);
+  if (!Function || isInDeviceCode(Code, At.Token) ||
+      llvm::none_of(Given.All.occurrences(At.File, Code.text(At.Token)),
+                    [&](TokenId T) {
+                      return Function->Head < T && T <= At.Token &&
+                             declaresVariable(Code, T);
+                    }))
+    return false;
+  const Unit &In = Given.Parsed.oneFor(At.File);
+  const SmallVector<Unit::Meaning, 1> Meanings = In.meaningsOf(At);
+  if (Meanings.empty())
+    return !Result.hasSeen(In, At);
+  return llvm::all_of(Meanings,
+                      [](Unit::Meaning M) { return M->Is == NameFact::Other; });
+}
+
 std::set<Update> planUpdates(const PlanInputs &Given, ArrayRef<Place> Mentions,
                              ArrayRef<FileId> IndirectFiles, Verdict &Result) {
   std::set<Update> Updates;
@@ -349,7 +370,8 @@ std::set<Update> planUpdates(const PlanInputs &Given, ArrayRef<Place> Mentions,
   for (const Place At : Mentions) {
     const Lexed &Code = Given.All[At.File];
     const Use Seen = classifyUse(Code, At.Token);
-    if (Seen.Is == Use::Escape && !isInDeviceCode(Code, At.Token))
+    if (Seen.Is == Use::Escape && !isInDeviceCode(Code, At.Token) &&
+        !isLocalNamesake(Given, At, Result))
       UpdatePlanner(Given, At.File, Result, Updates).addIfOverwritten(At.Token);
     if (Seen.Is != Use::Field || Code.is(Seen.Member, "channelDesc") ||
         llvm::any_of(Given.Parsed.oneFor(At.File).meaningsOf(At),

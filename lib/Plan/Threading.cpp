@@ -201,6 +201,22 @@ static bool isLentToHostGlobal(const Unit &In, Place At) {
                        "__device__", "__constant__", "__managed__"});
 }
 
+/// Whether the tokens show that the name is not being declared, where Clang has
+/// not seen it.
+static bool isPlainUse(const UnitView &Unit, Place At) {
+  const Lexed &Code = Unit.All[At.File];
+  const TokenId Before = Code.prev(At.Token);
+  if (Code.isAny(Before, {"::", "=", "return"}) ||
+      Code.is(Code.next(At.Token), ".") ||
+      classifyUse(Code, At.Token).Is != Use::Escape)
+    return true;
+  const TokenId First = Code.is(Before, "&") ? Before : At.Token;
+  return Code.is(Code.prev(First), "=") ||
+         (Code.isWholeArgument({First, At.Token}) &&
+          !isFunctionLikeMacro(Unit.All, Unit.Files,
+                               Code.text(Code.calleeOf(Code[First].Bracket))));
+}
+
 void Threader::followMention(const Unit &In, Place At) {
   const Lexed &Code = All[At.File];
   if (Code.isInUsingDeclaration(At.Token) &&
@@ -217,7 +233,7 @@ void Threader::followMention(const Unit &In, Place At) {
                        !In.functionsDeclaredAt(At).empty() ||
                        (!IsTexture && Code.isName(Code.prev(At.Token)) &&
                         Code.followsType(At.Token));
-  HasNamesake |= IsOther;
+  HasNamesake |= IsOther || (!IsTexture && !isPlainUse(In.View, At));
   if (IsOther && IsTexture)
     return Result.reject(Why::NameHasTwoMeanings, At);
   // In a function that gains the parameter, the name would change its meaning.
