@@ -2,6 +2,7 @@
 // launches see it, and a launch's arguments into variables.
 
 #include "Rewrite/Emitter.h"
+#include "Syntax/Macros.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace texmigrate {
@@ -77,11 +78,12 @@ public:
              Newline;
     const unsigned Next = nextLineStart(Text, *End);
     unsigned Start = lineStart(Text, Code[Head].Offset);
-    // A comment above several lines may be about all of them.
+    // A comment above several variables may be about all of them.
     if (const StringRef Below =
             Text.slice(Next, nextLineStart(Text, Next)).trim();
-        Below.empty() || Below.starts_with("#") || Below.starts_with("//"))
-      Start = startOfComments(Code, Head, Start);
+        Below.empty() || Below.starts_with("#") || Below.starts_with("//") ||
+        Below.starts_with("/*") || startsDefinition(Semicolon + 1))
+      Start = startOfBlockComment(Head, startOfComments(Code, Head, Start));
     Out.Edits.replace(File, *End, Next, "");
     return cut(Out.Edits, File, Start, *End, /*TakesEnds=*/true) + Newline;
   }
@@ -101,6 +103,30 @@ public:
   }
 
 private:
+  /// Of a function or a class.
+  bool startsDefinition(TokenId T) const {
+    return llvm::any_of(Code.Scopes, [&](const Scope &Next) {
+      return Next.Head == T &&
+             (Next.Is == Scope::Function || Next.Is == Scope::Class);
+    });
+  }
+
+  /// The start of a `/*` comment that has the lines right above `Start` to
+  /// itself, or else `Start`.
+  unsigned startOfBlockComment(TokenId First, unsigned Start) const {
+    const StringRef Gap = Code.Source.slice(Code.end(First - 1), Start);
+    const size_t Open = Gap.find("/*");
+    if (Open == StringRef::npos || Gap.take_front(Open).contains("//"))
+      return Start;
+    const unsigned Offset = Code.end(First - 1) + Open,
+                   Line = lineStart(Code.Source, Offset);
+    const StringRef After = Gap.substr(Open + 2).split("*/").second;
+    return Code.Source.slice(Line, Offset).trim().empty() &&
+                   After.trim().empty() && After.count('\n') == 1
+               ? Line
+               : Start;
+  }
+
   void removeIfEmpty(TokenId If) {
     const TokenRange Opening = Code.directiveOf(If).Tokens;
     TokenId After = Opening.Last + 1;
@@ -141,6 +167,49 @@ void moveDeclarations(Emitter &Out) {
   }
 }
 
+static bool isSwitchBody(const Lexed &Code, const Scope &Block) {
+  return Code.is(Code.calleeOf(Code[Code.prev(Block.Open)].Bracket), "switch");
+}
+
+/// Whether a jump may lead into the block, past the start of its variables.
+static bool mayBeJumpedInto(const Sources &All, FileId File,
+                            const Scope &Block) {
+  const Lexed &Code = All[File];
+  auto MayBe = [&](TokenId T, std::initializer_list<StringRef> Words) {
+    return Code.isName(T) &&
+           mayStandFor(All, All.companions(File), Code.text(T), Words);
+  };
+  for (TokenId T = Block.Open + 1; T < Block.Close; ++T) {
+    if (const Scope &Inner = Code.scopeOf(T);
+        Inner.Open > Block.Open && isSwitchBody(Code, Inner))
+      T = std::max(T, Inner.Close);
+    else if (MayBe(T, {"case", "default"}))
+      return true;
+  }
+  const Scope &Function = *Code.enclosing(Block.Open + 1, Scope::Function);
+  return isSwitchBody(Code, Block) ||
+         llvm::any_of(llvm::seq(Function.Open, Function.Close),
+                      [&](TokenId T) { return MayBe(T, {"goto"}); });
+}
+
+/// A jump must not pass a variable's initialization, and a pragma may be about
+/// the next statement.
+static bool needsBraces(const Sources &All, Place Start) {
+  const Lexed &Code = All[Start.File];
+  return !Code.isAny(Code.prev(Start.Token), {";", "{", "}"}) ||
+         Code.directiveOf(Start.Token - 1).Keyword == "pragma" ||
+         mayBeJumpedInto(All, Start.File, Code.scopeOf(Start.Token));
+}
+
+/// Whether the variables of one launch are in scope at the other.
+static bool shareScope(const Sources &All, Place One, Place Other) {
+  const auto [Earlier, Later] = std::minmax(One, Other);
+  return One == Other ||
+         (One.File == Other.File &&
+          Later.Token < All[One.File].scopeOf(Earlier.Token).Close &&
+          !needsBraces(All, Earlier));
+}
+
 /// Whether a variable of this name might hide or meet something.
 static bool isTaken(const Emitter &Out, Place Launch, StringRef Name) {
   const Scope &Function =
@@ -161,7 +230,7 @@ static bool isTaken(const Emitter &Out, Place Launch, StringRef Name) {
                         return Next.Identifier == Name;
                       }) ||
          llvm::any_of(Out.Sequences, [&](const auto &Other) {
-           return IsInFunction(Other.first) &&
+           return shareScope(Out.All, Launch, Other.first) &&
                   llvm::any_of(Other.second.Locals,
                                [&](const LaunchSequence::Local &Next) {
                                  return Next.Name == Name;
@@ -182,21 +251,6 @@ void addSequence(Emitter &Out, Place Start, const LaunchSequence &Sequence) {
       Added.Name = Stem + "Arg" + (Number > 1 ? std::to_string(Number) : "");
     Merged.Locals.push_back(std::move(Added));
   }
-}
-
-/// A jump must not pass a variable's initialization, and a pragma may be about
-/// the next statement.
-static bool needsBraces(const Lexed &Code, TokenId Start) {
-  const Scope &Block = Code.scopeOf(Start);
-  const Scope &Function = *Code.enclosing(Start, Scope::Function);
-  return !Code.isAny(Code.prev(Start), {";", "{", "}"}) ||
-         Code.directiveOf(Start - 1).Keyword == "pragma" ||
-         llvm::any_of(llvm::seq(Function.Open, Function.Close), [&](TokenId T) {
-           return &Code.scopeOf(T) == &Block && !Code[T].Bracket &&
-                  (Code.isAny(T, {"case", "default"}) ||
-                   (Code.is(T + 1, ":") &&
-                    Code.isAny(Code.prev(T), {";", "{", "}"})));
-         });
 }
 
 /// Whether an edit removes the bytes on both sides of `Offset`.
@@ -225,7 +279,7 @@ static std::string addBraces(Editor &Edits, Place Start, TokenId Semicolon) {
     Edits.insertAfter({File, Semicolon}, " }");
     return " ";
   }
-  const std::string Newline = Edits.newLineLike(Start);
+  std::string Newline = Edits.newLineLike(Start);
   if (Code.isAny(Before, {")", "else", "do"}) && !Code[Before].Directive) {
     const TokenId Head = Code.is(Before, ")") ? Code[Before].Bracket : Before;
     Edits.insertAfter({File, Before}, " {");
@@ -260,7 +314,7 @@ void sequenceLaunches(Emitter &Out) {
       Out.Edits.replace(Start.File, First, First, Next.Name);
     }
     const std::string Separator =
-        needsBraces(Code, Start.Token)
+        needsBraces(Out.All, Start)
             ? addBraces(Out.Edits, Start, Sequence.Semicolon)
         : Out.Edits.startsLine(Start) ? Out.Edits.newLineLike(Start)
                                       : " ";
