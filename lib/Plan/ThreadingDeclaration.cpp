@@ -114,6 +114,13 @@ private:
 
 } // namespace
 
+static bool isOnlyForNvcc(const UnitView &Unit, Place At) {
+  return Unit.All.macrosNamed(Unit.Files, "__CUDACC__").empty() &&
+         llvm::all_of(Unit.conditionsAt(At), [](const Conjunction &Known) {
+           return implies(Known, {{{"defined(__CUDACC__)", true}}});
+         });
+}
+
 /// Whether the whole statement, with any other textures that it declares, can
 /// stand before `Target`.
 static bool canMove(const PlanInputs &Given, const Cluster &Of,
@@ -147,7 +154,8 @@ static bool canMove(const PlanInputs &Given, const Cluster &Of,
     for (const StringRef Word : Words)
       Expanded.merge(tokensOfMacro(All, All.unit(Main).Files, Word)
                          .value_or(std::set<StringRef>()));
-    return isCuda(All.Files[Main].Kind) && !mayBeBuiltForCpu(All, Main) &&
+    return ((isCuda(All.Files[Main].Kind) && !mayBeBuiltForCpu(All, Main)) ||
+            isOnlyForNvcc(All.unit(Main), {Declared.File, Target})) &&
            Check.keepsNamespace() &&
            llvm::all_of(
                Names,
