@@ -49,6 +49,84 @@ TEST(Launch, KeepsTheOrderOfWhatItSequences) {
   EXPECT_TRUE(gives(launching("", "if (n) goto end; k<<<1, 1>>>(0, 0, attach()); end:;"), "end; { int b = attach();"));
 }
 
+TEST(Launch, ReadsFirstWhatAnArgumentMayChange) {
+  const std::string Others = "int g; void watch(int &); struct Holder { int &r; }; struct Ref { Ref(int &); }; void keep(Ref);"
+                             "struct Stream { bool operator>>(int &); void operator+(int &); } in;\n#define WATCH watch(n)\n#define ALIAS(x) int &x = g\n";
+  for (const char *Before : {"watch(n);", "keep(n);", "Holder h{n};", "Ref r = n;", "Ref r(n);", "auto &&r = n;", "int &r = g ? n : g;",
+                             "watch(++n);", "watch(n = 2);", "watch((n));", "int *q = &n;", "WATCH;", "in + n;", "auto f = [&] { n = 2; };",
+                             "{ int &n = g;", "{ static int n;", "{ ALIAS(n);"})
+    EXPECT_TRUE(gives(launching(Others, std::string(Before) + "k<<<n, 1>>>(0, 0, attach());" + (*Before == '{' ? "}" : "")), "dim3 grid = n;")) << Before;
+  for (const char *Before : {"printf(\"%d\", n * g);", "{ const int g = 1; }", "for (int g = 0; g < 2; ++g) {}", "for (int g = 0; g < 2; ++g) p = 0;",
+                             "\n#ifdef OWN\nint g = 1;\n#endif\n"})
+    EXPECT_TRUE(gives(launching(Others, std::string(Before) + "k<<<g, 1>>>(0, 0, attach());"), "dim3 grid = g;")) << Before;
+  EXPECT_TRUE(gives(launching(Others, "k<<<n, 1>>>(0, 0, (bool(in >> n), attach()));"), "dim3 grid = n;"));
+  EXPECT_TRUE(gives(launching("", "float *q = p; k<<<(int)*q, 1>>>(0, 0, attach());"), "dim3 grid = (int)*q;"));
+  EXPECT_TRUE(gives(launching("struct F { int w; };", "F f{2}; auto &&r = f; k<<<f.w, 1>>>(0, 0, attach());"), "dim3 grid = f.w;"));
+  EXPECT_TRUE(gives(launching("\n#ifdef FIXED\n#define W 4\n#else\nint W;\n#endif\n", "k<<<W, 1>>>(0, 0, attach());"), "dim3 grid = W;"));
+}
+
+TEST(Launch, LeavesSteadyValuesInPlace) {
+  for (const char *Statements : {"dim3 grid((n + 3) / 4), block(n); grid.y = 2; k<<<grid, block>>>(0, attach(), n);",
+                                 "cudaStream_t s; cudaStreamCreate(&s); k<<<N, Wide, 0, s>>>(0, attach(), N * 2);",
+                                 "for (int i = 0; i < n; ++i) k<<<i, W>>>(0, attach(), i);",
+                                 "show(n); int m = n; m += 2; k<<<(n + 1) * m, 1>>>(NONE, attach(), 0);"})
+    EXPECT_TRUE(gives(launching("const int N = 4; enum { Wide = 8 }; void show(int);\n#define W 32\n#define NONE NULL\n", Statements),
+                      std::string(*Statements == 'f' ? "{" : ";") + " int a = attach(); k<<<")) << Statements;
+  EXPECT_FALSE(gives(launching("", "dim3 g(n), h(2); k<<<g, h>>>(0, attach(), n);"), "= n;"));
+}
+
+TEST(Launch, ReadsAnArgumentWhenItsTypeIsRead) {
+  const std::string Start = "$T float *p; int attach() { $B; return 0; } typedef float real; struct S { int n; }; real g; S s;";
+  EXPECT_TRUE(gives(Start + "__global__ void k(int a, real b) { $F; } void run() { k<<<1, 1>>>(attach(), g); }", "auto b = g; int a = attach();"));
+  EXPECT_TRUE(gives(Start + "__global__ void k(int a, S b) { $F; } void run() { k<<<1, 1>>>(attach(), s); }", "(a, s, t.object())"));
+  EXPECT_EQ(why(Start + "S *now; __global__ void k(int, S) { $F; } void run() { k<<<1, 1>>>(attach(), *now); }"), Why::ArgumentMayRebind);
+  EXPECT_EQ(why(Start + "struct C { C(real); }; __global__ void k(int, C) { $F; } void run() { k<<<1, 1>>>(attach(), g); }"), Why::ArgumentMayRebind);
+  EXPECT_EQ(why(Start + "template <class U> __global__ void k(int, U) { $F; } void run() { k<<<1, 1>>>(attach(), g); }"), Why::ArgumentMayRebind);
+}
+
+TEST(Launch, LetsNoJumpPassItsVariables) {
+  const std::string Macros = "\n#define ON(n) case n:\n#define LEAVE goto end\n#define END end:\n", Launch = "k<<<1, 1>>>(0, 0, attach());";
+  for (const std::string &Statements : {"switch (n) { ON(0) p = 0; " + Launch + " ON(1); }",
+                                        "switch (n) { case 0: { p = 0; " + Launch + " if (p) { case 1:; } } }",
+                                        "if (n) LEAVE; " + Launch + " END;", "if (n) goto end; " + Launch + " { end:; }"})
+    EXPECT_TRUE(gives(launching(Macros, Statements), "; { int b = attach();")) << Statements;
+  EXPECT_TRUE(gives(launching("", "p = 0; " + Launch + " switch (n) { case 0:; }"), "p = 0; int b = attach();"));
+}
+
+TEST(Launch, NumbersOnlyVariablesThatMeet) {
+  const std::string Launch = "k<<<1, 1>>>(0, 0, attach());";
+  EXPECT_FALSE(gives(launching("", "if (n) " + Launch + " else { " + Launch + " } " + Launch), "bArg"));
+  EXPECT_TRUE(gives(launching("", Launch + " if (n) " + Launch), "{ int bArg = attach();"));
+}
+
+TEST(Launch, QualifiesATextureThatAnotherArmHides) {
+  for (const char *Twin : {"float *t = p;", "float *q, *t;", "float (*t)[2];", "auto &t = p;", "LOCAL(t);"})
+    EXPECT_TRUE(gives(launching("\n#define LOCAL(x) int x\n", "\n#ifdef DUMP\n" + std::string(Twin) + "\n#endif\nk<<<1, 1>>>(p, 0, 0);"), "::t.object()")) << Twin;
+  const std::string Program = "#ifndef OFF\n$T#endif\n__global__ void k(float *p) {\n#ifndef OFF\n*p = $F;\n#endif\n}\n"
+                              "void run(float *p) {\n#ifndef OFF\n$B;\n#else\nfloat *t = p;\nt = t + 1;\n#endif\nk<<<1, 1>>>(p); }";
+  EXPECT_TRUE(gives(Program, "> t;\n__global__"));
+  const Converted Global = convert(Program, asGlobal);
+  EXPECT_NE(Global.Text.find("TEXSHIM_REGISTER(t)"), std::string::npos);
+  EXPECT_EQ(Global.Text.find("update("), std::string::npos) << Global.Text;
+}
+
+TEST(Launch, MovesADeclarationWithItsComment) {
+  const std::string Start = "__global__ void k(float *p);\nvoid run(float *p) { k<<<1, 1>>>(p); }\n",
+                    Rest = "__global__ void k(float *p) { *p = $F; }\nvoid set(float *p) { $B; }\n";
+  for (const std::string Comment : {"// The picture.\n", "/* The\n   picture. */\n"})
+    EXPECT_TRUE(gives(Start + Comment + "$T" + Rest, Comment + "static texshim::Texture")) << Comment;
+  EXPECT_TRUE(gives(Start + "// State.\n$Tint frame;\n" + Rest, "// State.\nint frame;"));
+}
+
+TEST(Launch, MovesADeclarationThatOnlyNvccSees) {
+  auto With = [](const std::string &Condition) {
+    return why("#include \"k.h\"\nvoid run(float *p) {\n#ifdef ON\n$B;\n#endif\nk<<<1, 1>>>(p); }\n//--- other.cpp\n#include \"k.h\"\n//--- k.h\n#if " +
+               Condition + "\n#ifdef ON\n$T#endif\nstatic __global__ void k(float *p) {\n#ifdef ON\n*p = $F;\n#endif\n}\n#endif\n");
+  };
+  EXPECT_EQ(With("defined(__CUDACC__)"), std::nullopt);
+  EXPECT_NE(With("!defined(OFF)"), std::nullopt);
+}
+
 TEST(Launch, LeavesTemporariesInTheirStatement) {
   const std::string Guard = "struct Guard { Guard(int = 0); ~Guard(); int get() const; operator int() const; }; Guard guard();";
   for (const char *Argument : {"Guard().get()", "guard()", "Guard{}", "((Guard)1).get()", "use(1)", "byDefault()",
