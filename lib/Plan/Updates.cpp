@@ -1,6 +1,7 @@
 #include "Plan/Updates.h"
 #include "Plan/Effects.h"
 #include "Scan/ConvertedCode.h"
+#include "Syntax/Macros.h"
 
 namespace texmigrate {
 
@@ -123,6 +124,69 @@ static bool changesObject(const Lexed &Code, TokenId T, StringRef Object) {
   return IsPart;
 }
 
+/// The last token of `while (...)`, `else` or a macro that stands as they do,
+/// if one begins at `Head`. `Inner` is known to begin an operand or a block.
+static TokenId endOfHead(const Sources &All, Place Head, TokenId Inner) {
+  const Lexed &Code = All[Head.File];
+  const TokenId T = Head.Token;
+  if (Code.isAny(T, {"else", "do"}))
+    return T;
+  if (T >= Inner || !Code.isName(T) || Code.isAny(T, {"return", "throw"}))
+    return 0;
+  const TokenId End =
+      Code.is(Code.next(T), "(") ? Code.closing(Code.next(T)) : T;
+  const TokenId Body = Code.next(End);
+  const bool IsHead =
+      Code.isAny(T, {"if", "for", "while"}) || Body == Inner ||
+      ((Code.isName(Body) || Code.is(Body, "{")) &&
+       (End != T || mayStandFor(All, All.companions(Head.File), Code.text(T),
+                                {"if", "else", "for", "while", "do"})));
+  return IsHead ? End : 0;
+}
+
+/// The start of the statement around `T`, with all that governs it without
+/// braces. An `else` belongs to the statement before it.
+static TokenId startWithHeads(const Lexed &Code, TokenId T) {
+  auto Continues = [&](TokenId Start) {
+    return Code.isAny(Start, {"else", "catch"}) ||
+           (Code.is(Start, "while") &&
+            Code.is(Code.next(Code.closing(Code.next(Start))), ";"));
+  };
+  T = Code.wholeStatementStart(T);
+  while (Continues(T) && Code.isAny(Code.prev(T), {";", "}"})) {
+    const TokenId End = Code.prev(T),
+                  Earlier = Code.wholeStatementStart(
+                      Code.is(End, "}") ? Code.scopeOf(End).Open : End);
+    if (!Earlier || Earlier >= T)
+      break;
+    T = Earlier;
+  }
+  return T;
+}
+
+/// Whether `Body`, a write or a block, may be in a loop without braces of its
+/// own whose next round launches first, or means another texture by `Object`.
+static bool mayMissNextRound(const Sources &All, FileId File, TokenRange Body,
+                             StringRef Object) {
+  const Lexed &Code = All[File];
+  for (TokenId T = startWithHeads(Code, Body.First); T && T < Body.First;
+       T = Code.next(Code.isAny(T, {"(", "[", "{"}) ? Code.closing(T) : T)) {
+    if (Code.isAny(T, {"for", "while", "do"})) {
+      if (Object.find_first_of("[(") != StringRef::npos ||
+          launchesIn(All, File, T, Body.First) ||
+          llvm::any_of(llvm::seq(T, Body.Last), [&](TokenId Part) {
+            return changesObject(Code, Part, Object);
+          }))
+        return true;
+    } else if (!Code.isAny(
+                   T, {"if", "constexpr", "else", "switch", "try", "catch"}) &&
+               endOfHead(All, {File, T}, Body.First)) {
+      return true;
+    }
+  }
+  return false;
+}
+
 bool isPublishedInTime(const Sources &All, FileId File, TokenRange Write,
                        StringRef Object) {
   const Lexed &Code = All[File];
@@ -136,6 +200,7 @@ bool isPublishedInTime(const Sources &All, FileId File, TokenRange Write,
                              .value_or(CallSyntax())
                              .Open)))
     return true;
+  const bool MustShareStatement = mayMissNextRound(All, File, Write, Object);
   for (TokenId T = endOfAssignment(Code, Write.Last);
        T && (!Function || T < Function->Close); T = Code.next(T)) {
     if (const std::optional<CallSyntax> Call =
@@ -163,8 +228,9 @@ bool isPublishedInTime(const Sources &All, FileId File, TokenRange Write,
     const bool LeavesBlock =
         Code.is(T, "}") && Code.scopeOf(T).Open < Write.First;
     if (mayReachKernel(All, {File, T}) || changesObject(Code, T, Object) ||
-        (LeavesBlock && Code.isLoop(Code.scopeOf(T)) &&
-         Object.find_first_of("[(") != StringRef::npos) ||
+        (MustShareStatement && Code.isAny(T, {";", "{"})) ||
+        (LeavesBlock &&
+         mayMissNextRound(All, File, {Code.scopeOf(T).Open, T}, Object)) ||
         (LeavesBlock && launchesIn(All, File, Code.scopeOf(T).Open, T)))
       return false;
   }
@@ -191,25 +257,20 @@ std::optional<Update> placeUpdate(const Sources &All, FileId File,
   const Lexed &Code = All[File];
   TokenId Start = Code.wholeStatementStart(Write.First);
   for (TokenId T = Start; T && T < Write.First; T = Code.next(T))
-    if (Code.is(T, ":") && Code.isAny(Start, {"case", "default"}))
+    if (Code.is(T, ":") && (Code.is(Start, "case") || Code.prev(T) == Start))
       Start = Code.next(T);
   bool IsBody = false;
   // Step into the body of `if (...) statement`, unless the write is in the
   // parentheses.
-  for (TokenId Head = Start;
-       Code.isAny(Head, {"if", "for", "while", "else", "do"});
-       Head = Start, IsBody = true) {
-    const TokenId End =
-        Code.is(Code.next(Head), "(") && !Code.isAny(Head, {"else", "do"})
-            ? Code.closing(Code.next(Head))
-            : Head;
-    if (End > Write.First)
-      break;
-    Start = Code.next(End);
+  TokenId Head = endOfHead(All, {File, Start}, Write.First);
+  for (; Head && Head < Write.First;
+       Head = endOfHead(All, {File, Start}, Write.First)) {
+    Start = Code.next(Head);
+    IsBody = true;
   }
   const TokenId End = endOfStatement(Code, Start),
                 Last = End ? End : Code.directiveOf(Start).Tokens.Last;
-  const bool IsCompound = Code.isAny(Start, {"if", "for", "while", "switch"});
+  const bool IsCompound = Head || Code.isAny(Start, {"if", "switch"});
   const bool JoinsByComma =
       IsBody || !End || Code.scopeOf(Start).Is == Scope::Macro;
   const bool MayLaunchFirst =

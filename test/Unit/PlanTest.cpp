@@ -110,6 +110,25 @@ TEST(Plan, UpdatesAGlobalAfterAWriteThatNoBindFollows) {
   EXPECT_FALSE(has(global("$T $K $R void set(textureReference *, cudaTextureDesc &d) { d.sRGB = 1; } void f() { set(&t); }"), "update"));
 }
 
+TEST(Plan, UpdatesAGlobalInALoopThatMayLaunchBeforeTheBind) {
+  auto Converted = [](const std::string &Loop) {
+    return global("$T $K $R bool draw(); int n;\n#define FRAMES(i) for (int i = 0; i < 2; ++i, draw())\n#define EACH while (draw())\n"
+                  "void f(float *p) { " + Loop + " $B; }");
+  };
+  for (const std::string Head : {"while (draw())", "for (;; draw())", "while (draw()) if (n)", "FRAMES(i)", "EACH", "EACH if (n)", "UNSEEN(i)",
+                                 "again: while (draw())", "while (draw()) if (n) n = 0; else", "while (draw()) if (n) {} else if (p)",
+                                 "while (draw()) if (n) do {} while (0); else"}) {
+    EXPECT_TRUE(has(Converted(Head + " t.normalized = 1;"), "= 1, texshim::update(t);")) << Head;
+    EXPECT_TRUE(has(Converted(Head + " { t.normalized = 1; }"), "= 1; texshim::update(t); }")) << Head;
+  }
+  EXPECT_TRUE(has(Converted("do t.normalized = 1; while (draw());"), "= 1, texshim::update(t);"));
+  EXPECT_TRUE(has(Converted("do draw(), t.normalized = 1; while (n);"), "= 1, texshim::update(t);"));
+  for (const std::string Head : {"for (int i = 0; i < 3; ++i)", "if (draw())", "while (draw()) {} if (n)", "if (n) draw(); else"}) {
+    EXPECT_FALSE(has(Converted(Head + " t.normalized = 1;"), "update")) << Head;
+    EXPECT_FALSE(has(Converted(Head + " { t.normalized = 1; }"), "update")) << Head;
+  }
+}
+
 TEST(Plan, UpdatesAGlobalBeforeAnythingThatMayLaunch) {
   auto IsUpdatedBefore = [](const std::string &Declarations, const std::string &Statement) {
     return has(global("$T $K $R" + Declarations + "\nvoid f(float *p) { t.normalized = 1;\n" + Statement + "\nt.normalized = 0; $B; }"), "= 1;\ntexshim::update(t);");
