@@ -148,7 +148,7 @@ private:
   bool flowsStraight(TokenRange Life) const {
     for (TokenId T = Function->Open; T < Function->Close; ++T) {
       const bool Leaves = Code.isAny(T, {"return", "throw"}) ||
-                          hidesReturn(T) ||
+                          hidesJump(T, Life.First) ||
                           (Code.isAny(T, {"break", "continue"}) &&
                            !isInLoopAfter(T, Life.First));
       if (Code.is(T, "goto") ||
@@ -168,12 +168,19 @@ private:
     return true;
   }
 
-  /// A macro that may leave the function while the object exists.
-  bool hidesReturn(TokenId T) const {
-    return T > Binding.Bind && Code.isName(T) &&
-           (!Binding.Unbind || T < Code.wholeStatementStart(Binding.Unbind)) &&
-           mayStandFor(In.View.All, In.View.Files, Code.text(T),
-                       {"return", "goto"});
+  /// A macro that may leave the block while the object exists.
+  bool hidesJump(TokenId T, TokenId Start) const {
+    if (T <= Binding.Bind || !Code.isName(T) ||
+        Code.isAny(T, {"break", "continue"}) ||
+        (Binding.Unbind && T >= Code.wholeStatementStart(Binding.Unbind)))
+      return false;
+    auto MayHold = [&](std::initializer_list<StringRef> Words) {
+      return mayStandFor(In.View.All, In.View.Files, Code.text(T), Words);
+    };
+    // No loop is around the function's own block.
+    return MayHold({"return", "goto", "throw"}) ||
+           (&Code.Scopes[Block] != Function && !isInLoopAfter(T, Start) &&
+            MayHold({"break", "continue"}));
   }
 
   bool isInLoopAfter(TokenId T, TokenId Start) const {

@@ -43,6 +43,14 @@ TEST(Plain, TakesTheHelperWhereALocalObjectCouldDiffer) {
     EXPECT_HAS(Code, "static BoundCudaTexture<float");
 }
 
+TEST(Plain, TakesTheHelperWhereAMacroMaySkipTheDestroy) {
+  for (const std::string Jump : {"continue", "break", "return", "throw 1"})
+    EXPECT_HAS("#define LEAVE " + Jump + "\n#define LEAVE_IF(c) if (c) LEAVE\n"
+               ARRAY_RUN("for (;;) {", "LEAVE_IF(p); cudaUnbindTexture(t); }"), "t.bindArray(a);");
+  EXPECT_HAS("#define NEXT continue\n" ARRAY_RUN("for (;;) {", "for (;;) { NEXT; } cudaUnbindTexture(t); }"), "cudaCreateTextureObject(&t,");
+  EXPECT_HAS("#define TRY(c) do { if (c) break; } while (0)\n" ARRAY_RUN("", "TRY(p);"), "cudaCreateTextureObject(&t,");
+}
+
 TEST(Plain, CallsAMemberOfWhateverIsGiven) {
   EXPECT_HAS("$T $K $R", "{ t.bind(p); k<<<1, 1>>>(p, t.object()); }");
   EXPECT_HAS("$T $K $R void f(size_t *o, float *p) { cudaBindTexture(o, t, p, 4); }", "t.bindUnaligned(o, p, 4);");
