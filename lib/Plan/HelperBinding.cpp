@@ -1,5 +1,4 @@
 #include "Plan/HelperBinding.h"
-#include "Plan/HelperNeeds.h"
 #include "Plan/HelperSites.h"
 #include "Plan/Waits.h"
 
@@ -62,8 +61,7 @@ std::variant<HelperBinding, Reason> planHelperBinding(const PlanInputs &Given,
                        !Proved.LaunchArguments.empty();
   if (IsTyped && needsPlainHandle(Given, Of))
     return Reason{Why::NeedsTypedHandle};
-  return HelperBinding{Shares, maySetAfterBind(Given, Of),
-                       mayBindWithOtherSettings(Given.All, Of)};
+  return HelperBinding{Shares};
 }
 
 std::optional<Reason> checkHelperGlobal(const PlanInputs &Given,

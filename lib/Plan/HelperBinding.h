@@ -15,7 +15,6 @@ namespace texmigrate {
 
 struct HelperBinding {
   Sharing Shares = Sharing::Own;
-  bool MaySetAfterBind = true, MayBindWithOtherSettings = true;
 };
 
 std::variant<HelperBinding, Reason> planHelperBinding(const PlanInputs &Given,

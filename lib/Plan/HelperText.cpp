@@ -66,8 +66,8 @@ ArrayRef<StringRef> rareFields() {
 
 ArrayRef<StringRef> globalNamesOfHelper() {
   static constexpr StringRef Names[] = {
-      HelperTexture, HelperSurface, HelperBase,      NormalizedPart,
-      GlobalPart,    UpdatePart,    "BoundCudaSlot", LatePart};
+      HelperTexture, HelperSurface, HelperBase,      "BoundCudaFetched",
+      GlobalPart,    UpdatePart,    "BoundCudaSlot", "BoundCudaSampler"};
   return Names;
 }
 
@@ -81,13 +81,11 @@ static std::set<std::string> allParts() {
                                  "unbind",
                                  HelperSurface.str(),
                                  TypedPart.str(),
-                                 NormalizedPart.str(),
                                  GlobalPart.str(),
                                  UpdatePart.str(),
                                  HelperBase.str(),
                                  ArgumentsPart.str(),
                                  AxesPart.str(),
-                                 LatePart.str(),
                                  ContextsPart.str()};
   for (const StringRef Field : rareFields())
     Parts.insert(Field.str());
@@ -116,11 +114,9 @@ static llvm::json::Object sectionsOf(const HelperContents &Wanted) {
   Sections["unaligned"] = HasAny({"bindUnaligned", "bind2DUnaligned"});
   Sections["driverFunction"] =
       HasAny({"bind", "bindUnaligned", ContextsPart.data()});
-  // These parts need the settings in a class of their own.
-  Sections[LatePart] = HasAny(
-      {LatePart.data(), HelperBase.data(), TypedPart.data(), GlobalPart.data(),
-       UpdatePart.data(), ArgumentsPart.data(), AxesPart.data()});
-  Sections["base"] = HasAny({HelperBase.data()}) ? HelperBase : LatePart;
+  Sections["base"] =
+      HasAny({HelperBase.data()}) ? HelperBase.data() : "BoundCudaSampler";
+  Sections["error"] = HasAny({GlobalPart.data()}) ? "failed(error)" : "error";
   Sections["packed"] = Wanted.IsPacked;
   Sections["macros"] = llvm::json::Array(Wanted.Macros);
   llvm::json::Array Fields, Fetches;

@@ -19,8 +19,6 @@ constexpr llvm::StringLiteral HelperTexture = "BoundCudaTexture",
                               HelperBase = "BoundCudaTextureBase";
 /// The part with which device code can take the texture's own type.
 constexpr llvm::StringLiteral TypedPart = "deviceHandle";
-/// Extends that part's fetches to `cudaReadModeNormalizedFloat`.
-constexpr llvm::StringLiteral NormalizedPart = "BoundCudaNormalized";
 /// The part for textures that are device variables, and the function that sends
 /// them changed settings.
 constexpr llvm::StringLiteral GlobalPart = "BoundCudaGlobal",
@@ -29,10 +27,8 @@ constexpr llvm::StringLiteral GlobalPart = "BoundCudaGlobal",
 /// modes.
 constexpr llvm::StringLiteral ArgumentsPart = "isNormalized",
                               AxesPart = "missingAxis";
-/// The part with which a launch follows settings that changed after the bind,
-/// and the part for several devices, host threads and resets.
-constexpr llvm::StringLiteral LatePart = "BoundCudaSampler",
-                              ContextsPart = "currentContext";
+/// The part for several devices, host threads and resets.
+constexpr llvm::StringLiteral ContextsPart = "currentContext";
 
 struct HelperContents {
   std::set<std::string> Parts;

@@ -91,8 +91,6 @@ void emitBinding(Emitter &Out, const Cluster &Of, const PlainForm &Form,
   if ((Threads.IsTyped && !Threads.Lists.empty()) ||
       !Threads.LaunchArguments.empty())
     Out.Helper.Parts.insert(TypedPart.str());
-  if (Binding.MaySetAfterBind)
-    Out.Helper.Parts.insert(LatePart.str());
   for (const Place At : llvm::make_first_range(Threads.LaunchArguments))
     Out.Edits.insertAfter(At, ".object()");
   Threads.LaunchArguments.clear();
@@ -137,31 +135,14 @@ static void addTypedFetches(Emitter &Out, const Plan &Decided,
           return !OnHandles.contains(At) && !Out.All.isDead(At);
         }))
       Parts.insert({TypedPart.str(), Fetch.str()});
-  if (!Out.All.occurrences(Around, "cudaReadModeNormalizedFloat").empty())
-    Parts.insert(NormalizedPart.str());
 }
 
 /// Whether a filtered 1D fetch may meet a border on an axis that it lacks.
 static bool mayBlendInBorder(const Emitter &Out, ArrayRef<FileId> Around) {
-  const std::set<std::string> &Parts = Out.Helper.Parts;
-  return llvm::any_of(fetchesOfHelper(),
-                      [&](StringRef Fetch) {
-                        return Fetch.starts_with("tex1D") &&
-                               Fetch != "tex1Dfetch" &&
-                               !Out.All.occurrences(Around, Fetch).empty();
-                      }) &&
-         (Parts.contains(ArgumentsPart.str()) ||
-          Parts.contains(LatePart.str()) || Parts.contains(GlobalPart.str()) ||
-          mayHaveOtherValue(Out.All, Around, "addressMode",
-                            {"cudaAddressModeClamp", "cudaAddressModeWrap",
-                             "cudaAddressModeMirror"}));
-}
-
-static bool mayDifferBetweenBinds(const Outcome &Takes) {
-  const auto *Plain = std::get_if<PlainForm>(&Takes);
-  const auto *Helper =
-      Plain ? std::get_if<HelperBinding>(&Plain->Binding.Kept) : nullptr;
-  return Helper && Helper->MayBindWithOtherSettings;
+  return llvm::any_of(fetchesOfHelper(), [&](StringRef Fetch) {
+    return Fetch.starts_with("tex1D") && Fetch != "tex1Dfetch" &&
+           !Out.All.occurrences(Around, Fetch).empty();
+  });
 }
 
 void completeHelper(Emitter &Out, const Plan &Decided) {
@@ -178,11 +159,8 @@ void completeHelper(Emitter &Out, const Plan &Decided) {
   sortUnique(Around);
 
   addTypedFetches(Out, Decided, Around);
-  if (mayHaveSeveralContexts(All, llvm::to_vector(Files))) {
+  if (mayHaveSeveralContexts(All, llvm::to_vector(Files)))
     Out.Helper.Parts.insert(ContextsPart.str());
-    if (llvm::any_of(Decided.Forms, mayDifferBetweenBinds))
-      Out.Helper.Parts.insert(LatePart.str());
-  }
   for (const Declaration &Next : Out.Found.Declarations)
     if (Next.Arguments && llvm::binary_search(Around, Next.File))
       Out.Helper.Parts.insert(ArgumentsPart.str());
