@@ -48,12 +48,38 @@ static bool mayChangeContextOrThread(const Lexed &Code, TokenId T) {
          (Name != "acc" || Code.directiveOf(T).Keyword == "pragma");
 }
 
+/// The same for a name that no token shows, as in `cudaDevice##name`.
+static bool mayPasteSuchName(const Pastes &Pasted) {
+  return llvm::any_of(std::array{"cudaSetDevice",
+                                 "cudaSetValidDevices",
+                                 "cudaGLSetGLDevice",
+                                 "cudaDeviceReset",
+                                 "cudaThreadExit",
+                                 "cuCtxCreate",
+                                 "cuCtxDestroy",
+                                 "cuCtxSetCurrent",
+                                 "cuCtxPushCurrent",
+                                 "cuCtxPopCurrent",
+                                 "cuDevicePrimaryCtxReset",
+                                 "cuDevicePrimaryCtxRelease",
+                                 "pthread_create",
+                                 "thrd_create",
+                                 "timer_create",
+                                 "CreateThread",
+                                 "dlopen",
+                                 "thread",
+                                 "jthread",
+                                 "async"},
+                      [&](StringRef Name) { return Pasted.canMake(Name); });
+}
+
 bool mayHaveSeveralContexts(const Sources &All, ArrayRef<FileId> Users) {
   for (const FileId File : Users)
     if (!llvm::all_of(All.Files.unitsOf(File),
                       [&](FileId Main) { return isProgram(All, Main); }))
       return true;
   // Any other file of the tree may be linked with them.
+  std::vector<FileId> Linked;
   for (FileId File = 0; File < All.Files.size(); ++File) {
     const SourceFile &Source = All.Files[File];
     if (!isCFamily(Source.Kind) ||
@@ -67,8 +93,9 @@ bool mayHaveSeveralContexts(const Sources &All, ArrayRef<FileId> Users) {
           return Code.isName(T) && mayChangeContextOrThread(Code, T);
         }))
       return true;
+    Linked.push_back(File);
   }
-  return false;
+  return mayPasteSuchName(All.pastes(Linked));
 }
 
 bool hasOutgrownHelper(const Sources &All, const Survey &Found,
