@@ -100,8 +100,11 @@ private:
         Open.insert(Member.Of->Name);
         if (Member.StaysGlobal)
           Result.Settings.Textures[Member.Of->Name] = Strategy::Global;
-        // Another kind of handle is not worth another form.
-        if (Next.Due.empty() && !Member.StaysGlobal)
+        // Another kind of handle is not worth another form. And the lists that
+        // stay for a holder may have gaps, which only a parameter's trace
+        // finds.
+        if ((Next.Due.empty() && !Member.StaysGlobal) ||
+            (Member.Flow.IsHeld && !Member.Flow.Gaps.empty()))
           Result.Settings.Textures[Member.Of->Name] = Strategy::Parameter;
         if (!Options.Only.empty())
           Result.Only.push_back(Member.Of->Name);

@@ -399,7 +399,8 @@ static bool isRemovable(const PlanInputs &Given, const Cluster &Of,
         return false;
   if (Proved.MovesBefore)
     return false;
-  if (Proved.IsTyped || (!Type.IsSurface && Type.Fetched.empty()))
+  if (Proved.IsTyped || Proved.Held.IsMadeOnHost ||
+      (!Type.IsSurface && Type.Fetched.empty()))
     return false;
   return !Proved.HostUses.empty();
 }

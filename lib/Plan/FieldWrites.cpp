@@ -1,5 +1,7 @@
 #include "Plan/FieldWrites.h"
 #include "Plan/Effects.h"
+#include "Scan/Handles.h"
+#include "Scan/HeldHandles.h"
 #include "Scan/Signatures.h"
 #include "Syntax/Macros.h"
 
@@ -167,12 +169,23 @@ public:
         if (const TokenRange Object{In.place(Fact.First).Token,
                                     In.place(Fact.Last).Token};
             Fact.First.File == File && Fact.Last.File == File &&
-            !isLocalCopy(Object) && !isPointerOnHost(Object.Last))
+            !isLocalCopy(Object) && !isPointerOnHost(Object.Last) &&
+            !setsHeldHandle(Object.Last))
           add(File, Object, objectIn(Code, Object),
               Fact.IsPure || isRepeatable(Object));
   }
 
 private:
+  /// As in `reader.name = name.object();`, which changes no texture.
+  bool setsHeldHandle(TokenId Member) const {
+    TokenId End = Member;
+    while (Code.next(End) && !Code.is(Code.next(End), ";"))
+      End = Code.next(End);
+    return Code.is(Code.prev(Member), ".") && Code.is(End, ")") &&
+           handleNameOf(Code, {Code.next(Code.next(Member)), End},
+                        /*IsParameter=*/false) == Code.text(Member);
+  }
+
   /// A build without CUDA may have a pointer in the texture's place.
   bool isPointerOnHost(TokenId Name) const {
     return All.Files[File].Kind == FileKind::Cxx &&
@@ -371,7 +384,7 @@ std::set<Update> planUpdates(const PlanInputs &Given, ArrayRef<Place> Mentions,
     const Lexed &Code = Given.All[At.File];
     const Use Seen = classifyUse(Code, At.Token);
     if (Seen.Is == Use::Escape && !isInDeviceCode(Code, At.Token) &&
-        !isLocalNamesake(Given, At, Result))
+        !lambdaHolding(Code, At.Token) && !isLocalNamesake(Given, At, Result))
       UpdatePlanner(Given, At.File, Result, Updates).addIfOverwritten(At.Token);
     if (Seen.Is != Use::Field || Code.is(Seen.Member, "channelDesc") ||
         llvm::any_of(Given.Parsed.oneFor(At.File).meaningsOf(At),

@@ -6,19 +6,6 @@ namespace texmigrate {
 
 /// Creating an object or waiting for the device spoils a capture on any thread,
 /// where a bind did not.
-static Place findCapture(const Sources &All) {
-  for (const StringRef Name : {"cudaStreamBeginCapture", "cuStreamBeginCapture",
-                               "cudaStreamBeginCaptureToGraph"})
-    for (const FileId File : All.filesMentioning(Name))
-      if (isCFamily(All.Files[File].Kind))
-        for (const TokenId T : All.occurrences(File, Name))
-          if ((!All[File].scopeOf(T).holdsGlobals() ||
-               All[File].macroAround(T)) &&
-              !All.isDead({File, T}))
-            return {File, T};
-  return {};
-}
-
 std::optional<Reason> checkWaits(const PlanInputs &Given, const Cluster &Of,
                                  bool EachBindWaits) {
   if (const Place Capture = findCapture(Given.All))

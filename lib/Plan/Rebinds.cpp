@@ -183,6 +183,22 @@ static bool mayConvert(const Sources &All, Place Constructor) {
                        [&](TokenId T) { return Code[T].Directive; }));
 }
 
+/// What a typedef or `using` declares `Name` to be, if one does.
+static TokenRange typeAliasedAt(const Lexed &Code, TokenId Name) {
+  if (Code.is(Code.next(Name), ";")) {
+    const TokenId Start = Code.statementStart(Name);
+    return Code.is(Start, "typedef") && Start + 1 < Name
+               ? TokenRange{Start + 1, Name - 1}
+               : TokenRange();
+  }
+  if (!Code.is(Code.prev(Name), "using") || !Code.is(Code.next(Name), "="))
+    return {};
+  TokenId End = Code.next(Name);
+  while (Code.next(End) && !Code.is(End, ";"))
+    End = Code.next(End);
+  return {Code.next(Name), End};
+}
+
 bool RebindSearch::definitionsTouch(const Lead &Next) {
   const ArrayRef<FileId> Files = All.Files.closure(Next.Main);
   for (const Place At : All.macrosNamed(Files, Next.Name))
@@ -222,6 +238,11 @@ bool RebindSearch::definitionsTouch(const Lead &Next) {
   std::set<FileId> Declaring; // It without a body, or as a virtual function.
   for (const Place At : All.occurrences(Files, Next.Name)) {
     const Lexed &Code = All[At.File];
+    // An alias may be constructed as its class is.
+    if (const TokenRange Type = typeAliasedAt(Code, At.Token))
+      for (const TokenId T : llvm::seq_inclusive(Type.First, Type.Last))
+        if (Code.isName(T))
+          follow({Lead::Constructor, Code.text(T), Next.Main});
     if (BodyTouches(Next.Main, At) ||
         initializersTouch(Next.Main, At, Lead::Constructor))
       return true;

@@ -235,6 +235,7 @@ private:
           Code.is(Close, ")") && !Code[Callee].Bracket &&
           !Code.enclosing(Callee, Scope::Function) &&
           Code.isName(Code.next(Close)) &&
+          !Code.is(Code.next(Close), All.text(At)) && // A held handle.
           !Code.is(Code.next(Code.next(Close)), "("))
         Result.reject(Why::DeclaredByDecltype, At);
       else if (hasUnseenTaker(At, Within))

@@ -12,12 +12,20 @@
 namespace texmigrate {
 
 struct HandleType;
+struct TypeMention;
+
+/// The class that could hold the handle, where `Because` rules a parameter out.
+/// Empty if there is none.
+std::string classToHold(const PlanInputs &Given, const Cluster &Of,
+                        const Reason &Because);
 
 class Threader {
 public:
-  Threader(const PlanInputs &Given, const Cluster &Of, Verdict &Result)
+  /// `Holders` name the classes that get the handle in their constructors.
+  Threader(const PlanInputs &Given, const Cluster &Of,
+           const std::set<std::string> &Holders, Verdict &Result)
       : Given(Given), All(Given.All), Found(Given.Found), Parsed(Given.Parsed),
-        Of(Of), Result(Result) {}
+        Of(Of), Holders(Holders), Result(Result) {}
 
   /// Follows the texture through `Examined`, which must have been parsed.
   void follow(ArrayRef<FileId> Examined);
@@ -58,6 +66,7 @@ private:
   }
   Threading::List *addList(Place Name, TokenId Open,
                            ArrayRef<Function> Targets);
+  Threading::List *addList(Place Name, TokenId Open, bool MayTakeArguments);
   void followFunction(const Unit &In, Place At);
   void followInstantiation(const Unit &In, Place At, const CallSyntax &Call);
   void followReference(const Unit &In, Place At, bool HasList);
@@ -103,11 +112,33 @@ private:
   bool followGivenType(const Unit &In, Place Given);
   bool followParameterUse(const Unit &In, Place At, const Scope &Body);
 
+  /// An object or a lambda that is made with the handle.
+  struct Object {
+    StringRef Class; ///< Empty for a lambda.
+    TokenRange Value;
+    Threading::List *OnHost; ///< How the host gives it the handle, if it does.
+    TokenId Variable = 0, Open = 0;
+  };
+  bool needInHolder(const Unit &In, Function Around, Place Site);
+  bool captureOnHost(const Unit &In, Place Site, const Scope &Lambda);
+  void followHolder(const Unit &In, Place At, StringRef Class);
+  void changeClass(const Unit &In, Place At, const Scope &Body);
+  void changeConstructor(const Unit &In, Place At);
+  void changeCreation(const Unit &In, Place At, StringRef Class,
+                      const TypeMention &Mention);
+  bool nameStream(const Unit &In, Place Value, Threading::List &Arguments);
+  bool setBeforeUses(const Unit &In, Place At, const Object &Made);
+  void checkObject(const Unit &In, Place At, const Object &Made);
+  void planConstructor(Place At, Threading::Holder &Class);
+  void qualifyHiddenUses(const Unit &In);
+  void finishHolders(Sharing Shares);
+
   const PlanInputs &Given;
   const Sources &All;
   const Survey &Found;
   const Units &Parsed;
   const Cluster &Of;
+  const std::set<std::string> &Holders;
   Verdict &Result;
 
   Threading Plan;
@@ -125,7 +156,9 @@ private:
   /// The parameters of function templates that a changed functor is given for,
   /// by unit, template and position.
   std::set<std::tuple<FileId, StringRef, size_t>> TypeParameters;
-  StringRef FollowedFunctor; ///< The class that has led to them.
+  std::map<std::pair<FileId, Place>, Object> Objects; ///< By unit and place.
+  std::set<StringRef> WithMember; ///< The holders whose methods use it.
+  StringRef FollowedFunctor;      ///< The class that has led to them.
   /// A template that calls a changed method of whatever it is given, and a call
   /// of a changed template whose arguments are of unknown types.
   Place GenericMethodCall, UnresolvedCall;

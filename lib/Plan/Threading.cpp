@@ -451,6 +451,7 @@ Threading Threader::finish(Sharing Shares) {
   moveDeclaration(Shares);
   if (Shares != Sharing::Extern)
     checkUnitCopies();
+  finishHolders(Shares);
   checkOutside();
   if (!Result.isRejected())
     chooseType();
@@ -465,8 +466,9 @@ Threading Threader::finish(Sharing Shares) {
   return std::move(Plan);
 }
 
-Threading threadTexture(const PlanInputs &Given, const Cluster &Of,
-                        Sharing Shares, Verdict &Result) {
+static Threading threadWith(const std::set<std::string> &Holders,
+                            const PlanInputs &Given, const Cluster &Of,
+                            Sharing Shares, Verdict &Result) {
   // One unit often shows that a texture in a widely used header has to be
   // global, which spares the others' parses.
   std::vector<FileId>
@@ -477,7 +479,7 @@ Threading threadTexture(const PlanInputs &Given, const Cluster &Of,
       Result.hasSeen(Given.Parsed[Main]);
     if (!Result.isAccepted())
       return {};
-    Threader Attempt(Given, Of, Result);
+    Threader Attempt(Given, Of, Holders, Result);
     Attempt.follow(Examined);
     if (Result.isRejected())
       return {};
@@ -487,6 +489,27 @@ Threading threadTexture(const PlanInputs &Given, const Cluster &Of,
     if (Units == Examined)
       return Result.isAccepted() ? Attempt.finish(Shares) : Threading();
     Examined = Units;
+  }
+}
+
+/// A class holds the handle only once an attempt without that has failed.
+Threading threadTexture(const PlanInputs &Given, const Cluster &Of,
+                        Sharing Shares, Verdict &Result) {
+  for (std::set<std::string> Holders;;) {
+    Verdict Trial = Result;
+    Threading Plan = threadWith(Holders, Given, Of, Shares, Trial);
+    const std::optional<Reason> Because = Trial.reason();
+    const std::string Class =
+        Trial.isRejected() ? classToHold(Given, Of, *Because) : "";
+    if (Class.empty() || !Holders.insert(Class).second) {
+      if (Trial.isRejected())
+        Result.reject(Because->Is, Because->At, Because->Subject,
+                      Because->Detail);
+      // The wishes have to reach the caller's verdict.
+      return Trial.wishes().empty()
+                 ? Plan
+                 : threadWith(Holders, Given, Of, Shares, Result);
+    }
   }
 }
 

@@ -13,6 +13,7 @@
 
 #include "Plan/Sequencing.h"
 #include "Plan/Sharing.h"
+#include "Scan/ClassShape.h"
 
 namespace texmigrate {
 
@@ -37,12 +38,39 @@ struct Threading {
     std::string Holder;
     /// The statement before which that gets its value, if not at once.
     TokenId SetBefore = 0;
+    /// Where there are no brackets to add to, the list's place is the name of a
+    /// variable or of a class, the start of a lambda, or the use of a variable
+    /// whose member is set just before.
+    enum Shape {
+      InBrackets,
+      AfterName,
+      InClass,
+      InCaptures,
+      InMember
+    } Goes = InBrackets;
 
     bool isDeclaration() const {
       return Is == NamedParameter || Is == UnusedParameter;
     }
   };
   std::map<Place, List> Lists; ///< By the opening bracket.
+
+  /// A class whose constructors take the handle. Making an object of it on the
+  /// host counts as a launch.
+  struct Holder {
+    ClassShape Shape;
+    bool HasMember = false; ///< Otherwise only its constructors fetch.
+    // What the constructor has to do, if one has to be written.
+    bool IsMadeOnHost = false, IsMadeOnDevice = false;
+    bool TakesFields = false, ZeroesFields = false;
+  };
+  struct {
+    std::map<Place, Holder> Classes; ///< By name.
+    std::set<Place> Constructors;
+    /// For the host's uses of the texture that a member would hide.
+    std::map<Place, std::string> Qualifiers;
+    bool IsMadeOnHost = false; ///< An object or a lambda, for a later launch.
+  } Held;
 
   std::set<Place> DeviceUses, HostUses;
   /// Host uses that are a launch's arguments as they stand, and its stream.

@@ -31,10 +31,7 @@ static std::optional<Why> whyFrozen(const FunctionFact &Fact) {
 
 /// The `=` or `&` by which a lambda captures whatever it names, or 0.
 static TokenId captureDefaultOf(const Lexed &Code, const Scope &Lambda) {
-  TokenId T = Code.prev(Lambda.Open);
-  while (T && !Code.isAny(T, {"]", ";", "{", "}"}))
-    T = Code.prev(Code.is(T, ")") ? Code[T].Bracket : T);
-  const TokenId First = Code.is(T, "]") ? Code.next(Code[T].Bracket) : 0;
+  const TokenId First = Code.next(capturesOf(Code, Lambda));
   return Code.isAny(First, {"=", "&"}) &&
                  Code.isAny(Code.next(First), {"]", ","})
              ? First
@@ -44,6 +41,8 @@ static TokenId captureDefaultOf(const Lexed &Code, const Scope &Lambda) {
 /// A lambda in device code gets the handle from the function around it.
 void Threader::needInLambda(const Unit &In, Function Around, Place Site,
                             const Scope &Lambda) {
+  if (captureOnHost(In, Site, Lambda))
+    return;
   const Lexed &Code = All[Site.File];
   const Place Capture{Site.File, captureDefaultOf(Code, Lambda)};
   const Scope *Outer = Code.enclosing(Site.Token, Scope::Function);
@@ -67,6 +66,8 @@ void Threader::need(const Unit &In, Function Around, Place Site) {
   if (const Scope *Lambda = All[Site.File].enclosing(Site.Token, Scope::Lambda);
       Lambda && !llvm::is_contained(Around->Locals, Of.Name))
     return needInLambda(In, Around, Site, *Lambda);
+  if (needInHolder(In, Around, Site))
+    return;
   const StringRef Name = Around->Name;
   const Place Defined = In.place(Around->NameAt);
   const Lexed &Home = All[Defined ? Defined.File : Site.File];
@@ -103,9 +104,16 @@ void Threader::change(const FunctionFact &Fact) {
     Result.reject(Why::CalledWithoutName, {}, Name);
 }
 
-/// Null if the list cannot take another item.
 Threading::List *Threader::addList(Place Name, TokenId Open,
                                    ArrayRef<Function> Targets) {
+  return addList(Name, Open, llvm::any_of(Targets, [](Function F) {
+                   return F->Parameters > 0;
+                 }));
+}
+
+/// Null if the list cannot take another item.
+Threading::List *Threader::addList(Place Name, TokenId Open,
+                                   bool MayTakeArguments) {
   const Lexed &Code = All[Name.File];
   const StringRef Text = Code.text(Name.Token);
   const TokenId Close = Code.closing(Open), First = Code.next(Open);
@@ -117,8 +125,7 @@ Threading::List *Threader::addList(Place Name, TokenId Open,
                Code[T].Directive == Code[Open].Directive;
       });
   const bool MayBeEmpty =
-      First != Close && !Code.is(First, "void") &&
-      llvm::none_of(Targets, [](Function F) { return F->Parameters > 0; });
+      First != Close && !Code.is(First, "void") && !MayTakeArguments;
   if (!All.Files[Name.File].Editable)
     Result.reject(Why::UsedOutsidePaths, Name, Text);
   else if (!Found.Others->sharedUnder(Name).empty())
@@ -465,6 +472,8 @@ void Threader::followFunction(const Unit &In, Place At) {
     return Result.reject(Why::MacroHasName, At, All.text(At));
   if (!Code.isCode(At.Token) || Found.Others->isForeign(At))
     return;
+  if (Holders.contains(All.text(At).str()))
+    return followHolder(In, At, All.text(At));
   if (Changed[All.text(At)].IsFunctor)
     return followFunctor(In, At);
   if (const SmallVector<Function, 1> Declared = In.functionsDeclaredAt(At);

@@ -61,6 +61,19 @@ static bool polls(const Sources &All, Place Keyword) {
   });
 }
 
+Place findCapture(const Sources &All) {
+  for (const StringRef Name : {"cudaStreamBeginCapture", "cuStreamBeginCapture",
+                               "cudaStreamBeginCaptureToGraph"})
+    for (const FileId File : All.filesMentioning(Name))
+      if (isCFamily(All.Files[File].Kind))
+        for (const TokenId T : All.occurrences(File, Name))
+          if ((!All[File].scopeOf(T).holdsGlobals() ||
+               All[File].macroAround(T)) &&
+              !All.isDead({File, T}))
+            return {File, T};
+  return {};
+}
+
 std::optional<LongWait> findLongWait(const Sources &All, const Cluster &Of) {
   std::set<StringRef> Folders;
   for (const FileId Main : Of.Units)

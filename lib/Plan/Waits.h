@@ -20,6 +20,9 @@ struct LongWait {
 /// likely to be linked with them.
 std::optional<LongWait> findLongWait(const Sources &All, const Cluster &Of);
 
+/// Where the tree begins to capture a stream, if it does.
+Place findCapture(const Sources &All);
+
 /// False only if one statement of `main` binds it, once. A first bind waits for
 /// nothing.
 bool mayBeRebound(const Sources &All, const Cluster &Of);

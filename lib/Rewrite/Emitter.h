@@ -35,6 +35,12 @@ struct ListChange {
   std::vector<Item> Items;
 };
 
+/// What a class that holds handles gains.
+struct ClassChange {
+  Threading::Holder Class;
+  std::vector<ListChange::Item> Members, Parameters;
+};
+
 struct Emitter : Rewritten {
   const Sources &All;
   const Survey &Found;
@@ -45,6 +51,13 @@ struct Emitter : Rewritten {
   /// From a declaration's first token to the one before which it moves.
   std::map<Place, TokenId> MovedDeclarations = {};
   std::map<Place, LaunchSequence> Sequences = {}; ///< With their final names.
+  struct {
+    std::map<Place, ClassChange> Classes;
+    /// The initializers, arguments, assignments and captures that they gain.
+    std::map<Place, std::vector<ListChange::Item>> Constructors, Variables,
+        Uses, Captures;
+    std::map<Place, std::string> Qualifiers;
+  } Holders = {};
 
   /// Or the helper, in output without the shim.
   void needShim(Place At) {
@@ -95,6 +108,9 @@ void addSequence(Emitter &Out, Place Start, const LaunchSequence &Sequence);
 /// These take the edits in the moved text along, so they come after all others.
 void sequenceLaunches(Emitter &Out);
 void moveDeclarations(Emitter &Out);
+void emitHolders(Emitter &Out, const Cluster &Of, const Threading &Threads,
+                 function_ref<std::string(const Threading::List &)> ItemFor);
+void rewriteHolders(Emitter &Out);
 /// Gives other platforms their own copy of each edited line that they compile
 /// too.
 void keepForOtherPlatforms(Emitter &Out);

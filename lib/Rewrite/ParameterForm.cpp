@@ -45,7 +45,10 @@ void emitThreading(
                ? AtLaunch(withFinalStream(Out, Next))
                : Threads.Name;
   };
+  emitHolders(Out, Of, Threads, ItemFor);
   for (const auto &[Open, Next] : Threads.Lists) {
+    if (Next.Goes != Threading::List::InBrackets)
+      continue;
     ListChange &Change = Out.Lists[Open];
     Change.AtFront |= Next.AtFront;
     Change.IsDeclaration = Next.isDeclaration();

@@ -25,6 +25,7 @@ Rewritten rewrite(const PlanInputs &Given, const Selection &Chosen,
   for (const unsigned Index : Decided.Sites)
     emitSite(Out, Given.Found.Sites[Index]);
   rewriteLists(Out);
+  rewriteHolders(Out);
   for (const Update &Next : Decided.Updates)
     emitUpdate(Out, Next);
   completeHelper(Out, Decided);

@@ -40,7 +40,8 @@ public:
       if (Type.Converted && Type.Aliases.empty() &&
           !SettledTypes.contains(Index) &&
           takesHelper(All, Found, Type) == OfHelper &&
-          llvm::binary_search(Files, Type.At.File) && !isHandleOfSettled(Type))
+          llvm::binary_search(Files, Type.At.File) &&
+          !isHandleOfSettled(Type) && !isHeldByClass(Type))
         rename(Type.At, Type.IsSurface ? "surface" : "texture");
     for (const auto &[New, Old] : OldNames)
       for (const Place At : All.occurrences(Files, New))
@@ -153,6 +154,15 @@ private:
                Code,
                {Type.Whole.First, Code.isName(After) ? After : Type.Whole.Last},
                /*IsParameter=*/true));
+  }
+
+  /// A member that holds a handle stays, and so has to keep its type.
+  bool isHeldByClass(const TypeUse &Type) const {
+    const Lexed &Code = All[Type.At.File];
+    const TokenId Name = Code.next(Type.Whole.Last);
+    return Code.scopeOf(Name).Is == Scope::Class &&
+           Code.is(Code.next(Name), ";") &&
+           Code.statementStart(Name) == Type.Whole.First;
   }
 
   bool servesSettled(Place At, const Api &Old) const {

@@ -208,8 +208,10 @@ private:
     }
     const Scope &Around = Code.scopeOf(T);
     const bool IsVariable = IsStatement && readInitializer(Next);
+    // A converted member without Owned<> holds another texture's handle.
     if (IsVariable && IsCopy &&
-        (Around.holdsGlobals() || Around.Is == Scope::Class)) {
+        (Around.holdsGlobals() ||
+         (Around.Is == Scope::Class && (Next.IsStatic || !Use.Converted)))) {
       addDeclaration(Next, Around);
       return true;
     }

@@ -221,7 +221,8 @@ bool HandleTracer::Trace::followCall(Place At, const CallSyntax &Call,
     Result.HasStandIns |= Fits;
   } else if (mayHideArguments(Code, Arguments)) {
     Next.Doubts.push_back(At);
-  } else {
+  } else if (classOf(All, Next.With.front()) != All.text(At)) {
+    // A constructor's arguments are left to checkHeldHandles.
     addGap(Gap::NoArgument, At);
   }
   return false;

@@ -23,6 +23,11 @@ inline bool isPlainHandle(const Lexed &Code, TokenId Type) {
 bool isPassedAsUsual(const Lexed &Code, const CallSyntax &Call,
                      TokenRange Handle);
 
+inline bool lacksType(const Lexed &Code, TokenId Fetch) {
+  return findApi(Code.text(Fetch))->Kind == ApiKind::TextureFetch &&
+         Code.is(Code.next(Fetch), "(");
+}
+
 /// A namespace that qualifies a definition counts too.
 inline StringRef classOf(const Sources &All, const Signature &Function) {
   const Lexed &Code = All[Function.Name.File];
@@ -128,6 +133,7 @@ private:
   StringRef takerOf(Place At);
   bool isPassedAsTyped(Place At) const;
   void followObject(Place At, StringRef Callee);
+  bool isCaptured(Place Site) const;
   void followMention(Place At);
   bool isOverloaded(StringRef Fetch) const;
   void keepHandMadeLists();
@@ -143,7 +149,8 @@ private:
   std::map<Place, StringRef> Holders;
   /// A kernel that a launch through a pointer or macro may start, by its `(`.
   std::map<Place, StringRef> IndirectLaunches;
-  std::set<Place> StoredKernels; ///< The mentions that go to such pointers.
+  std::set<Place> StoredKernels;     ///< The mentions that go to such pointers.
+  std::set<const Scope *> Capturing; ///< The lambdas that hold the handle.
   std::set<StringRef> CheckedKernels;
   std::vector<Place> Namesakes; ///< Global variables and members.
   std::vector<Place> Strays;    ///< Handles that are taken outside launches.

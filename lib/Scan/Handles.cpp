@@ -1,4 +1,6 @@
+#include "Scan/ClassShape.h"
 #include "Scan/HandleTrace.h"
+#include "Scan/HeldHandles.h"
 #include "Scan/PointerSyntax.h"
 #include "Syntax/Macros.h"
 #include "Syntax/UnitView.h"
@@ -76,11 +78,6 @@ StringRef handleNameOf(const Lexed &Code, TokenRange Item, bool IsParameter) {
       Code.is(Name, ")") && Code.is(Method, "object"))
     Name = Code.prev(Code.prev(Method));
   return Code.qualifiedStart(Name) == Item.First ? Code.text(Name) : "";
-}
-
-static bool lacksType(const Lexed &Code, TokenId Fetch) {
-  return findApi(Code.text(Fetch))->Kind == ApiKind::TextureFetch &&
-         Code.is(Code.next(Fetch), "(");
 }
 
 HandleFlow HandleTracer::Trace::run() {
@@ -173,13 +170,17 @@ bool HandleTracer::Trace::readDeclaration(Place At) {
       Namesakes.push_back(At);
     return false;
   }
-  if (Function && handleOf(*Function).Last == At.Token) {
+  if (const Scope *Lambda = lambdaHolding(Code, At.Token)) {
+    Capturing.insert(Lambda);
+    Result.IsHeld = true;
+  } else if (Function && handleOf(*Function).Last == At.Token) {
     const StringRef Name = All.text(Function->Name);
     const TokenRange Handle = handleOf(*Function);
     const bool IsPlain = isPlainParameter(Code, Handle);
+    const bool IsConstructor = classOf(All, *Function) == Name;
+    Result.IsHeld |= IsConstructor;
     Takers[Name].IsHandMade |=
-        (IsPlain && Handle.First + 1 != Handle.Last) ||
-        classOf(All, *Function) == Name ||
+        (IsPlain && Handle.First + 1 != Handle.Last) || IsConstructor ||
         (Function->Body && !runsOnDevice(*Function->Body, Function->Name));
     Locals[Function->Body] = {Name, IsPlain};
   } else if (Function || Body) {
@@ -190,6 +191,8 @@ bool HandleTracer::Trace::readDeclaration(Place At) {
     Known->second.MayBeFetched |= mayBeFetched(At);
   } else {
     Namesakes.push_back(At);
+    Result.IsHeld |= declaresHandle(Code, At.Token) &&
+                     Code.scopeOf(At.Token).Is == Scope::Class;
   }
   return true;
 }
@@ -197,6 +200,9 @@ bool HandleTracer::Trace::readDeclaration(Place At) {
 /// The functions in which a token is compiled, and the places in them.
 std::vector<std::pair<const Scope *, Place>>
 HandleTracer::Trace::functionsAround(Place At) const {
+  if (const Scope *Constructor =
+          constructorInitializing(All[At.File], At.Token))
+    return {{Constructor, At}};
   std::vector<Place> Sites;
   if (All[At.File].enclosing(At.Token, Scope::Function))
     Sites.push_back(At);
@@ -340,14 +346,30 @@ void HandleTracer::Trace::followObject(Place At, StringRef Callee) {
             });
 }
 
+bool HandleTracer::Trace::isCaptured(Place Site) const {
+  const Lexed &Code = All[Site.File];
+  const Scope *Lambda = Code.enclosing(Site.Token, Scope::Lambda);
+  while (Lambda && !Capturing.contains(Lambda))
+    Lambda = Code.enclosing(Lambda->Open, Scope::Lambda);
+  return Lambda;
+}
+
 void HandleTracer::Trace::followMention(Place At) {
   const Lexed &Code = All[At.File];
   const Use Seen = classifyUse(Code, At.Token);
   const bool IsFetch = Seen.Is == Use::Fetch;
+  // As in `name(name)`, where the first is a member.
+  if (!Code[At.Token].Bracket && constructorInitializing(Code, At.Token))
+    return;
   const StringRef Callee = takerOf(At);
   if (Code.is(Code.next(Code.next(At.Token)), "object"))
     return followObject(At, Callee);
   for (const auto &[Body, Site] : functionsAround(At)) {
+    if (isCaptured(Site)) {
+      if (!Callee.empty())
+        Takers[Callee].IsHandMade = true;
+      continue;
+    }
     const auto Declared = Locals.find(Body);
     if (Declared == Locals.end() ||
         (IsFetch && Declared->second.TakerName.empty() &&

@@ -44,6 +44,7 @@ struct HandleFlow {
   std::vector<Place> Uses;
   bool HasStandIns = false; ///< A call passes something else in its place.
   bool HasNamesake = false; ///< Which the parameters may hide.
+  bool IsHeld = false;      ///< By a class or a lambda, whose lists stay.
 
   struct Gap {
     enum Kind {

@@ -2,6 +2,7 @@
 
 #include "Scan/ConvertedCode.h"
 #include "Scan/Handles.h"
+#include "Scan/HeldHandles.h"
 #include "Scan/Uses.h"
 
 namespace texmigrate {
@@ -60,6 +61,7 @@ void addMissingHandles(const Sources &All, const Survey &Found,
   addUncalledMembers(All, Found, Findings);
   const HandleTracer Tracer(All, Found);
   for (const Texture &Next : Found.ConvertedTextures) {
+    checkHeldHandles(All, Found, Next, Findings);
     const HandleFlow Flow = Tracer.trace(Next);
     const StringRef Advice =
         takesHelper(All, Found, Next) ? "; run `rewrite --runtime=none`" : "";

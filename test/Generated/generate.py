@@ -12,6 +12,7 @@ from pathlib import Path
 
 import binds
 import declarations
+import functors
 import kernels
 import layouts
 from kernels import Kernel
@@ -88,7 +89,7 @@ def actions(program: Program, textures: list[Texture], defined: list[Kernel]) ->
         lines.insert(rng.randrange(len(lines)), second_user(program, rng.choice(textures)))
     for kernel in defined:
         lines += launch(program, kernel)
-    return lines
+    return lines + functors.launch(program, rng.choice(textures))
 
 
 def compose(program: Program) -> dict[str, str]:

@@ -3,6 +3,7 @@
 
 `merge` puts some of the old lines back, as a merged branch would. `check` must notice, and `rewrite` must arrive at the
 first result again. `forms` asks for the global form afterwards, which must give what asking for it at once does.
+Classes that hold a handle keep it, so then only the declarations are compared.
 A program for which `rewrite` says that it leaves a texture is not counted.
 """
 
@@ -22,6 +23,11 @@ from steps import rewrite
 
 # Lines that declare a texture or a type for it, which a branch has no reason to bring again.
 DECLARES = re.compile(r"texshim::(?!bind|unbind|get)|TEXSHIM_|#\s*include|\bstatic\b|\b(texture|surface)\s*<")
+# What `rewrite` leaves to a person: more where a class holds a handle.
+LEFT_WHOLE = re.compile("is left as it is|is now a function")
+LEFT = re.compile(rf"{LEFT_WHOLE.pattern}|\[missing-handle\]")
+# A constructor that takes a handle.
+HOLDS = re.compile(r"\b(Reader|Functor)[\d_]+\([^;{]*[\w>)] tex[\d_]+\)")
 
 
 def sources(folder: Path) -> list[Path]:
@@ -63,6 +69,7 @@ def check_later_run(root: Path, number: int, options: argparse.Namespace) -> boo
     wanted, twice = (shutil.copytree(original, root / f"{name}{number}") for name in ("wanted", "twice"))
     if rewrite(wanted, *later, *flags).returncode or rewrite(twice, *flags).returncode:
         return False
+    has_holders = any(HOLDS.search(path.read_text()) for path in sources(twice))
     if options.run == "merge":
         if not merge_old_lines(original, twice, random.Random(f"{options.seed} {number}")):
             return False
@@ -70,12 +77,14 @@ def check_later_run(root: Path, number: int, options: argparse.Namespace) -> boo
             difference = "".join(difflib.unified_diff(statements_of(wanted), statements_of(twice), n=0))
             sys.exit(f"program {number}: check does not notice\n{difference}")
     result = rewrite(twice, *later, *flags)
-    if result.returncode == 1 and re.search("is left as it is|is now a function", result.stderr):
+    if result.returncode == 1 and (LEFT if has_holders else LEFT_WHOLE).search(result.stdout + result.stderr):
         return False
     expected, found = (without_declarations(statements_of(folder)) for folder in (wanted, twice))
     if later:
         # A header that had a typed handle goes on including the shim.
         expected, found = ([re.sub(r'#include"[./]*texshim/texshim.h"', "", line) for line in each] for each in (expected, found))
+    if has_holders and later:
+        expected, found = ([line for line in lines if "TEXSHIM_" in line] for lines in (expected, found))
     if result.returncode or expected != found:
         difference = "".join(difflib.unified_diff(expected, found, "one run", "two runs", n=0))
         sys.exit(f"program {number}:\n{result.stderr}{difference}")

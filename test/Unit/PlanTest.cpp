@@ -45,7 +45,7 @@ TEST(Plan, PassesTheHandleToACallOperator) {
   EXPECT_TRUE(has(convert(Functor + "__global__ void k(float *p) { *p = Read()(1); } $R"), "Read()(1, t)"));
   EXPECT_TRUE(has(convert(Functor + "__global__ void k(float *p) { Read r; *p = r(1); } $R"), "r(1, t)"));
   EXPECT_TRUE(has(convert(Functor + "__global__ void k(Read r) { r(1); } void run(float *p) { $B; k<<<1, 1>>>(Read()); }"), "(Read(), t.object())"));
-  EXPECT_EQ(why(Functor + "__global__ void k(float *p) { Read r; auto s = r; *p = s(1); } $R"), Why::FunctorPassedOn);
+  EXPECT_TRUE(has(convert(Functor + "__global__ void k(float *p) { Read r; auto s = r; *p = s(1); } $R"), "Read r(t); auto s = r; *p = s(1);"));
 }
 
 TEST(Plan, ReadsDeclarationsThroughMacrosAndAttributes) {

@@ -70,6 +70,8 @@ const Case Cases[] = {
   {Why::LaunchedFromDevice, "$T $K $R __global__ void outer() { k<<<1, 1>>>(0); }"},
   {Why::NotDeclaredAtLaunch, "__global__ void k(float *); void early() { k<<<1, 1>>>(0); } typedef float Late; texture<Late> t; $K $R"},
   {Why::ArgumentMayRebind, "$T $K float *attach(float *p) { $B; return p; } void run(float *p) { return k<<<1, 1>>>(attach(p)); }"},
+  {Why::ObjectMayBeStale, "$T struct S { __device__ float operator[](int) const { return $F; } }; __global__ void k(S s) { s[0]; }\n"
+                          "void run(float *p) { const S s{}; $B; k<<<1, 1>>>(s); }"},
   {Why::OpenMpListsVariables, "$T $K void run(float *p) { $B;\n#pragma omp parallel default(none) shared(p)\nk<<<1, 1>>>(p); }"},
   {Why::ParametersFailCheck, "$T struct Big { char bytes[4090]; }; __global__ void k(Big) { $F; } void run(float *p) { $B; k<<<1, 1>>>(Big()); }"},
 

@@ -1,0 +1,201 @@
+// An object that holds the handle must not be kept while the texture may
+// change.
+
+#include "Plan/Threader.h"
+#include "Plan/Waits.h"
+#include "Scan/ObjectFlow.h"
+#include "Syntax/Macros.h"
+
+namespace texmigrate {
+
+using List = Threading::List;
+
+/// Whether the token may run a destructor, or let another thread go first. No
+/// name tells what code that is.
+static bool mayRunUnnamedCode(const Lexed &Code, TokenId T) {
+  const StringRef Name = Code.text(T);
+  if (Code.isAny(Code.prev(T), {".", "->"}))
+    return Code.is(T + 1, "(") &&
+           (isOneOf(Name, {"join", "reset", "lock", "acquire"}) ||
+            Name.contains("wait") ||
+            (Name == "get" && Code.is(Code.next(Code.closing(T + 1)), ";")));
+  return Name.starts_with("pthread_") || Name.starts_with("WaitFor") ||
+         isOneOf(Name, {"delete", "co_await", "co_yield", "sem_wait", "barrier",
+                        "lock_guard", "unique_lock", "scoped_lock"});
+}
+
+/// Whether the token makes an object of a type that the function is given.
+static bool makesGivenType(const Lexed &Code, TokenId T) {
+  auto IsParameterOf = [&](const Scope *Template) {
+    return Template &&
+           llvm::any_of(typeParametersAt(Code, Template->Head), [&](TokenId P) {
+             return P && Code.is(P, Code.text(T));
+           });
+  };
+  return Code.isName(T) &&
+         (Code.isName(Code.next(T)) || Code.isAny(Code.next(T), {"(", "{"})) &&
+         (IsParameterOf(Code.enclosing(T, Scope::Function)) ||
+          IsParameterOf(Code.enclosing(T, Scope::Class)));
+}
+
+static bool anyConstructorRebinds(RebindSearch &Search, const UnitView &Unit) {
+  return llvm::any_of(Unit.Files, [&](FileId File) {
+    const Lexed &Code = Unit.All[File];
+    return llvm::any_of(Code.Scopes, [&](const Scope &Body) {
+      return Body.Is == Scope::Function && isConstructor(Code, Body.Name) &&
+             Search.findRebindIn(File, {Body.Name, Body.Name});
+    });
+  });
+}
+
+/// Device lambdas are passed over, since they cannot rebind.
+static Place findRebindOnHost(RebindSearch &Search, const UnitView &Unit,
+                              FileId File, TokenRange Tokens) {
+  const Lexed &Code = Unit.All[File];
+  for (const TokenId T : llvm::seq_inclusive(Tokens.First, Tokens.Last))
+    if (mayRunUnnamedCode(Code, T) ||
+        (makesGivenType(Code, T) && anyConstructorRebinds(Search, Unit)))
+      return {File, T};
+  for (const Scope &Next : Code.Scopes) {
+    if (Next.Is != Scope::Lambda || !Tokens.contains(Next.Open))
+      continue;
+    const TokenId Captured = Code.closing(capturesOf(Code, Next));
+    if (!Captured ||
+        llvm::none_of(llvm::seq(Captured, Next.Open),
+                      [&](TokenId T) { return Code.is(T, "__device__"); }))
+      continue;
+    if (const Place Rebind =
+            Search.findRebindIn(File, {Tokens.First, Captured - 1}))
+      return Rebind;
+    Tokens.First = Next.Close + 1;
+  }
+  return Search.findRebindIn(File, Tokens);
+}
+
+/// Whether a launch or a library's algorithm may run on a stream other than the
+/// default one.
+static bool mayChooseStream(const UnitView &Unit) {
+  return llvm::any_of(Unit.Files, [&](FileId File) {
+    const Lexed &Code = Unit.All[File];
+    return llvm::any_of(
+        llvm::seq<TokenId>(1, Code.Tokens.size()), [&](TokenId T) {
+          if (!Code.opensLaunch(T))
+            return Code.is(T, "cub") ||
+                   (Code.isAny(T, {"on", "execute_on_stream"}) &&
+                    Code.is(Code.next(T), "("));
+          const std::optional<CallSyntax> Launch =
+              callAfter(Code, nameBefore(Code, T));
+          return !Launch || Code[T].Directive ||
+                 Code.items(Launch->ConfigOpen, Launch->ConfigClose).size() > 3;
+        });
+  });
+}
+
+/// Names the stream of the launch that has the value as an argument. False if
+/// there is none to name, while a graph may be captured: that keeps only the
+/// objects that were named for its stream.
+bool Threader::nameStream(const Unit &In, Place Value, List &Arguments) {
+  const Lexed &Code = All[Value.File];
+  const TokenId Kernel = functionCalledAt(Code, Code[Value.Token].Bracket);
+  if (const std::optional<CallSyntax> Call = callAfter(Code, Kernel);
+      Call && Call->ConfigOpen) {
+    Arguments.Stream = streamOf(In, {Value.File, Kernel}, *Call);
+    if (!Arguments.Stream.empty() ||
+        Code.items(Call->ConfigOpen, Call->ConfigClose, true).size() < 4)
+      return true;
+  }
+  return !findCapture(All) || !mayChooseStream(In.View);
+}
+
+/// Whether a statement that is put before the one around `T` runs just before
+/// `T`, each time.
+static bool canBePreceded(const Lexed &Code, TokenId T) {
+  const TokenId Start = Code.wholeStatementStart(T);
+  return Code.isAny(Code.prev(Start), {";", "{", "}"}) &&
+         Code[Start].Branch == Code[T].Branch &&
+         Code.prev(Start) + 1 == Start && !listAround(Code, Start) &&
+         llvm::none_of(llvm::seq(Start, T), [&](TokenId Next) {
+           return Code.isAny(Next, {"do", "else", "while", ":"});
+         });
+}
+
+/// A variable that is kept across a rebind has its member set before each use.
+/// False if that cannot be done.
+bool Threader::setBeforeUses(const Unit &In, Place At, const Object &Made) {
+  const Lexed &Code = All[At.File];
+  const Place Variable{At.File, Made.Variable};
+  if (!Variable || headMayHave(All, In.View.Files, Variable, {"const"}) ||
+      llvm::any_of(
+          classesNamed(In.View, Made.Class), [](const ClassShape &Shape) {
+            return !Shape.Fields.empty() && !Shape.Fields.back().IsPublic;
+          }))
+    return false;
+  std::set<TokenId> Statements;
+  for (const auto &[Use, Site] : usesOfVariable(
+           In.View, Variable,
+           {Variable.Token + 1, Code.scopeOf(Variable.Token).Close})) {
+    if (Use != Site || Code.followsType(Use.Token) ||
+        Code.enclosing(Use.Token, Scope::Lambda) !=
+            Code.enclosing(At.Token, Scope::Lambda))
+      return false;
+    if (isFieldAccess(Code, Use.Token))
+      continue;
+    TypeSearch Types(In.View);
+    ObjectFlow Flow(In.View, Types, Use);
+    Flow.followValue(Use.File, {Use.Token, Use.Token},
+                     ObjectFlow::Holds::Object);
+    if (!canBePreceded(Code, Use.Token) ||
+        findRebindOnHost(rebindsIn(In), In.View, Use.File, Flow.lifetime()))
+      return false;
+    const TokenId Start = Code.wholeStatementStart(Use.Token);
+    if (!Statements.insert(Start).second)
+      continue;
+    List &Added = Plan.Lists[Use];
+    Added.Function = Use;
+    Added.Key = Made.Class;
+    Added.Goes = List::InMember;
+    nameTexture(In, Use, Added);
+    // Before a loop, the stream's variables may not have their values yet.
+    const bool StartsWithLaunch =
+        Code.qualifiedStart(functionCalledAt(Code, Code[Use.Token].Bracket)) ==
+        Start;
+    if (!nameStream(In, StartsWithLaunch ? Use : Variable, Added))
+      return false;
+  }
+  return true;
+}
+
+void Threader::checkObject(const Unit &In, Place At, const Object &Made) {
+  auto Reject = [&](Place Where) {
+    Result.reject(Made.Class.empty() ? Why::Lambda : Why::FunctorPassedOn,
+                  Where, Made.Class);
+  };
+  TypeSearch Types(In.View);
+  ObjectFlow Flow(In.View, Types, At);
+  if (!Made.Class.empty())
+    Flow.followThis(Made.Class);
+  if (Made.Variable)
+    Flow.followVariable({At.File, Made.Variable}, ObjectFlow::Holds::Object);
+  else
+    Flow.followValue(At.File, Made.Value, ObjectFlow::Holds::Object);
+  if (Flow.Lost || Types.Lost)
+    return Reject(Flow.Lost ? Flow.Lost : Types.Lost);
+  if (!Made.OnHost)
+    return;
+  const Place Rebind =
+      findRebindOnHost(rebindsIn(In), In.View, At.File, Flow.lifetime());
+  const bool HasStream =
+      nameStream(In, {At.File, Made.Value.First}, *Made.OnHost);
+  if ((!Rebind && HasStream) || setBeforeUses(In, At, Made))
+    return;
+  if (Rebind)
+    Result.reject(Why::ObjectMayBeStale, At,
+                  Made.Class.empty()
+                      ? "a lambda"
+                      : "an object of '" + Made.Class.str() + "'",
+                  All.describe(Rebind));
+  else
+    Reject(At);
+}
+
+} // namespace texmigrate

@@ -1,0 +1,394 @@
+#include "Scan/HeldHandles.h"
+#include "Scan/HandleTrace.h"
+#include "Scan/ObjectFlow.h"
+#include "Syntax/Macros.h"
+
+namespace texmigrate {
+
+const Scope *lambdaHolding(const Lexed &Code, TokenId Name) {
+  const TokenId Open = Code[Name].Bracket;
+  if (!Code.is(Open, "[") || !Code.is(Code.next(Name), "="))
+    return nullptr;
+  const auto Lambda = llvm::find_if(Code.Scopes, [&](const Scope &Next) {
+    return Next.Is == Scope::Lambda && Next.Open > Name &&
+           capturesOf(Code, Next) == Open;
+  });
+  return Lambda == Code.Scopes.end() ? nullptr : &*Lambda;
+}
+
+bool declaresHandle(const Lexed &Code, TokenId Name) {
+  const TokenId Before = Code.prev(Name);
+  return Code.isAny(Code.next(Name), {";", ",", ")"}) &&
+         (isPlainHandle(Code, Before) ||
+          (Code.is(Before, ")") &&
+           Code.is(Code.prev(Code[Before].Bracket), "decltype")) ||
+          Code.isAny(
+              nameBefore(Code, Name),
+              {"Texture", "Surface", "BoundCudaTexture", "BoundCudaSurface"}));
+}
+
+/// Whether the texture's name at `T` is bound, unbound or has a field set.
+static bool isRebound(const Lexed &Code, TokenId T) {
+  if (Code.isAny(Code.prev(T), {".", "->"}))
+    return false;
+  if (const Use Seen = classifyUse(Code, T); Seen.Is == Use::Field)
+    return Code.isAssigned({T, Code.is(Code.next(Seen.Member), "[")
+                                   ? Code.closing(Code.next(Seen.Member))
+                                   : Seen.Member});
+  const TokenId Callee = Code.is(Code.next(T), ".")
+                             ? Code.next(Code.next(T))
+                             : Code.calleeOf(Code[T].Bracket);
+  return Code.text(Callee).contains_insensitive("bind");
+}
+
+/// False for a number, or for a variable whose declaration shows a built-in
+/// type.
+static bool mayBeCopied(const Lexed &Code, TokenRange Argument) {
+  if (Code[Argument.Last].Is == Token::Number)
+    return false;
+  for (TokenId T = Argument.First - 1; T && Argument.First == Argument.Last;
+       --T)
+    if (Code.is(T, Code.text(Argument.First)) && declaresVariable(Code, T))
+      return !Code.isAny(Code.prev(T),
+                         {"*", "bool", "char", "short", "int", "unsigned",
+                          "long", "size_t", "float", "double"});
+  return true;
+}
+
+namespace {
+
+class HolderCheck {
+public:
+  HolderCheck(const Sources &All, const Survey &Found, const Texture &Of,
+              std::vector<Diagnostic> &Findings)
+      : All(All), Found(Found), Of(Of), Findings(Findings),
+        Within(filesSeeing(All, Found, Of)) {
+    llvm::erase_if(Within,
+                   [&](FileId File) { return isRuntimeHeader(All, File); });
+    Mentions = mentionsOf(All, Found, Of, Within);
+  }
+
+  void run() {
+    std::map<StringRef, FileId> Classes;
+    for (const Place At : Mentions) {
+      const Lexed &Code = All[At.File];
+      if (const Scope *Lambda = lambdaHolding(Code, At.Token))
+        checkLambda(At, *Lambda);
+      else if (const TokenId Class = classAt(At))
+        Classes.emplace(Code.text(Class), At.File);
+    }
+    for (const auto &[Name, File] : Classes)
+      for (const FileId Main : All.Files.unitsOf(File))
+        checkClass(All.unit(Main), Name);
+  }
+
+private:
+  void report(Place At, const Twine &Message) {
+    if (!All.isDead(At) && !Found.Guards->isOnlyForOldCuda(At) &&
+        !Found.Others->isForeign(At) && Reported.insert(At).second)
+      Findings.push_back(
+          All.diagnose(At, code::MissingHandle, Severity::Error, Message));
+  }
+
+  /// The name of the class that holds the handle at the mention, or is given
+  /// it.
+  TokenId classAt(Place At) const {
+    const Lexed &Code = All[At.File];
+    const TokenId Open = listAround(Code, At.Token),
+                  Owner = nameBefore(Code, Open);
+    if (declaresHandle(Code, At.Token))
+      return Open ? (isConstructor(Code, Owner) ? Owner : 0)
+             : Code.scopeOf(At.Token).Is == Scope::Class
+                 ? Code.scopeOf(At.Token).Name
+                 : 0;
+    if (!Owner || findApi(Code.text(Owner)))
+      return 0;
+    return Code.followsType(Owner) ? nameBefore(Code, Owner) : Owner;
+  }
+
+  TokenId handleAmong(const Lexed &Code, ArrayRef<TokenRange> Items,
+                      bool AreParameters) const {
+    for (const TokenRange Item : Items)
+      if (handleNameOf(Code, Item, AreParameters) == Of.Name)
+        return Item.Last;
+    return 0;
+  }
+
+  void checkClass(const UnitView &Unit, StringRef Name);
+  void checkUses(Place Member, StringRef Name);
+  void checkConstructors(const UnitView &Unit, StringRef Name, bool IsGiven);
+  void checkArguments(const UnitView &Unit, ArrayRef<ClassShape> Shapes,
+                      Place At, const TypeMention &Made);
+  void checkLambda(Place Capture, const Scope &Lambda);
+  void checkVariable(const UnitView &Unit, Place Name);
+  void checkValue(const UnitView &Unit, Place Since, TokenRange Value);
+  bool setsMember(const Lexed &Code, TokenId Object) const {
+    return Code.is(Object + 1, ".") && Code.is(Object + 2, Of.Name) &&
+           Code.is(Object + 3, "=");
+  }
+  bool leadsToRebind(const UnitView &Unit, Place At,
+                     std::set<StringRef> &Followed) const;
+
+  const Sources &All;
+  const Survey &Found;
+  const Texture &Of;
+  std::vector<Diagnostic> &Findings;
+  std::vector<FileId> Within;
+  std::vector<Place> Mentions;
+  std::set<Place> Reported;
+};
+
+} // namespace
+
+/// Follows calls and macros by their names. The planner counts all of this as a
+/// rebind too, so its output passes.
+bool HolderCheck::leadsToRebind(const UnitView &Unit, Place At,
+                                std::set<StringRef> &Followed) const {
+  for (std::vector<Place> Pending = {At}; !Pending.empty();) {
+    const Place Next = Pending.back();
+    Pending.pop_back();
+    const Lexed &Code = All[Next.File];
+    const StringRef Name = All.text(Next);
+    if (!Code.isName(Next.Token) || !Code.isCode(Next.Token) ||
+        All.isDead(Next))
+      continue;
+    if (Name == Of.Name && isRebound(Code, Next.Token))
+      return true;
+    const std::vector<Place> Macros = All.macrosNamed(Unit.Files, Name);
+    if ((Macros.empty() && !callAfter(Code, Next.Token)) ||
+        !Followed.insert(Name).second)
+      continue;
+    auto Add = [&](FileId File, TokenId First, TokenId Last) {
+      for (TokenId T = First; T && T <= Last; ++T)
+        Pending.push_back({File, T});
+    };
+    for (const Place Macro : Macros) {
+      const Directive &Defined = All[Macro.File].directiveOf(Macro.Token);
+      Add(Macro.File, Defined.Body, Defined.Tokens.Last);
+    }
+    std::vector<Signature> Functions = signaturesNamed(All, Unit.Files, Name);
+    if (!Functions.empty() &&
+        llvm::none_of(Functions, [](const Signature &F) { return F.Body; }))
+      Functions = signaturesNamed(All, Within, Name);
+    for (const Signature &Function : Functions)
+      if (Function.Body && !headMayHave(All, Within, Function.Name,
+                                        {"__device__", "__global__"}))
+        Add(Function.Name.File, Function.Body->Open, Function.Body->Close);
+  }
+  return false;
+}
+
+/// The value has had its handle since the statement at `Since`.
+void HolderCheck::checkValue(const UnitView &Unit, Place Since,
+                             TokenRange Value) {
+  const Lexed &Code = All[Since.File];
+  TypeSearch Types(Unit);
+  ObjectFlow Flow(Unit, Types, Since);
+  Flow.followValue(Since.File, Value, ObjectFlow::Holds::Object);
+  TokenRange Held = Flow.lifetime();
+  // A loop may end by setting the member for its next turn.
+  for (TokenId T = Held.Last; T > Value.Last; --T)
+    if (Code.is(T, Code.spell(Value)) && setsMember(Code, T))
+      Held.Last = Value.Last;
+  std::set<StringRef> Followed;
+  for (TokenId T = Held.First; T && T <= Held.Last; ++T)
+    if (leadsToRebind(Unit, {Since.File, T}, Followed))
+      return report({Since.File, Value.First},
+                    "this object holds the handle of '" + Of.Name +
+                        "' from before its change at " +
+                        All.describe({Since.File, T}));
+}
+
+void HolderCheck::checkVariable(const UnitView &Unit, Place Name) {
+  const Lexed &Code = All[Name.File];
+  Place Since = Name;
+  for (const auto &[Use, Site] : usesOfVariable(
+           Unit, Name, {Name.Token + 1, Code.scopeOf(Name.Token).Close})) {
+    if (Use != Site || Code.followsType(Use.Token))
+      continue;
+    if (setsMember(Code, Use.Token))
+      Since = Use;
+    else if (!isFieldAccess(Code, Use.Token))
+      checkValue(Unit, Since, {Use.Token, Use.Token});
+  }
+}
+
+void HolderCheck::checkLambda(Place Capture, const Scope &Lambda) {
+  const Lexed &Code = All[Capture.File];
+  const TokenId Open = Code[Capture.Token].Bracket;
+  if (!handleAmong(Code,
+                   Code.items(Code.next(Capture.Token), Code.closing(Open)),
+                   /*AreParameters=*/false))
+    return;
+  for (const FileId Main : All.Files.unitsOf(Capture.File)) {
+    const UnitView &Unit = All.unit(Main);
+    checkValue(Unit, {Capture.File, Open}, {Open, Lambda.Close});
+    // The shim's handle has its type, but the helper's may be a plain one.
+    for (const Place At : Mentions)
+      if (const Use Seen = classifyUse(All[At.File], At.Token);
+          takesHelper(All, Found, Of) && At.File == Capture.File &&
+          Lambda.Open < At.Token && At.Token < Lambda.Close &&
+          Seen.Is == Use::Fetch && lacksType(Code, Seen.Callee) &&
+          signaturesNamed(All, Unit.Files, Code.text(Seen.Callee)).empty())
+        report(At, "'" + Of.Name +
+                       "' is now an object, whose fetch has to name its type");
+  }
+}
+
+/// Within the class, the name means the handle.
+void HolderCheck::checkUses(Place Member, StringRef Name) {
+  const Lexed &Home = All[Member.File];
+  for (const Place At : Mentions) {
+    const Lexed &Code = All[At.File];
+    const bool IsInScope =
+        isInClass(Code, At.Token, Name) &&
+        llvm::binary_search(All.companions(Member.File), At.File);
+    const Scope *Method = Code.enclosing(At.Token, Scope::Function);
+    if (!IsInScope || Code.qualifiedStart(At.Token) != At.Token ||
+        (Method &&
+         llvm::any_of(llvm::seq(Method->Head, At.Token), [&](TokenId T) {
+           return Code.is(T, Of.Name) && declaresVariable(Code, T);
+         })))
+      continue;
+    const Use Seen = classifyUse(Code, At.Token);
+    const bool IsPlain = isPlainHandle(Home, Home.prev(Member.Token));
+    if (Seen.Is == Use::Fetch && IsPlain && lacksType(Code, Seen.Callee) &&
+        signaturesNamed(All, Within, Code.text(Seen.Callee)).empty() &&
+        All.macrosNamed(Within, Code.text(Seen.Callee)).empty())
+      report(At, "'" + Of.Name +
+                     "' is now an object, whose fetch has to name its type");
+    else if (isRebound(Code, At.Token) &&
+             (Seen.Is != Use::Escape || !IsPlain ||
+              Code.is(Code.next(At.Token), ".") ||
+              Code.is(Code.qualifierOf(Code.calleeOf(Code[At.Token].Bracket)),
+                      "texshim")))
+      report(At, "'" + Of.Name + "' is now a member of '" + Name +
+                     "' here; qualify the name to mean the texture");
+  }
+}
+
+/// For a class with the member. `IsGiven` if an object gets the texture's
+/// handle somewhere, which tells the member from a namesake.
+void HolderCheck::checkConstructors(const UnitView &Unit, StringRef Name,
+                                    bool IsGiven) {
+  std::vector<Place> Lacking;
+  bool IsEverSet =
+      llvm::any_of(All.occurrences(Within, Of.Name), [&](Place At) {
+        const Lexed &Code = All[At.File];
+        return Code.isAssigned({At.Token, At.Token}) ||
+               Code.isAny(Code.prev(At.Token), {"&", ".", "->"});
+      });
+  for (const Place At : All.occurrences(Unit.Files, Name)) {
+    const Lexed &Code = All[At.File];
+    const Scope *Body = definitionAt(Code, At.Token);
+    if (!Body || !isConstructor(Code, At.Token))
+      continue;
+    const bool SetsIt =
+        llvm::any_of(initializersOf(Code, At.Token),
+                     [&](TokenRange Item) {
+                       return Code.isAny(Item.First, {Name, Of.Name});
+                     }) ||
+        llvm::any_of(llvm::seq(Body->Open, Body->Close), [&](TokenId T) {
+          return Code.is(T, Of.Name) && Code.isAssigned({T, T});
+        });
+    IsEverSet |= SetsIt;
+    if (!SetsIt)
+      Lacking.push_back(At);
+  }
+  if (IsGiven || !IsEverSet)
+    for (const Place At : Lacking)
+      report(At, "'" + Name + "' now holds '" + Of.Name +
+                     "', which this constructor does not set");
+}
+
+/// Reports only arguments whose number suits no constructor.
+void HolderCheck::checkArguments(const UnitView &Unit,
+                                 ArrayRef<ClassShape> Shapes, Place At,
+                                 const TypeMention &Made) {
+  const Lexed &Code = All[At.File];
+  SmallVector<TokenRange, 4> Arguments;
+  if (Made.Open)
+    Arguments = Code.items(Made.Open, Code.closing(Made.Open), true);
+  const bool Passes = handleAmong(Code, Arguments, /*AreParameters=*/false);
+  for (TokenId T = Made.Open; T < Code.closing(Made.Open); ++T)
+    if (Code.isAny(T, {"...", "<"}) || Code[T].Directive ||
+        (Code.isName(T) && Code[T].Bracket == Made.Open &&
+         !callAfter(Code, T) &&
+         mayStandFor(All, Unit.Files, Code.text(T), {","})))
+      return;
+  const bool MayCopy =
+      Arguments.size() == 1 && !Passes && mayBeCopied(Code, Arguments.front());
+  bool TakesIt = false;
+  for (const ClassShape &Class : Shapes) {
+    if (!Class.IsUnderstood || MayCopy ||
+        (Class.Constructors.empty() &&
+         Arguments.size() <= Class.Fields.size() +
+                                 Class.Bases.size() * Code.is(Made.Open, "{")))
+      return;
+    for (const TokenId Constructor : Class.Constructors) {
+      const std::optional<Signature> Next =
+          signatureAt(All, {Class.File, Constructor});
+      if (!Next || Next->takes(Arguments.size()))
+        return;
+      TakesIt |= bool(handleAmong(All[Class.File], Next->Parameters,
+                                  /*AreParameters=*/true));
+    }
+  }
+  if (TakesIt != Passes)
+    report(At, "'" + All.text(At) +
+                   (TakesIt ? "' now takes '" : "' does not take '") + Of.Name +
+                   (TakesIt ? "', which is not passed here"
+                            : "', which is passed here"));
+}
+
+void HolderCheck::checkClass(const UnitView &Unit, StringRef Name) {
+  const std::vector<ClassShape> Shapes = classesNamed(Unit, Name);
+  if (Shapes.empty())
+    return;
+  bool HasMember = false, IsGiven = false;
+  for (const Place At : Mentions)
+    if (const Lexed &Code = All[At.File];
+        declaresHandle(Code, At.Token) && !Code[At.Token].Bracket &&
+        Code.is(classAt(At), Name) && Unit.contains(At.File)) {
+      HasMember = true;
+      checkUses(At, Name);
+    }
+  std::vector<Place> Names = All.occurrences(Unit.Files, Name);
+  for (size_t Index = 0; Index < Names.size(); ++Index) {
+    const Place At = Names[Index];
+    const Lexed &Code = All[At.File];
+    if (Code.isAny(Code.prev(At.Token), {".", "->"}) ||
+        Code.isAny(Code.qualifierOf(At.Token), {"std", "thrust", "cub"}))
+      continue;
+    const TypeMention Made = classifyType(Code, At.Token);
+    if (Made.Is == TypeMention::Alias)
+      for (const Place Use : usesOfAlias(Unit, {At.File, Made.Name}))
+        if (!llvm::is_contained(Names, Use))
+          Names.push_back(Use);
+    if (Made.Is != TypeMention::Temporary && Made.Is != TypeMention::Local)
+      continue;
+    checkArguments(Unit, Shapes, At, Made);
+    const TokenId Close = Code.closing(Made.Open);
+    if (!HasMember || !Close ||
+        !Code.is(handleAmong(Code, Code.items(Made.Open, Close, true),
+                             /*AreParameters=*/false),
+                 ")"))
+      continue;
+    IsGiven = true;
+    if (Made.Name)
+      checkVariable(Unit, {At.File, Made.Name});
+    else
+      checkValue(Unit, At, {Made.Type.First, Close});
+  }
+  if (HasMember)
+    checkConstructors(Unit, Name, IsGiven);
+}
+
+void checkHeldHandles(const Sources &All, const Survey &Found,
+                      const Texture &Of, std::vector<Diagnostic> &Findings) {
+  if (const Declaration &First = Found.first(Of);
+      !First.isMember() && !First.InMacro)
+    HolderCheck(All, Found, Of, Findings).run();
+}
+
+} // namespace texmigrate

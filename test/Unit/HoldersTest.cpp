@@ -1,0 +1,122 @@
+// Objects that hold a handle, each beside the nearest program in which the
+// handle could be stale or missing.
+
+#include "Convert.h"
+
+namespace texmigrate {
+namespace {
+
+// clang-format off
+
+const std::string Apply = "template <class R> __global__ void k(R read, float *p) { *p = read[0]; }\n";
+const std::string Reader = "struct S { __device__ float operator[](int) const { return $F; } };\n";
+
+std::string with(const std::string &Classes, const std::string &Host) {
+  return "$T " + Classes + Apply + "void run(float *p) { $B; " + Host + " }";
+}
+std::string doing(const std::string &Host) { return with(Reader, Host); }
+
+#define GO(Object) "k<<<1, 1>>>(" Object ", p);"
+#define EXPECT_HAS(Program, Part) EXPECT_PRED_FORMAT2(testing::IsSubstring, Part, convert(Program).Text)
+
+TEST(Holders, GetTheHandleWhereTheyAreMade) {
+  EXPECT_HAS(doing(GO("S()")), GO("S(t.object())"));
+  EXPECT_HAS(doing("k<<<1, 1, 0, stream>>>(S(), p);"), "S(t.object(stream))");
+  EXPECT_HAS(doing("S s;" GO("s")), "S s(t.object());" GO("s"));
+  EXPECT_HAS(doing("typedef S Same; Same s{};" GO("s")), "Same s{t.object()};");
+  EXPECT_HAS(with("struct S { int a; __device__ float operator[](int) const { return $F; } };", GO("S{1}")),
+             "S(int a, cudaTextureObject_t t) : a(a), t(t) {}");
+  EXPECT_HAS(with("struct S { int a; __device__ float operator[](int) const { return $F; } };", GO("S()")), ": a(), t(t) {}");
+}
+
+TEST(Holders, GetItAgainAfterAChange) {
+  const char *Again = "s.t = t.object();";
+  EXPECT_HAS(doing("S s; $B;" GO("s")), Again);
+  EXPECT_HAS(doing("S s; t.normalized = 1;" GO("s")), Again);
+  EXPECT_HAS(doing("S s; cudaSetDevice(1);" GO("s")), Again);
+  EXPECT_HAS(doing("S s; for (;;) {" GO("s") "$B; }"), Again);
+  EXPECT_HAS(doing("S s; again: p++;" GO("s") "$B; goto again;"), Again);
+  EXPECT_HAS(doing("S s; worker.join();" GO("s")), Again);
+  EXPECT_HAS(doing("S s; delete guard;" GO("s")), Again);
+  EXPECT_HAS(with(Reader + "void attach(float *p) { $B; }", "S s; attach(p);" GO("s")), Again);
+  EXPECT_PRED_FORMAT2(testing::IsNotSubstring, Again, convert(doing("S s;" GO("s") "$B;")).Text);
+}
+
+TEST(Holders, SeeAConstructorRebindUnderAnotherName) {
+  const std::string Binder = Reader + "struct Binder { Binder(float *p) { $B; } }; typedef Binder Old; using New = Binder;";
+  for (const std::string Type : {"Binder", "Old", "New"})
+    EXPECT_HAS(with(Binder, "S s; " + Type + " b(p);" GO("s")), "s.t = t.object();");
+  EXPECT_HAS("$T" + Binder + Apply + "template <class B> void run(float *p) { S s; B b(p);" GO("s") "} void f() { run<Binder>(0); }",
+             "s.t = t.object();");
+}
+
+TEST(Holders, AreNotConvertedToInAnotherBranch) {
+  auto Under = [](const std::string &Host) {
+    return why("$T struct S { S(int) {} __device__ float operator[](int) const { return $F; } }; __global__ void k(S s, float *p) { *p = s[0]; }"
+               "void run(float *p, int n) { $B; S s(1);" GO("s") "\n#ifdef A\n" + Host + "\n#endif\n}");
+  };
+  EXPECT_EQ(Under(GO("s") GO("S(2)") "S copy = s;"), std::nullopt);
+  EXPECT_EQ(Under(GO("2")), Why::FunctorPassedOn);
+  EXPECT_EQ(Under("S other = n;"), Why::FunctorPassedOn);
+}
+
+TEST(Holders, AreNotKeptAcrossAChange) {
+  const std::string Step = Reader + Apply + "bool step(S s, float *p) {" GO("s") "return 1; }";
+  EXPECT_EQ(why(doing("const S s{}; $B;" GO("s"))), Why::ObjectMayBeStale);
+  EXPECT_EQ(why(doing("S s; auto copy = s; $B;" GO("copy"))), Why::ObjectMayBeStale);
+  EXPECT_EQ(why(doing("S s; S &same = s; $B;" GO("same"))), Why::ObjectMayBeStale);
+  EXPECT_EQ(why(doing("auto s = S(); $B;" GO("s"))), Why::ObjectMayBeStale);
+  EXPECT_EQ(why(doing("S s; auto go = [&] {" GO("s") "}; $B; go();")), Why::ObjectMayBeStale);
+  EXPECT_EQ(why("$T" + Step + "void run(float *p) { S s; for (int i = 0; step(s, p); ++i) { $B; } }"), Why::ObjectMayBeStale);
+  EXPECT_EQ(why("$T" + Reader + Apply + "void go(S s, float *p) { $B;" GO("s") "} void run() { go(S(), 0); }"), Why::ObjectMayBeStale);
+}
+
+TEST(Holders, AreMadeAndKeptOnlyInSight) {
+  for (const char *Host : {"static S s;" GO("s"), "S *s = new S;" GO("*s"), "S all[2];" GO("all[0]"), "S a, b;" GO("b"),
+                           "S a; S b; b = a;" GO("b"), "S s; cudaMemcpy(p, &s, 1, cudaMemcpyDefault);",
+                           "S s; int n = sizeof(S);" GO("s"), "S s; decltype(s) other;" GO("other"),
+                           "std::vector<S> all(1);" GO("all[0]"), GO("*(S *)p"), "elsewhere(S());"})
+    EXPECT_EQ(why(doing(Host)), Why::FunctorPassedOn) << Host;
+  for (const char *More : {"S global;", "struct D : S {};", "struct Owner { S s; Owner() {} };", "S make() { return S(); }",
+                           "template <class U> void fresh(U) { U other; } void f() { fresh(S()); }"})
+    EXPECT_EQ(why(with(Reader + More, GO("S()"))), Why::FunctorPassedOn) << More;
+}
+
+TEST(Holders, AreNotReadBeforeTheMemberIsSet) {
+  auto Having = [](const std::string &Members) {
+    return why("$T struct S { __device__ float at() const { return $F; } __device__ float operator[](int) const { return $F; }" + Members +
+               "}; __global__ void k(float *p) { S s; *p = s[0]; } $R");
+  };
+  EXPECT_EQ(Having("float first; __device__ S() { first = at(); }"), std::nullopt);
+  EXPECT_EQ(Having("float first; __device__ S() : first(at()) {}"), Why::FunctorPassedOn);
+  EXPECT_EQ(Having("float first; __device__ S() : first((*this)[0]) {}"), Why::FunctorPassedOn);
+  EXPECT_EQ(Having("float first = at();"), Why::FunctorPassedOn);
+  EXPECT_EQ(Having("__device__ S() {} __device__ S(const S &) {}"), Why::FunctorPassedOn);
+}
+
+TEST(Holders, OnTheDeviceStayOutOfMemory) {
+  auto Kernel = [](const std::string &Body) { return why("$T" + Reader + "__global__ void k(float *p) {" + Body + "} $R"); };
+  EXPECT_EQ(Kernel("S s; *p = s[0];"), std::nullopt);
+  EXPECT_EQ(Kernel("S s; memcpy(p, &s, 1);"), Why::FunctorPassedOn);
+  EXPECT_EQ(Kernel("new (p) S();"), Why::FunctorPassedOn);
+}
+
+TEST(Holders, NameTheStreamThatMayBeCaptured) {
+  const std::string Capture = "\n//--- graph.cpp\nvoid f() { cudaStreamBeginCapture(s, mode); }";
+  EXPECT_HAS(doing("S s; k<<<1, 1, 0, stream>>>(s, p);") + Capture, "s.t = t.object(stream);");
+  EXPECT_EQ(why(doing("thrust::for_each(p, p, S());") + Capture), std::nullopt);
+  EXPECT_EQ(why(doing("thrust::for_each(thrust::cuda::par.on(stream), p, p, S());") + Capture), Why::WaitsBehindOtherWork);
+}
+
+TEST(Holders, CanBeLambdas) {
+  const std::string Each = "$T template <class F> __global__ void each(F f) { f(); } void run(float *p) { $B;";
+  const std::string Lambda = "[=] __device__() { *p = $F; }";
+  EXPECT_HAS(Each + "each<<<1, 1>>>(" + Lambda + "); }", "[=, t = t.object()]");
+  EXPECT_EQ(why(Each + "auto f = " + Lambda + "; $B; each<<<1, 1>>>(f); }"), Why::ObjectMayBeStale);
+  EXPECT_EQ(why(Each + "each<<<1, 1>>>(" + Lambda + "); }\n//--- Makefile\nNVCCFLAGS = -std=c++11"), Why::Lambda);
+}
+
+// clang-format on
+
+} // namespace
+} // namespace texmigrate
