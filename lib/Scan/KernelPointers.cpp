@@ -331,6 +331,8 @@ private:
       return true;
 
     TokenId Name = Value.First + Code.isAny(Value.First, {"&", "*"});
+    for (; Code.is(Name, "(") && Code.closing(Name) == Value.Last; ++Name)
+      --Value.Last;
     while (Code.is(Name, "::") || Code.is(Name + 1, "::"))
       ++Name;
     TokenId End = Code.is(Name + 1, "<") ? Code.closingAngle(Name + 1) : Name;

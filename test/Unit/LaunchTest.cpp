@@ -170,6 +170,7 @@ TEST(Launch, FollowsAKernelThroughPointers) {
   const std::pair<const char *, const char *> Shapes[] = {
       {"", "auto f = k; f<<<1, 1>>>(p);"},
       {"", "auto *f = &k; (*f)<<<1, 1>>>(p);"},
+      {"", "void (*f)(float *) = n == 1 ? &(k) : &(idle); f<<<1, 1>>>(p);"},
       {"", "(n ? k : idle)<<<1, 1>>>(p);"},
       {"", "void (*f)(float *) = n < 2 ? k : n > 3 ? idle : 0; if (f) f<<<1, "
            "1>>>(p);"},
@@ -230,6 +231,7 @@ TEST(Launch, KeepsAGlobalWhereAnAddressMayEscape) {
       {"void keep(Kernel);", "keep(f);"},
       {"", "library(f);"},
       {"", "auto *g = &f;"},
+      {"", "auto g = &(f); library(*g);"},
       {"struct S { Kernel member; } s;", "s.member = f;"},
       {"struct S { Kernel member; };", ""},
       {"extern Kernel given;", "f = given;"},
