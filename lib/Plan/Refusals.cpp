@@ -153,11 +153,31 @@ private:
       Result.reject(Why::StandardTooOld, At, *Where);
   }
 
+  /// A conversion may have moved the declaration that a branch still has.
+  void checkRepetition(const Declaration &Declared) {
+    const Lexed &Code = All[Declared.File];
+    auto IsPlainGlobal = [&](const Declaration &D) {
+      return D.File == Declared.File && D.Lives == Storage::Global &&
+             !D.InMacro && !D.IsExtern && D.Namespace == Declared.Namespace &&
+             Code.inUnnamedNamespace(D.Head) ==
+                 Code.inUnnamedNamespace(Declared.Head);
+    };
+    for (const Texture &Other : Found.ConvertedTextures)
+      if (Other.Name == Declared.Identifier && IsPlainGlobal(Declared))
+        for (const Declaration &Next : Found.declarationsOf(Other))
+          if (IsPlainGlobal(Next) &&
+              Code.isWithinBranch(Code[Declared.Head].Branch,
+                                  Code[Next.Head].Branch))
+            Result.reject(Why::DeclaredAgain, Declared.place(),
+                          All.describe(Next.place()));
+  }
+
   /// The scan has read the declaration from raw tokens. Clang, where it gets
   /// there, must agree.
   void checkDeclaration(const Declaration &Declared) {
     const Unit &In = Given.Parsed.oneFor(Declared.File);
     const Place At = Declared.place();
+    checkRepetition(Declared);
     if (Declared.InMacro || !Result.hasSeen(In))
       return;
     for (const TextureFact *Fact : In.texturesNamed(Declared.Identifier)) {

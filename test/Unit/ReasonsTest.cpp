@@ -95,6 +95,7 @@ const Case Cases[] = {
   {Why::TakerNotSeen, "#include \"gone.h\"\n$T $K void run() { attach(&t); }"},
   {Why::DefinitionNotSeen, "extern $T $K void run(float *p) { k<<<1, 1>>>(p); }"},
   {Why::HalfConverted, "extern $T $K $R //--- other.cu\nstatic texshim::Texture<float> t;"},
+  {Why::DeclaredAgain, "static texshim::Texture<float> t;\n#ifdef ON\n$T#endif\n"},
   {Why::PartlySuppressed, "$T $K void run(float *p) { $B; } // texmigrate: ignore"},
   {Why::NeedsCxx, "//--- host.c\nvoid f(const struct textureReference *r) { cudaUnbindTexture(r); }"},
   {Why::StandardTooOld, "$T $K $R //--- Makefile\nNVCCFLAGS = -std=c++03"},
