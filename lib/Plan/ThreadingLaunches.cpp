@@ -3,6 +3,7 @@
 #include "Plan/Threader.h"
 #include "Scan/Handles.h"
 #include "Scan/KernelUses.h"
+#include "Scan/PointerSyntax.h"
 #include "Syntax/Macros.h"
 
 namespace texmigrate {
@@ -165,13 +166,16 @@ void Threader::changeLaunch(const Unit &In, Place At, const CallSyntax &Call,
 static bool followsAtOnce(const Lexed &Code, TokenId From,
                           const ArrayLaunch &Launch) {
   const TokenId Statement = Code.wholeStatementStart(Launch.Call.Open);
+  int Conditions = 0; // A colon that closes none ends a label.
   for (TokenId T = From; T < Launch.Call.Close; ++T) {
     const TokenId Callee = Code.calleeOf(T);
     const bool IsAround = T >= Statement && T <= Launch.Call.Open &&
                           Code.closing(T) >= Launch.Call.Close;
-    if (Code.isAny(T, {"for", "while", "do", "else", ":", "<<<"}) ||
-        (Code.is(T, "{") && T != Launch.Array) ||
-        (Callee && !IsAround && !Code.isAny(Callee, {"dim3", "sizeof"}) &&
+    Conditions += Code.is(T, "?") - Code.is(T, ":");
+    if (Code.isAny(T, {"for", "while", "do", "else", "<<<"}) ||
+        Conditions < 0 || (Code.is(T, "{") && T != Launch.Array) ||
+        (Callee && !IsAround &&
+         !Code.isAny(Callee, {"dim3", "sizeof", "void"}) &&
          !Code.text(Callee).ends_with("_cast") &&
          !Code.is(Code.prev(Callee), "dim3")))
       return false;
@@ -212,6 +216,36 @@ static std::string holderFor(const Lexed &Code, const ArrayLaunch &Launch,
          (Earlier ? std::to_string(Earlier + 1) : "");
 }
 
+/// The token among `Tokens` by which they may rebind, if any. They may declare
+/// `Pointer`, whose declarator looks like a call through it.
+static Place findRebindAround(RebindSearch &Search, const UnitView &Unit,
+                              Place Pointer, TokenRange Tokens) {
+  const FileId File = Pointer.File;
+  const Lexed &Code = Unit.All[File];
+  TokenId Name = Tokens.First;
+  while (Name < Pointer.Token && !Code.is(Name, Code.text(Pointer.Token)))
+    ++Name;
+  const std::optional<Declarator> Declared = declaratorAt(Code, Name);
+  if (Name >= Pointer.Token || !Declared || !Declared->List)
+    return Search.findRebindIn(File, Tokens);
+  if (const Place Rebind = Search.findRebindIn(File, {Tokens.First, Name - 1}))
+    return Rebind;
+  // In its value, a class that only qualifies a name is not constructed.
+  TokenId From = Declared->Last + 1;
+  for (TokenId T = From; T < Pointer.Token && !Code.is(T, ";"); ++T) {
+    const TokenId End =
+        Code.isName(T) && Code.is(T + 1, "<") ? Code.closingAngle(T + 1) : 0;
+    if (!End || !Code.is(End + 1, "::") ||
+        Code.isAny(End + 3, {"(", "{", "<", "::"}) ||
+        !Unit.All.macrosNamed(Unit.Files, Code.text(T)).empty())
+      continue;
+    if (const Place Rebind = Search.findRebindIn(File, {From, T - 1}))
+      return Rebind;
+    From = T = End + 2;
+  }
+  return Search.findRebindIn(File, {From, Tokens.Last});
+}
+
 /// False unless the launch is by cudaLaunchKernel, with an array that can take
 /// the handle.
 bool Threader::changeArrayLaunch(const Unit &In, Place At, TokenId Last,
@@ -237,7 +271,8 @@ bool Threader::changeArrayLaunch(const Unit &In, Place At, TokenId Last,
     return false;
 
   auto RebindAfter = [&](TokenId From) {
-    return rebindsIn(In).findRebindIn(At.File, {From, Launch->Call.Close});
+    return findRebindAround(rebindsIn(In), In.View, At,
+                            {From, Launch->Call.Close});
   };
   const bool IsSetLater = !followsAtOnce(Code, Launch->Array, *Launch) ||
                           RebindAfter(Launch->Array + 1);

@@ -283,6 +283,16 @@ TEST(Launch, ExtendsTheUsualArraysOfArguments) {
       gives(pointing("", "auto f = n ? k : idle; void *all[] = {&p}; "
                          "cudaLaunchKernel((const void *)f, 1, 1, all);"),
             "{&p, &tObject};"));
+  EXPECT_TRUE(
+      gives(pointing("", "void *all[] = {&p}; void (*f)(float *) = n ? &(k) : "
+                         "idle; cudaLaunchKernel((void *)f, 1, 1, all);"),
+            "cudaTextureObject_t tObject = t.object(); void *all"));
+  auto Choosing = [](const std::string &Condition) {
+    return pointing("template <int N> struct Plan { static int faces; static int attach(float *p) { $B; return 0; } Plan() { attach(0); } };",
+                    "void *all[] = {&p}; void (*f)(float *) = " + Condition + " ? k : idle; cudaLaunchKernel((void *)f, 1, 1, all);");
+  };
+  EXPECT_TRUE(gives(Choosing("Plan<1>::faces == 1"), "tObject = t.object(); void *all"));
+  EXPECT_TRUE(gives(Choosing("Plan<1>::attach(p)"), "tObject = t.object(); cudaLaunchKernel"));
   EXPECT_TRUE(gives(pointing("", "void *all[] = {&p}; while (n--) { $B; "
                                  "cudaLaunchKernel((void *)k, 1, 1, all); }"),
                     "tObject = t.object(); cudaLaunchKernel"));

@@ -52,4 +52,12 @@ int main() {
     kernel<<<1, 1>>>(out + done++);
   }
   show("loop", out, 2);
+
+  float *target = out;
+  void *values[] = {&target};
+  for (; target < out + 2; ++target) {
+    attach(110 + 10 * (target - out));
+    cudaLaunchKernel((const void *)pick<1>, 1, 1, values, 0, 0);
+  }
+  show("reused", out, 2);
 }
