@@ -4,6 +4,7 @@
 #include "Plan/Threader.h"
 #include "Plan/Waits.h"
 #include "Scan/ObjectFlow.h"
+#include "Scan/Signatures.h"
 #include "Syntax/Macros.h"
 
 namespace texmigrate {
@@ -119,6 +120,16 @@ static bool canBePreceded(const Lexed &Code, TokenId T) {
          });
 }
 
+/// Threads that share a variable must not each set its member.
+static bool mayStartThreads(const UnitView &Unit, FileId File,
+                            TokenRange Tokens) {
+  const Lexed &Code = Unit.All[File];
+  return llvm::any_of(llvm::seq(Tokens.First, Tokens.Last), [&](TokenId T) {
+    return Code.isName(T) && mayStandFor(Unit.All, Unit.Files, Code.text(T),
+                                         {"omp", "_Pragma", "__pragma"});
+  });
+}
+
 /// A variable that is kept across a rebind has its member set before each use.
 /// False if that cannot be done.
 bool Threader::setBeforeUses(const Unit &In, Place At, const Object &Made) {
@@ -135,6 +146,8 @@ bool Threader::setBeforeUses(const Unit &In, Place At, const Object &Made) {
            In.View, Variable,
            {Variable.Token + 1, Code.scopeOf(Variable.Token).Close})) {
     if (Use != Site || Code.followsType(Use.Token) ||
+        declaresVariable(Code, Use.Token) ||
+        mayStartThreads(In.View, At.File, {At.Token, Use.Token}) ||
         Code.enclosing(Use.Token, Scope::Lambda) !=
             Code.enclosing(At.Token, Scope::Lambda))
       return false;

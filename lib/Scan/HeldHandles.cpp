@@ -83,11 +83,11 @@ public:
   }
 
 private:
-  void report(Place At, const Twine &Message) {
+  void report(Place At, const Twine &Message,
+              Severity Level = Severity::Error) {
     if (!All.isDead(At) && !Found.Guards->isOnlyForOldCuda(At) &&
         !Found.Others->isForeign(At) && Reported.insert(At).second)
-      Findings.push_back(
-          All.diagnose(At, code::MissingHandle, Severity::Error, Message));
+      Findings.push_back(All.diagnose(At, code::MissingHandle, Level, Message));
   }
 
   /// The name of the class that holds the handle at the mention, or is given
@@ -197,6 +197,12 @@ void HolderCheck::checkValue(const UnitView &Unit, Place Since,
                     "this object holds the handle of '" + Of.Name +
                         "' from before its change at " +
                         All.describe({Since.File, T}));
+  // A capture is no more than a name in brackets to the flow.
+  if (Flow.Lost && !All[Flow.Lost.File].is(Flow.Lost.Token, "["))
+    report({Since.File, Value.First},
+           "this object holds the handle of '" + Of.Name +
+               "'; make sure that it is not kept across a rebind",
+           Severity::Note);
 }
 
 void HolderCheck::checkVariable(const UnitView &Unit, Place Name) {

@@ -65,6 +65,7 @@ TEST(Holders, AreNotKeptAcrossAChange) {
   EXPECT_EQ(why(doing("const S s{}; $B;" GO("s"))), Why::ObjectMayBeStale);
   EXPECT_EQ(why(doing("S s; auto copy = s; $B;" GO("copy"))), Why::ObjectMayBeStale);
   EXPECT_EQ(why(doing("S s; S &same = s; $B;" GO("same"))), Why::ObjectMayBeStale);
+  EXPECT_EQ(why(doing("S s;\n#pragma omp parallel\n{ cudaSetDevice(next()); $B;" GO("s") "}")), Why::ObjectMayBeStale);
   EXPECT_EQ(why(doing("auto s = S(); $B;" GO("s"))), Why::ObjectMayBeStale);
   EXPECT_EQ(why(doing("S s; auto go = [&] {" GO("s") "}; $B; go();")), Why::ObjectMayBeStale);
   EXPECT_EQ(why("$T" + Step + "void run(float *p) { S s; for (int i = 0; step(s, p); ++i) { $B; } }"), Why::ObjectMayBeStale);
