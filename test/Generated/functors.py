@@ -1,4 +1,4 @@
-"""Objects that the host makes and a kernel reads through, with a change of the texture before or after they are made."""
+"""Objects that the host makes for a kernel to read through. The texture may change before the launch."""
 
 import binds
 import reads
@@ -14,14 +14,20 @@ def define(program: Program, texture: Texture) -> tuple[str, str]:
     name, read = program.name("Functor"), reads.read(program, texture, Section.HELPERS)
     head, shifted = f"__device__ {texture.result} operator()({XY}) const", f"{{\n    x += by;\n    return {read};\n  }}"
     shapes = {
-        "constructor": (f"private:\n  float by;\n\npublic:\n  {name}(float by) : by(by) {{}}\n  {head} {shifted}", "(1)"),
+        "constructor": (
+            f"private:\n  float by;\n\npublic:\n  {name}(float by) : by(by) {{}}\n  {head} {shifted}",
+            "(1)",
+        ),
         "aggregate": (f"  float by;\n  {head} {shifted}", "{0.5f}"),
         "zeroed": (f"  float by;\n  {head} {shifted}", "{}"),
         "delegating": (
             f"  float by;\n  {name}() : {name}(2) {{}}\n  {name}(float by) : by(by) {{}}\n  {head} {shifted}",
             "{}",
         ),
-        "method": (f"  __device__ {texture.result} at({XY}) const {{ return {read}; }}\n  {head} {{ return at(y, x); }}", "{}"),
+        "method": (
+            f"  __device__ {texture.result} at({XY}) const {{ return {read}; }}\n  {head} {{ return at(y, x); }}",
+            "{}",
+        ),
     }
     members, arguments = program.choose("functor", (f"  {head} {{ return {read}; }}", "{}"), shapes, 3)
     program.add(Section.HELPERS, f"struct {name} {{\n{members}\n}};")
