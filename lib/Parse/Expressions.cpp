@@ -174,13 +174,22 @@ LaunchFact describeLaunch(const CUDAKernelCallExpr &Launch) {
         isa<CXXConstructorDecl>(Callee)
             ? cast<NamedDecl>(cast<CXXMethodDecl>(Callee).getParent())
             : &Callee;
+    const auto *Method = dyn_cast<CXXMethodDecl>(Named);
+    const std::string Class =
+        Method && Method->getIdentifier() &&
+                Method->getParent()->getIdentifier()
+            ? (Method->getParent()->getName() + "::").str()
+            : "";
     if (!Callee.isTrivial())
       Result.Callees.push_back(isa<CXXConversionDecl>(Named)
                                    ? "operator"
-                                   : Named->getNameAsString());
+                                   : Class + Named->getNameAsString());
   };
   bool HasIndirectCall = false;
-  for (const Expr *Argument : Launch.arguments())
+  for (const Expr *Argument : Launch.arguments()) {
+    Result.IsScalar.push_back(!Argument->isInstantiationDependent() &&
+                              !Argument->containsErrors() &&
+                              Argument->getType()->isScalarType());
     forEachEvaluated(*Argument, [&](const Stmt &S) {
       if (const auto *Made = dyn_cast<CXXConstructExpr>(&S))
         AddCallee(*Made->getConstructor());
@@ -190,6 +199,7 @@ LaunchFact describeLaunch(const CUDAKernelCallExpr &Launch) {
       else if (Call && Call->getDirectCallee())
         AddCallee(*Call->getDirectCallee());
     });
+  }
   if (HasIndirectCall)
     Result.How = Resolution::Indirect;
   sortUnique(Result.Callees);

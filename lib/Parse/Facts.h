@@ -127,8 +127,11 @@ struct LaunchFact {
   Spot At, Site;  ///< Of the kernel's name.
   Resolution How; ///< The worst of the calls among the arguments.
   /// Those that no name shows too: a constructor's class, "operator+" and the
-  /// like, or "operator" for a conversion.
+  /// like, or "operator" for a conversion. A method is "Class::name".
   std::vector<std::string> Callees;
+  /// For each argument, whether it is known to be a number or a pointer. All
+  /// its calls are then among `Callees`, even if the launch is unresolved.
+  std::vector<bool> IsScalar;
   bool StreamIsPure = false;
 
   auto operator<=>(const LaunchFact &) const = default;

@@ -64,6 +64,7 @@ static void rejectUpdatesOfStandIns(const Sources &All, const Cluster &Of,
     const Lexed &Code = All[At.File];
     return Code.scopeOf(At.Token).holdsGlobals() && !Code[At.Token].Bracket &&
            Code[At.Token].Branch && Code.is(Code.next(At.Token), ";") &&
+           !memberDefinitionAt(Code, At.Token) &&
            (Code.followsType(At.Token) || Code.is(Code.prev(At.Token), "}"));
   });
   if (!HasStandIn)

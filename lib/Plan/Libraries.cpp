@@ -67,6 +67,22 @@ bool mayHoldCudaCode(const Include &Missing) {
          });
 }
 
+bool mayBeGeneratedWith(const Sources &All, const Include &Missing,
+                        StringRef Name) {
+  bool HasTemplate = false;
+  for (const FileId File : llvm::seq(All.Files.size())) {
+    if (!All.Files[File].IsTemplate ||
+        llvm::sys::path::stem(All.Files[File].Path) !=
+            llvm::sys::path::filename(Missing.Name))
+      continue;
+    if (!All.Files.includes(File).empty() ||
+        !All.occurrences(File, Name).empty())
+      return true;
+    HasTemplate = true;
+  }
+  return !HasTemplate;
+}
+
 static bool isInUnitWithoutTextures(const Sources &All, FileId File) {
   return isCFamily(All.Files[File].Kind) &&
          llvm::any_of(All.Files.unitsOf(File), [&](FileId Main) {

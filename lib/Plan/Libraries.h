@@ -18,6 +18,11 @@ bool isMissing(const Include &Directive);
 /// False for well-known libraries that have only host code.
 bool mayHoldCudaCode(const Include &Missing);
 
+/// False if the build makes the missing header from a template in the tree, as
+/// config.h from config.h.in, which includes nothing and lacks the name.
+bool mayBeGeneratedWith(const Sources &All, const Include &Missing,
+                        StringRef Name);
+
 /// Whether a missing header may name the project's textures. False for a
 /// library's header, and for one that a unit without any texture includes too.
 bool mayUseTextures(const Sources &All, const Include &Missing);

@@ -17,6 +17,15 @@ bool isBuiltinType(StringRef Word) {
          Sized.match(Word);
 }
 
+bool followsClassKey(const Lexed &Code, TokenId Name) {
+  TokenId T = Code.prev(Name);
+  if (Code.isAny(Code.next(Name), {"{", ":", "final"}))
+    while (!Code.isAny(T, {"struct", "class", "union"}) &&
+           (Code.isName(T) || (Code.is(T, ")") && Code[T].Bracket)))
+      T = Code.prev(Code.isName(T) ? T : Code[T].Bracket);
+  return Code.isAny(T, {"struct", "class", "union"});
+}
+
 /// Which classes count. An operator on any class may give one that converts.
 enum class Classes { WithConversion, Any };
 
@@ -60,8 +69,8 @@ static bool mayConvertAsType(const UnitView &Unit, StringRef Type,
     const Lexed &Code = Unit.All[At.File];
     if (Code.definesMacro(At.Token) || Code.is(Code.prev(At.Token), "using"))
       return true;
-    if (Code.isAny(Code.prev(At.Token),
-                   {"struct", "class", "union", "typename"}))
+    if (followsClassKey(Code, At.Token) ||
+        Code.is(Code.prev(At.Token), "typename"))
       return Which == Classes::Any || mayConvertAsClass(Code, At.Token);
     // As in `typedef struct { ... } Type;`.
     if (Code.is(Code.prev(At.Token), "}"))

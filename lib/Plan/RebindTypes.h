@@ -12,6 +12,10 @@ namespace texmigrate {
 /// CUDA defines, and that has no code of its own.
 bool isBuiltinType(StringRef Word);
 
+/// Whether `struct`, `class` or `union` stands before the name, perhaps with an
+/// export macro between them.
+bool followsClassKey(const Lexed &Code, TokenId Name);
+
 /// False only for a variable or member that is declared everywhere as a
 /// pointer, or with a type that none of the project's conversion operators
 /// applies to, and for built-in arithmetic on numbers and pointers. Those may

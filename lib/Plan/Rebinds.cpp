@@ -36,7 +36,7 @@ bool RebindSearch::callsVariable(FileId Main, Place Name) const {
   for (const Place At :
        All.occurrences(All.Files.closure(Main), Code.text(Name.Token))) {
     const Lexed &Home = All[At.File];
-    if (Home.isAny(Home.prev(At.Token), {"struct", "class"}))
+    if (followsClassKey(Home, At.Token))
       continue;
     const bool IsLocal = Function && At.File == Name.File &&
                          Function->Head < At.Token && At.Token < Name.Token;
@@ -69,7 +69,7 @@ bool RebindSearch::touches(FileId Main, FileId File, TokenRange Tokens,
   const Lexed &Code = All[File];
   for (TokenId T = Tokens.First; T && T <= Tokens.Last; ++T) {
     Reached = {File, T};
-    if (Explained != Known::AllCalls && Code.is(Code.next(T), "(") &&
+    if (Explained > Known::AllCalls && Code.is(Code.next(T), "(") &&
         Code.isAny(T, {")", "]", "}"})) {
       // After a cast, the parentheses only group.
       const TokenId Open = Code[T].Bracket;
@@ -78,7 +78,7 @@ bool RebindSearch::touches(FileId Main, FileId File, TokenRange Tokens,
       if (Code.is(T, "}") || Code.calleeOf(Open))
         follow({Lead::Operator, "(", Main});
     }
-    if (Explained != Known::AllCalls && Code[T].Is == Token::Punctuation &&
+    if (Explained > Known::AllCalls && Code[T].Is == Token::Punctuation &&
         !Code.is(T, "("))
       follow({Lead::Operator, Code.text(T), Main});
     if (!Code.isName(T) || !Code.isCode(T))
@@ -97,12 +97,13 @@ bool RebindSearch::touches(FileId Main, FileId File, TokenRange Tokens,
     if (Wrappers.contains({File, T}) ||
         (Of.Escapes && IsMember && isFieldName(Name)))
       return true;
-    if (Explained != Known::AllCalls && callsVariable(Main, {File, T}))
+    if (Explained > Known::AllCalls && callsVariable(Main, {File, T}))
       return true;
     // In code that Clang has not explained, a function may be handed on, and a
     // class constructed, by its bare name.
     const bool MayBeCalled = Explained == Known::Nothing ||
-                             Code.isAny(Code.next(T), {"(", "<", "{"});
+                             (Code.isAny(Code.next(T), {"(", "<", "{"}) &&
+                              !(IsMember && Explained == Known::Methods));
     follow({MayBeCalled ? Lead::Any : Lead::Macro, Name, Main});
   }
   return false;
@@ -145,7 +146,7 @@ bool RebindSearch::operatorsTouch(const Lead &Next) {
 /// constructs its members and bases. Copying it only copies them.
 bool RebindSearch::initializersTouch(FileId Main, Place Name, Lead::Kind As) {
   const Lexed &Code = All[Name.File];
-  if (!Code.isAny(Code.prev(Name.Token), {"struct", "class"}))
+  if (!followsClassKey(Code, Name.Token))
     return false;
   TokenId Open = Code.next(Name.Token);
   for (; Open && !Code.isAny(Open, {"{", ";", ")", ">"});
@@ -161,6 +162,7 @@ bool RebindSearch::initializersTouch(FileId Main, Place Name, Lead::Kind As) {
         End = Code.next(End);
     if (As == Lead::Constructor &&
         (Code.is(T, "=") || (IsBrace && Code.isName(Code.prev(T)) &&
+                             Code.scopeOf(Code.next(T)).Is != Scope::Function &&
                              Code.followsType(Code.prev(T)))) &&
         touches(Main, Name.File, {T, End}, Known::Nothing))
       return true;
@@ -199,6 +201,22 @@ static TokenRange typeAliasedAt(const Lexed &Code, TokenId Name) {
   return {Code.next(Name), End};
 }
 
+/// A qualifier that names no class may be an alias of the lead's.
+bool RebindSearch::isOfOtherClass(const Lead &Next, Place Function) const {
+  const Lexed &Code = All[Function.File];
+  const StringRef Qualifier = Code.text(Code.qualifierOf(Function.Token));
+  if (Next.Class.empty() || Qualifier == StringRef(Next.Class))
+    return false;
+  if (Qualifier.empty()) {
+    const StringRef Around = Code.text(Code.scopeOf(Function.Token).Name);
+    return Around != StringRef(Next.Class) &&
+           All.macrosNamed(All.companions(Function.File), Around).empty();
+  }
+  return llvm::any_of(
+      All.occurrences(All.companions(Function.File), Qualifier),
+      [&](Place At) { return followsClassKey(All[At.File], At.Token); });
+}
+
 bool RebindSearch::definitionsTouch(const Lead &Next) {
   const ArrayRef<FileId> Files = All.Files.closure(Next.Main);
   for (const Place At : All.macrosNamed(Files, Next.Name))
@@ -215,7 +233,8 @@ bool RebindSearch::definitionsTouch(const Lead &Next) {
            !Code.enclosing(At.Token, Scope::Function) &&
            (Code.is(Code.scopeOf(At.Token).Name, Next.Name) ||
             Code.is(Code.qualifierOf(At.Token), Next.Name) ||
-            (Next.Is == Lead::Any && Code.followsType(At.Token)));
+            (Next.Is == Lead::Any && Code.followsType(At.Token))) &&
+           !isOfOtherClass(Next, At);
   };
   if (Next.Is == Lead::Conversion) {
     for (const Place At : All.occurrences(Files, Next.Name)) {
@@ -309,9 +328,23 @@ bool RebindSearch::unknownTypesTouch(FileId File,
   return llvm::any_of(Arguments, [&](TokenRange R) {
     if (mayHaveConversionOperator(In.View, File, R))
       return touches(Main, File, R, Known::NoCalls);
-    follow({Lead::Operator, "->", Main});
+    if (llvm::any_of(llvm::seq_inclusive(R.First, R.Last),
+                     [&](TokenId T) { return Code.is(T, "->"); }))
+      follow({Lead::Operator, "->", Main});
     return touches(Main, File, R, Known::AllCalls);
   });
+}
+
+void RebindSearch::followCallee(StringRef Callee) {
+  const FileId Main = In.View.Main;
+  const auto [Class, Method] = Callee.split("::");
+  if (Callee.take_while([](char C) { return llvm::isAlnum(C) || C == '_'; }) ==
+      "operator")
+    follow({Lead::Operator, Callee.split("operator").second.rtrim(")]"), Main});
+  else if (Method.empty())
+    follow({Lead::Any, Callee, Main});
+  else
+    follow({Lead::Any, Method, Main, Class});
 }
 
 bool RebindSearch::mayRebind(Place Kernel, const CallSyntax &Launch,
@@ -327,31 +360,44 @@ bool RebindSearch::mayRebind(Place Kernel, const CallSyntax &Launch,
       return true;
     IsResolved &= Fact->How == Resolution::Exact;
     Resolved.insert(Fact->Site);
-    for (StringRef Callee : Fact->Callees) {
-      const bool IsOperator = Callee.take_while([](char C) {
-        return llvm::isAlnum(C) || C == '_';
-      }) == "operator";
-      follow(IsOperator
-                 ? Lead{Lead::Operator,
-                        Callee.split("operator").second.rtrim(")]"), Main}
-                 : Lead{Lead::Any, Callee, Main});
-    }
+    for (const StringRef Callee : Fact->Callees)
+      followCallee(Callee);
   }
-  IsResolved &= llvm::all_of(
+  const bool IsSeen = llvm::all_of(
       Sites, [&](Place Site) { return Resolved.contains(In.spot(Site)); });
-  if (!IsResolved &&
-      unknownTypesTouch(Kernel.File,
-                        All[Kernel.File].items(Launch.Open, Launch.Close),
-                        Kernels))
-    return true;
-  const Known Explained = IsResolved ? Known::AllCalls : Known::NoCalls;
-  // The arguments above are those of one arm of any #if.
+  IsResolved &= IsSeen;
+  const Lexed &Code = All[Kernel.File];
+  // The arguments that Clang saw are those of one arm of any #if.
   const bool HasDirective =
       llvm::any_of(llvm::seq(Launch.Open, Launch.Close),
-                   [&](TokenId T) { return All[Kernel.File][T].Directive; });
+                   [&](TokenId T) { return Code[T].Directive; });
+  if (!IsResolved) {
+    const SmallVector<TokenRange, 4> Values =
+        Code.items(Launch.Open, Launch.Close);
+    // A macro may stand for any number of arguments.
+    const bool AreCounted =
+        IsSeen && !HasDirective &&
+        llvm::none_of(llvm::seq(Launch.Open, Launch.Close), [&](TokenId T) {
+          return Code.is(T, "...") ||
+                 (Code.isName(T) &&
+                  !All.macrosNamed(In.View.Files, Code.text(T)).empty());
+        });
+    SmallVector<TokenRange> Unknown;
+    for (const auto &[Index, Value] : llvm::enumerate(Values))
+      if (!AreCounted || llvm::any_of(Facts, [&](const LaunchFact *Fact) {
+            return Fact->IsScalar.size() != Values.size() ||
+                   !Fact->IsScalar[Index];
+          }))
+        Unknown.push_back(Value);
+      else if (touches(Main, Kernel.File, Value, Known::Methods))
+        return true;
+    if (unknownTypesTouch(Kernel.File, Unknown, Kernels))
+      return true;
+  }
+  const Known Explained = IsResolved ? Known::AllCalls : Known::NoCalls;
   if ((IsResolved || HasDirective) &&
       touches(Main, Kernel.File, {Launch.Open + 1, Launch.Close - 1},
-              Explained))
+              HasDirective ? Explained : Known::Methods))
     return true;
   for (const Place Site : Sites)
     if (const std::optional<CallSyntax> Arguments =

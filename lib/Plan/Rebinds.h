@@ -32,18 +32,22 @@ private:
     /// For an operator its first token, such as `+` or `(`; empty for
     /// conversions.
     std::string_view Name;
-    FileId Main; ///< The unit in which the name is used.
+    FileId Main;                 ///< The unit in which the name is used.
+    std::string_view Class = {}; ///< Of a method, if Clang has told it.
 
     auto operator<=>(const Lead &) const = default;
   };
-  /// How much of a stretch of tokens Clang has explained.
-  enum class Known { AllCalls, NoCalls, Nothing };
+  /// How much of a stretch of tokens Clang has explained. With `Methods`, it
+  /// has also told the class of each.
+  enum class Known { Methods, AllCalls, NoCalls, Nothing };
 
   bool mayRebind(Place Kernel, const CallSyntax &Launch, ArrayRef<Place> Sites,
                  ArrayRef<Unit::Function> Kernels);
   Place conclude(bool Touches);
   void follow(Lead Next);
   bool leadsTouch();
+  void followCallee(StringRef Callee);
+  bool isOfOtherClass(const Lead &Next, Place Function) const;
   bool unknownTypesTouch(FileId File, ArrayRef<TokenRange> Arguments,
                          ArrayRef<Unit::Function> Kernels);
   bool touches(FileId Main, FileId File, TokenRange Tokens, Known Explained);

@@ -73,7 +73,8 @@ void Threader::checkMissingHeaders(const Unit &In) {
   auto MayHideFetch = [&](StringRef Name) {
     auto Defines = [&](Place At) {
       return definitionAt(All[At.File], At.Token) ||
-             All[At.File].definesMacro(At.Token);
+             All[At.File].definesMacro(At.Token) ||
+             All[At.File].is(All[At.File].prev(At.Token), "using");
     };
     return !isLibraryName(Name) &&
            llvm::none_of(All.occurrences(In.View.Files, Name), Defines) &&

@@ -2,6 +2,7 @@
 // calls.
 
 #include "Plan/Libraries.h"
+#include "Plan/RebindTypes.h"
 #include "Plan/Threader.h"
 #include "Scan/KernelUses.h"
 #include "Scan/Signatures.h"
@@ -307,7 +308,8 @@ void Threader::checkResolution(const Unit &In, Place At,
   const bool MayMeetMissing =
       llvm::any_of(Callees, [](Function F) { return F->Namespace.empty(); }) &&
       llvm::any_of(In.missingHeaders(), [&](const Include *Missing) {
-        return mayHoldCudaCode(*Missing) && In.hasAskedFor(*Missing);
+        return mayHoldCudaCode(*Missing) && In.hasAskedFor(*Missing) &&
+               mayBeGeneratedWith(All, *Missing, Name);
       });
   // The toolkit's intrinsics are plain functions, so template arguments rule
   // them out.
@@ -426,6 +428,25 @@ void Threader::followInstantiation(const Unit &In, Place At,
     changeDeclaration(In, At, {});
 }
 
+/// Whether the token declares a method that device code cannot call. A macro
+/// that no file defines could say otherwise.
+static bool declaresHostMethod(const UnitView &Unit, Place Name) {
+  const Lexed &Code = Unit.All[Name.File];
+  if (Code.scopeOf(Name.Token).Is != Scope::Class || Code[Name.Token].Bracket ||
+      Code[Name.Token].Directive ||
+      headMayHave(Unit.All, Unit.Files, Name,
+                  {"__device__", "__global__", "constexpr", "friend"}))
+    return false;
+  return llvm::all_of(
+      llvm::seq(Code.statementStart(Name.Token), Name.Token), [&](TokenId T) {
+        return !Code.isName(T) || !Code.isName(T + 1) || T + 1 == Name.Token ||
+               isBuiltinType(Code.text(T)) ||
+               Code.isAny(
+                   T, {"virtual", "static", "inline", "typename", "class"}) ||
+               !Unit.All.macrosNamed(Unit.Files, Code.text(T)).empty();
+      });
+}
+
 /// For a token that names the function without calling it, or names something
 /// else.
 void Threader::followReference(const Unit &In, Place At, bool HasList) {
@@ -453,7 +474,7 @@ void Threader::followReference(const Unit &In, Place At, bool HasList) {
   const bool DeclaresVariable = !HasList && Code.isName(Code.prev(At.Token)) &&
                                 Code.followsType(At.Token);
   if (!Meanings.empty() || Code.isAny(Code.prev(At.Token), {".", "->"}) ||
-      DeclaresVariable)
+      DeclaresVariable || (HasList && declaresHostMethod(In.View, At)))
     return;
   const SmallVector<Function, 1> Around = In.functionsAround(At);
   if (!Around.empty() && llvm::all_of(Around, [&](Function F) {
