@@ -1,8 +1,18 @@
 #include "Syntax/Pastes.h"
+#include "Syntax/Conditions.h"
 #include "Syntax/Sources.h"
 #include "llvm/ADT/BitVector.h"
 
 namespace texmigrate {
+
+/// A piece that may be any word.
+constexpr llvm::StringLiteral AnyWord = "*";
+
+/// A macro under its own #ifndef is a default, which a build may replace.
+static bool isDefault(const Lexed &Code, TokenId Name) {
+  return conditionsOf(Code, Code[Name].Branch)
+      .contains({("defined(" + Code.text(Name) + ")").str(), false});
+}
 
 Pastes::Pastes(const Sources &All, ArrayRef<FileId> Within) {
   // The pieces are the operands of `##`, the arguments of macros that lead to
@@ -53,15 +63,24 @@ Pastes::Pastes(const Sources &All, ArrayRef<FileId> Within) {
     }
   }
   for (size_t Done = 0; Done < Arguments.size(); ++Done)
-    for (const Place At : All.macrosNamed(Within, Arguments[Done]))
-      for (TokenId T = All[At.File].directiveOf(At.Token).Body; T;
-           T = All[At.File].next(T))
-        AddPiece(All[At.File], T);
+    for (const Place At : All.macrosNamed(Within, Arguments[Done])) {
+      const Lexed &Code = All[At.File];
+      const Directive &Macro = Code.directiveOf(At.Token);
+      for (TokenId T = Macro.Body; T; T = Code.next(T))
+        AddPiece(Code, T);
+      if (Macro.Body && !Macro.FunctionLike && isDefault(Code, At.Token))
+        Pieces.insert(AnyWord);
+    }
 }
 
 bool Pastes::canMake(StringRef Name) const {
   if (Pieces.empty())
     return false;
+  if (Pieces.contains(AnyWord))
+    for (size_t Size = 1; Size < Name.size(); ++Size)
+      if (Pieces.contains(Name.take_front(Size)) ||
+          Pieces.contains(Name.take_back(Size)))
+        return true;
   llvm::BitVector Reached(Name.size() + 1);
   Reached.set(0);
   for (size_t From = 0; From < Name.size(); ++From)
