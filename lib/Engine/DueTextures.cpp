@@ -37,7 +37,7 @@ public:
     const ArrayRef<Texture> Converted = Found.ConvertedTextures;
     llvm::BitVector IsDue(Converted.size());
     for (const auto &[Index, Next] : llvm::enumerate(Converted))
-      IsDue[Index] = isDue(Next);
+      IsDue[Index] = !Options.Closed.contains(Next.Name) && isDue(Next);
     llvm::BitVector IsOpened = IsDue;
     for (const auto &[Index, Next] : llvm::enumerate(Converted))
       if (Options.Typed.contains(Next.Name) && mayChangeKind(Next))
@@ -84,6 +84,7 @@ private:
   bool mayChangeKind(const Texture &Of) {
     const Declaration &First = Found.first(Of);
     return !First.IsOnDevice && hasThisRuntime(Of) &&
+           !Options.Closed.contains(Of.Name) &&
            Options.Settings.strategyFor(Of.Name) != Strategy::Skip &&
            !Comments.isSuppressed(First.place());
   }

@@ -1,9 +1,9 @@
 #include "Engine/Engine.h"
-#include "Engine/Reopen.h"
 #include "Engine/ShimMove.h"
 #include "Engine/ShimPlaces.h"
 #include "Engine/Strings.h"
 #include "Engine/Unfold.h"
+#include "Engine/UnfoldConverted.h"
 #include "Scan/Findings.h"
 #include "Scan/Suppressions.h"
 #include "Style/Style.h"
@@ -38,7 +38,8 @@ bool Workspace::hasSourceFiles() const {
 
 Expected<std::vector<Diagnostic>> Workspace::findings() {
   std::vector<Diagnostic> Result = listFindings(*All, Found);
-  if (Error Failure = All->checkLimits())
+  if (Error Failure = llvm::joinErrors(
+          findHandlesMissingInMacros(*this, Result), All->checkLimits()))
     return Failure;
   return Result;
 }
@@ -101,7 +102,7 @@ Workspace::convertReferences(const ConvertOptions &Options) {
 }
 
 Expected<Conversion> Workspace::convert(const ConvertOptions &Options) {
-  Expected<Conversion> Done = convertWithReopened(*this, Options);
+  Expected<Conversion> Done = convertWithReopenedMacros(*this, Options);
   if (!Done)
     return Done;
   std::vector<FileChange *> Own;
@@ -166,8 +167,11 @@ Error Workspace::addLeftovers(std::unique_ptr<Workspace> Used,
                               Conversion &Done) {
   Sources &All = *Used->All;
   for (const FileChange &Change : Done.Changes)
-    if (const std::optional<FileId> File = All.Files.find(Change.Path))
+    if (const std::optional<FileId> File = All.Files.find(Change.Path)) {
       All.replace(*File, Change.after());
+      // Expanding macros reads the project again.
+      Used->Input.Unsaved[Change.Path] = Change.after();
+    }
   Used->Found = surveyTree(All);
   Expected<std::vector<Diagnostic>> Left = Used->findings();
   if (!Left)

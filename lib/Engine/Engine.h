@@ -36,6 +36,8 @@ enum class BlockerHandling { Ignore, Count, Fix };
 
 struct ConvertOptions : PlanOptions {
   BlockerHandling Blockers = BlockerHandling::Ignore;
+  /// The names of converted textures that are not to be planned again.
+  std::set<std::string> Closed = {};
 };
 
 class ShimPlaces;

@@ -1,9 +1,6 @@
 #include "Engine/Unfold.h"
 #include "Engine/UnfoldedTree.h"
-#include "Macros/Goals.h"
-#include "Scan/Uses.h"
 #include "llvm/ADT/SetOperations.h"
-#include <list>
 
 namespace texmigrate {
 
@@ -21,13 +18,6 @@ static bool isAbout(Workspace &In, const TextureReport &Report,
                     const Texture &Of) {
   return Of.Name == Report.Name &&
          In.sources().describe(In.survey().first(Of).place()) == Report.Where;
-}
-
-static bool isHidden(Workspace &In, const Texture &Of) {
-  return In.survey().first(Of).InMacro ||
-         In.sources()
-             .pastes(filesSeeing(In.sources(), In.survey(), Of))
-             .canMake(Of.Name);
 }
 
 namespace {
@@ -56,7 +46,7 @@ public:
         return Failure;
       if (dropHopelessGoals() || !Done)
         continue;
-      Done->Dump += Dump;
+      explain(*Done);
       return std::move(*Done);
     }
   }
@@ -77,15 +67,26 @@ private:
   }
 
   void giveUp(const Texture &Of, const Twine &Because) {
-    if (Hopeless.insert(&Of).second && Options.Dump)
-      Dump +=
-          (Of.Name + ": its macros are not expanded, because " + Because + "\n")
-              .str();
+    Hopeless.try_emplace(&Of, Because.str());
   }
   void giveUp(const std::set<Place> &Uses, StringRef Because) {
     for (const Goal &Next : Goals)
       for (const Place At : llvm::set_intersection(Next.Uses, Uses))
         giveUp(Next.Of, Because + " (" + All.describe(At) + ")");
+  }
+
+  void explain(Conversion &Done) const {
+    for (const auto &[Of, Because] : Hopeless) {
+      const std::string Text =
+          "its macros are not expanded, because " + Because;
+      if (Options.Dump)
+        Done.Dump += Of->Name + ": " + Text + "\n";
+      for (TextureReport &Report : Done.Textures)
+        if ((Report.Cause == Why::DeclaredByMacro ||
+             Report.Cause == Why::NameMayBePasted) &&
+            !Report.Reason.empty() && isAbout(Work, Report, *Of))
+          Report.Reason += "; " + Text;
+    }
   }
 
   /// Whether there were any. Goals that share a use stand or fall together.
@@ -141,27 +142,6 @@ private:
     return Error::success();
   }
 
-  ConvertOptions optionsFor(const UnfoldedTree &Now) const {
-    ConvertOptions Result = Options;
-    for (const Goal &Next : Goals)
-      for (const Texture *Instance : Now.instancesOf(Next.Of)) {
-        if (llvm::is_contained(Options.Only, Next.Of.Name))
-          Result.Only.push_back(Instance->Name);
-        if (const auto Own = Options.Settings.Textures.find(Next.Of.Name);
-            Own != Options.Settings.Textures.end() &&
-            Instance->Name != Next.Of.Name) {
-          Result.Settings.Textures.try_emplace(Instance->Name, Own->second);
-          Result.Settings.TextureLines.erase(Next.Of.Name);
-        }
-      }
-    if (Options.Selects)
-      Result.Selects = [this, &Now](Place At) {
-        return llvm::any_of(Now.originsOf(At), Options.Selects);
-      };
-    Now.chooseTypedHandles(Result);
-    return Result;
-  }
-
   /// Spares the plan for a texture that some macro still hides.
   void giveUpOnHidden(const UnfoldedTree &Now) {
     for (const Goal &Next : Goals)
@@ -212,31 +192,6 @@ private:
     return HasRevealed;
   }
 
-  /// The planner has checked the unfolded text. This checks the real one.
-  std::set<Place> findBrokenUses(const std::set<Place> &Uses,
-                                 const Conversion &Done) {
-    std::set<FileId> Units;
-    for (const Place At : Uses)
-      llvm::set_union(Units, All.Files.unitsOf(At.File));
-    std::vector<FileChange> Changes;
-    llvm::copy_if(
-        Done.Changes, std::back_inserter(Changes), [&](const FileChange &Next) {
-          const std::optional<FileId> File = All.Files.find(Next.Path);
-          return File && !Done.isPartOfShim(Next) &&
-                 isCFamily(All.Files[*File].Kind) &&
-                 llvm::any_of(All.Files.unitsOf(*File), [&](FileId Main) {
-                   return Units.contains(Main);
-                 });
-        });
-    std::set<Place> Broken;
-    for (const Failure &Failed : Work.textures().check(Options, Changes))
-      if (!Failed.IsLeftover && !Failed.ChangesMeaning)
-        for (const Place At : Uses)
-          if (All.unit(Failed.Main).contains(At.File))
-            Broken.insert(At);
-    return Broken;
-  }
-
   Error convert(const std::set<Place> &Uses, bool MayReveal,
                 std::optional<Conversion> &Done) {
     const size_t Failures = Hopeless.size();
@@ -246,20 +201,15 @@ private:
     giveUpOnHidden(Now);
     if (Hopeless.size() > Failures)
       return Error::success();
-    if (Error Failure = Convert(*Now.Shown, optionsFor(Now)).moveInto(Done))
+    if (Error Failure =
+            Convert(*Now.Shown, Now.optionsFor(Options, Goals)).moveInto(Done))
       return Failure;
     if (review(Now, *Done, MayReveal) || Hopeless.size() > Failures) {
       Done.reset();
       return Error::success();
     }
-    std::set<std::string> Names;
-    for (const Texture &Next : Now.Shown->survey().Textures)
-      Names.insert(Next.Name);
-    giveUp(Now.Text.fold(Done->Changes, Names),
-           "their uses need different edits");
-    if (Hopeless.size() == Failures && Options.Checks)
-      giveUp(findBrokenUses(Uses, *Done), "the edited macros do not parse");
-    Now.moveReportsBack(*Done);
+    const auto [Failed, Because] = Now.fold(*Done, Options);
+    giveUp(Failed, Because);
     return Error::success();
   }
 
@@ -270,9 +220,8 @@ private:
   const Converter Convert;
   std::optional<ExpandedUses> Expander;
   std::list<Goal> Goals;
-  std::set<const Texture *> Hopeless;
+  std::map<const Texture *, std::string> Hopeless; ///< With the cause.
   std::optional<Conversion> AsItStands;
-  std::string Dump;
 };
 
 } // namespace
@@ -280,20 +229,7 @@ private:
 Expected<Conversion> convertUnfolded(Workspace &Work,
                                      const ConvertOptions &Options,
                                      Converter Convert) {
-  // The textures of one declaration take one form, so one names them all.
-  ConvertOptions Asked = Options;
-  if (!Options.Only.empty() || !Options.Settings.Textures.empty())
-    for (const auto &[Made, Declared] :
-         namesMadeByMacros(Work.sources(), Work.survey())) {
-      if (llvm::is_contained(Options.Only, Made))
-        Asked.Only.push_back(Declared);
-      if (const auto Own = Options.Settings.Textures.find(Made);
-          Own != Options.Settings.Textures.end()) {
-        Asked.Settings.Textures.try_emplace(Declared, Own->second);
-        Asked.Settings.TextureLines.erase(Made);
-      }
-    }
-  return Unfolder(Work, Asked, Convert).run();
+  return Unfolder(Work, withDeclaredNames(Work, Options), Convert).run();
 }
 
 } // namespace texmigrate

@@ -1,8 +1,31 @@
 #include "Engine/UnfoldedTree.h"
 #include "Scan/Uses.h"
+#include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace texmigrate {
+
+bool isHidden(Workspace &In, const Texture &Of) {
+  return In.survey().first(Of).InMacro ||
+         In.sources()
+             .pastes(filesSeeing(In.sources(), In.survey(), Of))
+             .canMake(Of.Name);
+}
+
+ConvertOptions withDeclaredNames(Workspace &Work, ConvertOptions Options) {
+  if (!Options.Only.empty() || !Options.Settings.Textures.empty())
+    for (const auto &[Made, Declared] :
+         namesMadeByMacros(Work.sources(), Work.survey())) {
+      if (llvm::is_contained(Options.Only, Made))
+        Options.Only.push_back(Declared);
+      if (const auto Own = Options.Settings.Textures.find(Made);
+          Own != Options.Settings.Textures.end()) {
+        Options.Settings.Textures.try_emplace(Declared, Own->second);
+        Options.Settings.TextureLines.erase(Made);
+      }
+    }
+  return Options;
+}
 
 Error UnfoldedTree::open() {
   Project Input = Work.project();
@@ -37,11 +60,41 @@ UnfoldedTree::instancesOf(const Texture &Of) const {
   };
   const bool IsInMacro = Work.survey().first(Of).InMacro;
   SmallVector<const Texture *> Result;
-  for (const Texture &Next : Shown->survey().Textures)
+  for (const Texture &Next : llvm::concat<const Texture>(
+           Shown->survey().Textures, Shown->survey().ConvertedTextures))
     if ((IsInMacro || Next.Name == Of.Name) &&
         llvm::any_of(Shown->survey().declarationsOf(Next), ComesFromIt))
       Result.push_back(&Next);
   return Result;
+}
+
+/// True if no argument of a macro goes into the type, or only the element's,
+/// which a plain read returns and the fetch's own macro is given.
+bool UnfoldedTree::canSpellType(const Declaration &Of, Place Fetch) const {
+  const Lexed &Code = Shown->sources()[Of.File];
+  const TypeUse &Type = Shown->survey().Types[Of.Type];
+  const Directive *Reader = All[Fetch.File].macroAround(Fetch.Token);
+  bool IsElement = Type.Aliases.empty(), IsGiven = false;
+  for (const TokenId T : llvm::seq_inclusive(Type.At.Token, Type.Whole.Last)) {
+    IsElement &= !Code.is(T, ",");
+    SmallVector<Place> Parameters = originsOf({Of.File, T});
+    llvm::erase_if(Parameters, [&](Place At) {
+      return !All[At.File].isMacroParameter(At.Token);
+    });
+    auto IsReaders = [&](Place At) {
+      return Reader && At.File == Fetch.File &&
+             Reader->Tokens.contains(At.Token);
+    };
+    if (!Parameters.empty() && (!IsElement || T == Type.At.Token ||
+                                llvm::none_of(Parameters, IsReaders)))
+      return false;
+    IsGiven |= !Parameters.empty();
+    if (IsGiven && !IsElement && Code.isName(T) &&
+        !Code.text(T).starts_with("cudaTextureType") &&
+        !Code.is(T, "cudaReadModeElementType"))
+      return false;
+  }
+  return true;
 }
 
 void UnfoldedTree::chooseTypedHandles(PlanOptions &Options) const {
@@ -51,22 +104,31 @@ void UnfoldedTree::chooseTypedHandles(PlanOptions &Options) const {
     std::set<std::string> Names, Types;
   };
   std::map<Place, Readers> ByFetch;
-  for (const auto &[Index, Next] : llvm::enumerate(Seen.Textures)) {
+  for (const auto &[Index, Next] : llvm::enumerate(llvm::concat<const Texture>(
+           Seen.Textures, Seen.ConvertedTextures))) {
     const Declaration &First = Seen.first(Next);
     const SmallVector<Place> Declared = originsOf(First.place());
-    for (const Place At : Shown->textures().mentionsOf(Index)) {
+    const std::vector<Place> Mentions =
+        Index < Seen.Textures.size()
+            ? Shown->textures().mentionsOf(Index).vec()
+            : mentionsOf(From, Seen, Next, filesSeeing(From, Seen, Next));
+    for (const Place At : Mentions) {
       const Use Read = classifyUse(From[At.File], At.Token);
       const SmallVector<Place> Fetch = Read.Is == Use::Fetch
                                            ? originsOf({At.File, Read.Callee})
                                            : SmallVector<Place>();
-      // The macro that declares the texture has the words for its type.
-      if (Fetch.size() < 2 || Declared.empty() ||
-          Fetch.back() == Declared.back())
+      if (Fetch.size() < 2 || Declared.empty())
         continue;
+      const bool CanSpell = canSpellType(First, Fetch.front());
+      if (!CanSpell)
+        Options.Typed.insert(Next.Name);
       if (const Scope *Around =
               From[At.File].enclosing(At.Token, Scope::Function);
           Around && originsOf({At.File, Around->Open}).size() > 1)
         Options.TypedByName.insert(Next.Name);
+      // The macro that declares the texture has the words for its type.
+      if (Fetch.back() == Declared.back())
+        continue;
       ByFetch[Fetch.front()].Names.insert(Next.Name);
       ByFetch[Fetch.front()].Types.insert(
           From[First.File].spell(Seen.Types[First.Type].Whole));
@@ -75,6 +137,72 @@ void UnfoldedTree::chooseTypedHandles(PlanOptions &Options) const {
   for (Readers &Next : llvm::make_second_range(ByFetch))
     if (Next.Types.size() > 1)
       Options.Typed.merge(Next.Names);
+}
+
+ConvertOptions UnfoldedTree::optionsFor(const ConvertOptions &Options,
+                                        const std::list<Goal> &Goals) const {
+  ConvertOptions Result = Options;
+  for (const Goal &Next : Goals)
+    for (const Texture *Instance : instancesOf(Next.Of)) {
+      if (llvm::is_contained(Options.Only, Next.Of.Name))
+        Result.Only.push_back(Instance->Name);
+      if (const auto Own = Options.Settings.Textures.find(Next.Of.Name);
+          Own != Options.Settings.Textures.end() &&
+          Instance->Name != Next.Of.Name) {
+        Result.Settings.Textures.try_emplace(Instance->Name, Own->second);
+        Result.Settings.TextureLines.erase(Next.Of.Name);
+      }
+    }
+  if (Options.Selects)
+    Result.Selects = [this, Selects = Options.Selects](Place At) {
+      return llvm::any_of(originsOf(At), Selects);
+    };
+  chooseTypedHandles(Result);
+  return Result;
+}
+
+/// The planner has checked the unfolded text. This checks the real one.
+std::set<Place>
+UnfoldedTree::findBrokenUses(const Conversion &Done,
+                             const ConvertOptions &Options) const {
+  std::set<FileId> Units;
+  for (const Place At : Uses)
+    llvm::set_union(Units, All.Files.unitsOf(At.File));
+  std::vector<FileChange> Changes;
+  llvm::copy_if(
+      Done.Changes, std::back_inserter(Changes), [&](const FileChange &Next) {
+        const std::optional<FileId> File = All.Files.find(Next.Path);
+        return File && !Done.isPartOfShim(Next) &&
+               isCFamily(All.Files[*File].Kind) &&
+               llvm::any_of(All.Files.unitsOf(*File),
+                            [&](FileId Main) { return Units.contains(Main); });
+      });
+  std::set<Place> Broken;
+  for (const Failure &Failed : Work.textures().check(Options, Changes))
+    if (!Failed.IsLeftover && !Failed.ChangesMeaning)
+      for (const Place At : Uses)
+        if (All.unit(Failed.Main).contains(At.File))
+          Broken.insert(At);
+  return Broken;
+}
+
+std::pair<std::set<Place>, StringRef>
+UnfoldedTree::fold(Conversion &Done, const ConvertOptions &Options) const {
+  std::set<std::string> Names;
+  for (const Texture &Next : llvm::concat<const Texture>(
+           Shown->survey().Textures, Shown->survey().ConvertedTextures))
+    Names.insert(Next.Name);
+  if (std::set<Place> Failed = Text.fold(Done.Changes, Names); !Failed.empty())
+    return {std::move(Failed), "their uses need different edits"};
+  moveReportsBack(Done);
+  return {Options.Checks ? findBrokenUses(Done, Options) : std::set<Place>(),
+          "the edited macros do not parse"};
+}
+
+void UnfoldedTree::moveDiagnosticsBack(
+    std::vector<Diagnostic> &Diagnostics) const {
+  for (const FileChange &Change : llvm::make_second_range(Text.Changes))
+    moveDiagnostics(Diagnostics, Change, /*Forward=*/false);
 }
 
 /// Changes the line in each "file:line" of a message.
@@ -94,7 +222,7 @@ static void renumber(std::string &Message, StringRef File,
 void UnfoldedTree::moveReportsBack(Conversion &Done) const {
   std::vector<FileChange> Changes;
   llvm::append_range(Changes, llvm::make_second_range(Text.Changes));
-  moveDiagnostics(Done.Diagnostics, Changes, /*Forward=*/false);
+  moveDiagnosticsBack(Done.Diagnostics);
   for (const auto &[File, Change] : Text.Changes) {
     const std::string Name = All.describe(File);
     const LineTable Lines(Change.after());

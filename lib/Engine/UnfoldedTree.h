@@ -5,7 +5,9 @@
 #define TEXMIGRATE_ENGINE_UNFOLDEDTREE_H
 
 #include "Engine/Engine.h"
+#include "Macros/Goals.h"
 #include "Macros/Unfolded.h"
+#include <list>
 
 namespace texmigrate {
 
@@ -13,7 +15,8 @@ class UnfoldedTree {
 public:
   UnfoldedTree(Workspace &Work, ExpandedUses &Expander,
                const std::set<Place> &Uses)
-      : Text(Work.sources(), Expander, Uses), Work(Work), All(Work.sources()) {}
+      : Text(Work.sources(), Expander, Uses), Uses(Uses), Work(Work),
+        All(Work.sources()) {}
 
   const Unfolded Text;
   std::unique_ptr<Workspace> Shown; ///< Null until it is opened.
@@ -28,16 +31,38 @@ public:
   /// The textures of the unfolded text that a real one stands for.
   SmallVector<const Texture *> instancesOf(const Texture &Of) const;
 
-  /// One fetch in a macro cannot spell the types of several textures.
-  void chooseTypedHandles(PlanOptions &Options) const;
+  /// What the options say of the goals' textures, they then say of their
+  /// instances. They refer to this tree.
+  ConvertOptions optionsFor(const ConvertOptions &Options,
+                            const std::list<Goal> &Goals) const;
 
-  /// For all but the edits.
-  void moveReportsBack(Conversion &Done) const;
+  /// Turns the edits into those of the real text, and checks that text. Returns
+  /// the uses for which that fails, with the cause.
+  std::pair<std::set<Place>, StringRef>
+  fold(Conversion &Done, const ConvertOptions &Options) const;
+
+  void moveDiagnosticsBack(std::vector<Diagnostic> &Diagnostics) const;
 
 private:
+  /// One fetch in a macro cannot spell the types of several textures, nor of
+  /// one that a later use may give another type.
+  void chooseTypedHandles(PlanOptions &Options) const;
+  bool canSpellType(const Declaration &Of, Place Fetch) const;
+  std::set<Place> findBrokenUses(const Conversion &Done,
+                                 const ConvertOptions &Options) const;
+  void moveReportsBack(Conversion &Done) const;
+
+  const std::set<Place> Uses;
   Workspace &Work;
   const Sources &All;
 };
+
+/// The textures of one declaration take one form, so an option that names one
+/// of them is made to name the declaration.
+ConvertOptions withDeclaredNames(Workspace &Work, ConvertOptions Options);
+
+/// Whether a macro declares the texture, or may paste its name.
+bool isHidden(Workspace &In, const Texture &Of);
 
 } // namespace texmigrate
 

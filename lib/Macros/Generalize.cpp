@@ -31,6 +31,28 @@ static Spellings spellingsIn(const Instance &Of) {
   return Result;
 }
 
+/// The same for the element types of the textures that the frame declares.
+static Spellings elementTypesIn(const Instance &Of) {
+  const Lexed &Code = *Of.In->Frames[Of.Frame].Of.Code;
+  const ArrayRef<Piece> Pieces = Of.In->Pieces;
+  Spellings Result;
+  for (size_t First = 2; First < Pieces.size(); ++First) {
+    if (Pieces[First - 1].Text != "<" ||
+        !isOneOf(Pieces[First - 2].Text,
+                 {"texture", "Texture", "BoundCudaTexture"}))
+      continue;
+    for (const Origin &From : Pieces[First].Origins)
+      if (From.Frame == Of.Frame &&
+          !llvm::is_contained(Pieces[First - 1].Origins, From))
+        Result.try_emplace(
+            spell(Pieces.drop_front(First).take_while([&](const Piece &Next) {
+              return llvm::is_contained(Next.Origins, From);
+            })),
+            Code.spell(From.Tokens));
+  }
+  return Result;
+}
+
 /// Spells the names of textures that hold an argument by pasting it.
 static void addPasted(const Instance &Of, const std::set<std::string> &Textures,
                       Spellings &Known) {
@@ -63,16 +85,21 @@ static std::string generalizeOne(const Instance &Of, Reach How,
     std::erase_if(Known, [&](const auto &Pair) {
       return !Textures.contains(Pair.first);
     });
+  // An argument that happens to be a fetch's type need not stay so.
+  const Spellings Types =
+      How < Reach::TextureNames ? elementTypesIn(Of) : Spellings();
   auto IsInWord = [](char C) { return clang::isAsciiIdentifierContinue(C); };
   std::string Result;
   for (StringRef Rest = Of.Text; !Rest.empty();) {
+    const Spellings &Fitting =
+        Result.ends_with('<') && !Result.ends_with("<<") ? Types : Known;
     // In this order, a longer text comes before one that it starts with.
     const auto Match =
-        llvm::find_if(llvm::reverse(Known), [&](const auto &Pair) {
+        llvm::find_if(llvm::reverse(Fitting), [&](const auto &Pair) {
           return Rest.starts_with(Pair.first) &&
                  Rest.substr(Pair.first.size()).take_while(IsInWord).empty();
         });
-    const bool IsKnown = Match != Known.rend();
+    const bool IsKnown = Match != Fitting.rend();
     const size_t Size =
         IsKnown ? Match->first.size()
                 : std::max<size_t>(Rest.take_while(IsInWord).size(), 1);

@@ -63,6 +63,36 @@ TEST(Unfolding, GivesParameters) {
       std::nullopt);
 }
 
+TEST(Unfolding, SpellsAFetchSoThatALaterUseIsRightToo) {
+  auto FetchIn = [](const std::string &Type, const std::string &Arguments) {
+    const Scratch Folder(
+        "#define D(n, k, A, B) texture<" + Type +
+        "> n; __global__ void k(A *p) { *p = tex1Dfetch(n, 0); }\n"
+        "D(t, k, " +
+        Arguments + ") $R");
+    const std::string Text =
+        cantFail(Folder.open()->convert({})).Changes.front().after();
+    return StringRef(Text).split("*p = ").second.split('(').first.str();
+  };
+  EXPECT_EQ(FetchIn("float", "float, int"), "tex1Dfetch<float>");
+  EXPECT_EQ(FetchIn("B", "float, float"), "tex1Dfetch<B>");
+  EXPECT_EQ(FetchIn("B, 1", "float, unsigned char"), "tex1Dfetch<B>");
+  EXPECT_EQ(FetchIn("char, 1, B", "float, cudaReadModeElementType"),
+            "tex1Dfetch");
+  EXPECT_EQ(FetchIn("B, 1, cudaReadModeNormalizedFloat", "float, char"),
+            "tex1Dfetch");
+}
+
+TEST(Unfolding, TakesADefaultForAnyPartOfAName) {
+  EXPECT_EQ(
+      cause(
+          "#ifndef SLOT\n#define SLOT 0\n#endif\n#define J2(a, b) a##b\n"
+          "#define J(a, b) J2(a, b)\ntexture<float> t1, t0;\n"
+          "__global__ void k(float *p) { *p = tex1Dfetch(J(t, SLOT), 0); }"
+          "void run(float *p) { cudaBindTexture(0, t1, p); k<<<1, 1>>>(p); }"),
+      Why::NameMayBePasted);
+}
+
 TEST(Unfolding, KeepsTheGlobalInDoubt) {
   // The uses need different edits.
   EXPECT_EQ(
