@@ -32,11 +32,15 @@ bool Goal::add(Place At) {
   const ExpandedUse *Use = Pieces > MostPieces ? nullptr : Expander.at(At);
   if (!Use || !Uses.insert(At).second)
     return Use;
-  // A macro can only be edited if each of its uses is known to agree.
-  if (Macros.insert(All.text(At)).second)
+  // A macro can only be edited if each of its uses is known to agree. A unit
+  // that does not see the texture may still name its kernel by one.
+  if (Macros.insert(All.text(At)).second) {
+    const ArrayRef<FileId> Users =
+        All.companions(Use->Arms.front().Frames[1].Of.File);
     llvm::append_range(
         Pending,
-        Expander.leadingTo(All.occurrences(Within, All.text(At)), Within));
+        Expander.leadingTo(All.occurrences(Users, All.text(At)), Users));
+  }
   for (const Expansion &Arm : Use->Arms) {
     Pieces += Arm.Pieces.size();
     for (const auto &[Index, Next] : llvm::enumerate(Arm.Pieces)) {

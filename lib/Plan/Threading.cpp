@@ -358,7 +358,11 @@ void Threader::checkOutside() {
         (Plan.DeviceUses.contains(At) || All.Files[At.File].IsTemplate))
       return Result.reject(Why::UsedOutsidePaths, At, Of.Name);
   for (const ChangedFunction &Next : llvm::make_second_range(Changed)) {
-    if (All.pastes(Covered).canMake(Next.Name))
+    if (All.pastes(Covered).canMake(Next.Name) ||
+        llvm::any_of(Next.DeclaredIn, [&](FileId File) {
+          return !llvm::includes(Covered, All.companions(File)) &&
+                 All.pastes(All.companions(File).vec()).canMake(Next.Name);
+        }))
       Result.reject(Why::NameMayBePasted, {}, Next.Name);
     // A host may put the name together, and then bind the texture as well.
     if (Next.IsExternC && (Found.HasDriverCalls || !Found.Lookups.empty() ||

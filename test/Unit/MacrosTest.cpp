@@ -93,6 +93,19 @@ TEST(Unfolding, TakesADefaultForAnyPartOfAName) {
       Why::NameMayBePasted);
 }
 
+TEST(Unfolding, SeesAPastedLaunchInAUnitWithoutTheTexture) {
+  const std::string Main =
+      "#include \"k.h\"\n$T __global__ void NAME(k)(float *p) { *p = $F; }\n"
+      "void run(float *p) { $B; NAME(k)<<<1, 1>>>(p); }\n//--- k.h\n#define "
+      "NAME(n) n##_gpu\n";
+  const std::string Prototype = "__global__ void NAME(k)(float *);\n",
+                    Other = "//--- other.cu\n#include \"k.h\"\n",
+                    Launch = "void go() { NAME(k)<<<1, 1>>>(0); }";
+  EXPECT_EQ(cause(Main + Prototype), std::nullopt);
+  EXPECT_NE(cause(Main + Prototype + Other + Launch), std::nullopt);
+  EXPECT_NE(cause(Main + Other + Prototype + Launch), std::nullopt);
+}
+
 TEST(Unfolding, KeepsTheGlobalInDoubt) {
   // The uses need different edits.
   EXPECT_EQ(
