@@ -33,11 +33,11 @@ public:
       : All(All), Found(Found), Options(Options), Tracer(All, Found),
         Comments(All) {}
 
-  std::vector<DueTextures> run() {
+  std::vector<DueTextures> run(const MacroUses &Through) {
     const ArrayRef<Texture> Converted = Found.ConvertedTextures;
     llvm::BitVector IsDue(Converted.size());
     for (const auto &[Index, Next] : llvm::enumerate(Converted))
-      IsDue[Index] = !Options.Closed.contains(Next.Name) && isDue(Next);
+      IsDue[Index] = isDue(Next);
     llvm::BitVector IsOpened = IsDue;
     for (const auto &[Index, Next] : llvm::enumerate(Converted))
       if (Options.Typed.contains(Next.Name) && mayChangeKind(Next))
@@ -49,6 +49,10 @@ public:
     for (const auto &[Index, Next] : llvm::enumerate(Converted))
       for (const Place At :
            llvm::concat<Place>(spellingsOf(Found, Next), mentions(Next)))
+        Same.join(Owners.try_emplace(At, Index).first->second, Index);
+    Owners.clear();
+    for (const auto &[Of, Uses] : Through)
+      for (const unsigned Index = Of - Converted.data(); const Place At : Uses)
         Same.join(Owners.try_emplace(At, Index).first->second, Index);
     std::map<unsigned, DueTextures> ByLeader;
     for (const unsigned Index : IsOpened.set_bits())
@@ -84,7 +88,6 @@ private:
   bool mayChangeKind(const Texture &Of) {
     const Declaration &First = Found.first(Of);
     return !First.IsOnDevice && hasThisRuntime(Of) &&
-           !Options.Closed.contains(Of.Name) &&
            Options.Settings.strategyFor(Of.Name) != Strategy::Skip &&
            !Comments.isSuppressed(First.place());
   }
@@ -161,8 +164,9 @@ private:
 } // namespace
 
 std::vector<DueTextures> findDueTextures(Sources &All, const Survey &Found,
-                                         const ConvertOptions &Options) {
-  return DueFinder(All, Found, Options).run();
+                                         const ConvertOptions &Options,
+                                         const MacroUses &Through) {
+  return DueFinder(All, Found, Options).run(Through);
 }
 
 } // namespace texmigrate

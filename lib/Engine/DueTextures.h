@@ -14,8 +14,12 @@ struct DueTextures {
   std::set<StringRef> Due; ///< The others only come along.
 };
 
+/// For each texture, the uses of macros that it can only change with.
+using MacroUses = std::map<const Texture *, std::set<Place>>;
+
 std::vector<DueTextures> findDueTextures(Sources &All, const Survey &Found,
-                                         const ConvertOptions &Options);
+                                         const ConvertOptions &Options,
+                                         const MacroUses &Through);
 
 /// The places where the types of the texture's declarations are spelled out.
 std::vector<Place> spellingsOf(const Survey &Found, const Texture &Of);

@@ -1,4 +1,5 @@
 #include "Engine/Engine.h"
+#include "Engine/Reopen.h"
 #include "Engine/ShimMove.h"
 #include "Engine/ShimPlaces.h"
 #include "Engine/Strings.h"
@@ -102,7 +103,7 @@ Workspace::convertReferences(const ConvertOptions &Options) {
 }
 
 Expected<Conversion> Workspace::convert(const ConvertOptions &Options) {
-  Expected<Conversion> Done = convertWithReopenedMacros(*this, Options);
+  Expected<Conversion> Done = convertWithReopened(*this, Options);
   if (!Done)
     return Done;
   std::vector<FileChange *> Own;

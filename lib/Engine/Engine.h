@@ -36,8 +36,6 @@ enum class BlockerHandling { Ignore, Count, Fix };
 
 struct ConvertOptions : PlanOptions {
   BlockerHandling Blockers = BlockerHandling::Ignore;
-  /// The names of converted textures that are not to be planned again.
-  std::set<std::string> Closed = {};
 };
 
 class ShimPlaces;

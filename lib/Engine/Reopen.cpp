@@ -1,6 +1,6 @@
 #include "Engine/Reopen.h"
-#include "Engine/DueTextures.h"
 #include "Engine/NetChange.h"
+#include "Engine/UnfoldConverted.h"
 #include "Scan/Uses.h"
 #include "Support/OffsetMap.h"
 
@@ -19,12 +19,18 @@ using Batch = DueTextures;
 
 class Reopener {
 public:
-  Reopener(Workspace &Work, const ConvertOptions &Options)
-      : Work(Work), All(Work.sources()), Found(Work.survey()),
-        Options(Options) {}
+  Reopener(Workspace &Work, const UnfoldedConverted &Macros,
+           const ConvertOptions &Options)
+      : Work(Work), Macros(Macros), Real(Work.sources()),
+        Traced(Macros.Tree ? *Macros.Tree->Shown : Work), All(Traced.sources()),
+        Found(Traced.survey()), Options(Options) {}
 
   Expected<Conversion> run() {
-    for (Batch &Next : findDueTextures(All, Found, Options))
+    for (Batch &Next : findDueTextures(
+             All, Found,
+             Macros.Tree ? Macros.Tree->optionsFor(Options, Macros.Goals)
+                         : Options,
+             Macros.Through))
       if (canUndo(Next))
         Batches.push_back(std::move(Next));
     // A turn that does not end the loop gives up on a batch.
@@ -38,13 +44,30 @@ public:
   }
 
 private:
+  Place realPlace(Place At) const {
+    return Macros.Tree ? Macros.Tree->originsOf(At).front() : At;
+  }
+
   void leave(const Batch &Failed, Why Is, StringRef Subject = "") {
     for (const Reopened &Next : Failed.Textures)
       if (Failed.Due.contains(Next.Of->Name))
-        Problems.push_back(All.diagnose(
-            Found.first(*Next.Of).place(), textOf(Is).Code, Severity::Error,
+        Problems.push_back(Real.diagnose(
+            realPlace(Found.first(*Next.Of).place()), textOf(Is).Code,
+            Severity::Error,
             "'" + Next.Of->Name + "' is left as it is, because " +
                 Reason{Is, {}, Subject.str()}.text() + "; " + textOf(Is).Fix));
+  }
+
+  /// As changes of the real text.
+  Expected<std::vector<FileChange>> finish(Editor Edits) const {
+    Expected<std::vector<FileChange>> Changes = Edits.finish();
+    if (Changes && Macros.Tree)
+      if (const std::set<Place> Failed = Macros.Tree->fold(*Changes);
+          !Failed.empty())
+        return llvm::createStringError("the uses of a macro would need "
+                                       "different edits (" +
+                                       Real.describe(*Failed.begin()) + ")");
+    return Changes;
   }
 
   bool canUndo(const Batch &Next) {
@@ -65,8 +88,9 @@ private:
       leave(Next, Why::FormReachesOutside, All.describe(*Fixed));
       return false;
     }
-    if (Error Overlap = Edits.finish().takeError()) {
-      leave(Next, Why::FailsCheck, toString(std::move(Overlap)));
+    undoNames(Edits, Found, Next.Textures);
+    if (Error Failure = finish(std::move(Edits)).takeError()) {
+      leave(Next, Why::FailsCheck, toString(std::move(Failure)));
       return false;
     }
     return true;
@@ -78,18 +102,27 @@ private:
       llvm::append_range(Textures, Next.Textures);
     Editor Edits(All);
     undoForms(Edits, Found, Textures);
-    Editor Forms = Edits;
+    const Editor Forms = Edits;
     undoNames(Edits, Found, Textures);
-    Names.clear();
     const std::vector<FileId> WithForms = Forms.files();
+    Names.clear();
     for (const FileId File : Edits.files())
-      Names[All.Files[File].Path] =
-          Edits.of(File)
-              .drop_front(llvm::is_contained(WithForms, File)
-                              ? Forms.of(File).size()
-                              : 0)
-              .vec();
-    return Edits.finish().moveInto(Undone);
+      Names.push_back({All.Files[File].Path, All.Files.text(File).str(),
+                       Edits.of(File)
+                           .drop_front(llvm::is_contained(WithForms, File)
+                                           ? Forms.of(File).size()
+                                           : 0)
+                           .vec()});
+    if (Macros.Tree) {
+      for (FileChange &Next : Names)
+        llvm::sort(Next.Edits, [](const Edit &A, const Edit &B) {
+          return A.Offset < B.Offset;
+        });
+      // Without them, a name that is not converted again is reported.
+      if (!Macros.Tree->fold(Names).empty())
+        Names.clear();
+    }
+    return finish(std::move(Edits)).moveInto(Undone);
   }
 
   ConvertOptions optionsFor(const Sources &Shown) const {
@@ -106,33 +139,38 @@ private:
         if ((Next.Due.empty() && !Member.StaysGlobal) ||
             (Member.Flow.IsHeld && !Member.Flow.Gaps.empty()))
           Result.Settings.Textures[Member.Of->Name] = Strategy::Parameter;
+        // One that only shares a macro with them has not been asked to change.
+        else if (!Member.StaysGlobal && Macros.Through.contains(Member.Of) &&
+                 !Next.Due.contains(Member.Of->Name))
+          Result.Settings.Textures[Member.Of->Name] = Strategy::Auto;
         if (!Options.Only.empty())
           Result.Only.push_back(Member.Of->Name);
       }
     if (Options.Selects)
       Result.Selects = [this, &Shown, Open = std::move(Open)](Place At) {
         const StringRef Path = Shown.Files[At.File].Path;
-        const std::optional<FileId> File = All.Files.find(Path);
+        const std::optional<FileId> File = Real.Files.find(Path);
         const FileChange *Change = changeOf(Undone, Path);
         const unsigned Offset =
             Change ? OffsetMap(Change->Edits).back(Shown.offset(At)).Offset
                    : Shown.offset(At);
         return Open.contains(Shown.text(At)) ||
-               (File && Options.Selects({*File, All[*File].tokenAt(Offset)}));
+               (File && Options.Selects({*File, Real[*File].tokenAt(Offset)}));
       };
     return Result;
   }
 
   bool isConvertedAgain(const Batch &Next, const Conversion &Done) const {
     return llvm::all_of(Next.Textures, [&](const Reopened &Member) {
-      return llvm::all_of(spellingsOf(Found, *Member.Of), [&](Place At) {
-        const StringRef Path = All.Files[At.File].Path;
+      return llvm::all_of(spellingsOf(Found, *Member.Of), [&](Place Shown) {
+        const Place At = realPlace(Shown);
+        const StringRef Path = Real.Files[At.File].Path;
         const FileChange *Undo = changeOf(Undone, Path),
                          *Redo = changeOf(Done.Changes, Path);
         if (!Undo || !Redo)
           return false;
         const unsigned End =
-            OffsetMap(Undo->Edits).forward(All[At.File].end(At.Token)).Offset;
+            OffsetMap(Undo->Edits).forward(Real[At.File].end(At.Token)).Offset;
         return isTouched(Redo->Edits, End - 1, End);
       });
     });
@@ -140,9 +178,10 @@ private:
 
   Error moveChangesBack(Conversion &Done) const {
     for (const FileChange &Undo : Undone) {
-      const FileChange *Redo = changeOf(Done.Changes, Undo.Path);
+      const FileChange *Redo = changeOf(Done.Changes, Undo.Path),
+                       *Named = changeOf(Names, Undo.Path);
       Expected<FileChange> Whole =
-          netChange(Undo, Names.at(Undo.Path),
+          netChange(Undo, Named ? ArrayRef(Named->Edits) : ArrayRef<Edit>(),
                     Redo ? ArrayRef(Redo->Edits) : ArrayRef<Edit>());
       if (!Whole)
         return Whole.takeError();
@@ -176,7 +215,7 @@ private:
     for (const Failure &Failed : Work.textures().check(Options, Changes))
       std::erase_if(Batches, [&](const Batch &Next) {
         auto IsNamed = [&](const Reopened &Member) {
-          return Failed.At && All.text(Failed.At) == Member.Of->Name;
+          return Failed.At && Real.text(Failed.At) == Member.Of->Name;
         };
         auto IsInUnit = [&](const Reopened &Member) {
           return llvm::binary_search(filesSeeing(All, Found, *Member.Of),
@@ -186,7 +225,7 @@ private:
         // prototype has now become.
         auto HasOldPrototype = [&](const Reopened &Member) {
           return Failed.Site &&
-                 All[Failed.Site.File]
+                 Real[Failed.Site.File]
                      .scopeOf(Failed.Site.Token)
                      .holdsGlobals() &&
                  llvm::any_of(Member.Flow.Gaps, [](HandleFlow::Gap Missing) {
@@ -200,7 +239,7 @@ private:
           return false;
         leave(Next, Why::FailsCheck,
               Failed.Text +
-                  (Failed.Site ? " (" + All.describe(Failed.Site) + ")" : ""));
+                  (Failed.Site ? " (" + Real.describe(Failed.Site) + ")" : ""));
         return true;
       });
   }
@@ -290,13 +329,17 @@ private:
   }
 
   Workspace &Work;
+  const UnfoldedConverted &Macros;
+  Sources &Real;
+  /// Where the batches are: in the unfolded text, if there is one.
+  Workspace &Traced;
   Sources &All;
   const Survey &Found;
   const ConvertOptions &Options;
   std::vector<Batch> Batches;
   std::vector<FileChange> Undone;
-  /// By path, those of the edits that only give a name back.
-  std::map<std::string, std::vector<Edit>> Names;
+  /// Those of the edits that only give a name back.
+  std::vector<FileChange> Names;
   std::vector<Diagnostic> Problems;
 };
 
@@ -304,9 +347,13 @@ private:
 
 Expected<Conversion> convertWithReopened(Workspace &Work,
                                          const ConvertOptions &Options) {
+  const ConvertOptions Asked = withDeclaredNames(Work, Options);
+  UnfoldedConverted Macros(Work);
+  if (Error Failure = Macros.open(&Asked.Settings))
+    return Failure;
   // A typed handle may have come to stand beside an earlier run's plain one.
-  for (ConvertOptions Widened = Options;;) {
-    Expected<Conversion> Done = Reopener(Work, Widened).run();
+  for (ConvertOptions Widened = Asked;;) {
+    Expected<Conversion> Done = Reopener(Work, Macros, Widened).run();
     if (!Done || llvm::includes(Widened.Typed, Done->Mixed))
       return Done;
     Widened.Typed.merge(Done->Mixed);

@@ -1,4 +1,4 @@
-// Later runs on textures that were converted inside macros.
+// The text in which later runs follow the handles of converted textures.
 //
 // Tokens cannot follow a handle through a pasted name or a function that a
 // macro makes. So those macros are expanded first, as for the conversion.
@@ -6,17 +6,37 @@
 #ifndef TEXMIGRATE_ENGINE_UNFOLDCONVERTED_H
 #define TEXMIGRATE_ENGINE_UNFOLDCONVERTED_H
 
-#include "Engine/Engine.h"
+#include "Engine/DueTextures.h"
+#include "Engine/UnfoldedTree.h"
 
 namespace texmigrate {
 
-/// Replaces the findings about missing handles with those of the expanded text.
+class UnfoldedConverted {
+public:
+  explicit UnfoldedConverted(Workspace &Work)
+      : Work(Work), All(Work.sources()), Found(Work.survey()) {}
+
+  /// Leaves `Tree` empty if no macro hides anything. A global counts only if
+  /// `Settings` ask for a parameter.
+  Error open(const Config *Settings);
+
+  std::list<Goal> Goals;
+  std::optional<UnfoldedTree> Tree;
+  MacroUses Through; ///< By the textures of the unfolded text.
+
+private:
+  std::vector<Place> hiddenParameters(const Texture &Of) const;
+  void addGoal(const Texture &Of);
+
+  Workspace &Work;
+  Sources &All;
+  const Survey &Found;
+  std::optional<ExpandedUses> Expander;
+};
+
+/// Replaces the findings about missing handles with those of the unfolded text.
 Error findHandlesMissingInMacros(Workspace &Work,
                                  std::vector<Diagnostic> &Findings);
-
-/// As convertWithReopened, on the expanded text if work is due there.
-Expected<Conversion> convertWithReopenedMacros(Workspace &Work,
-                                               const ConvertOptions &Options);
 
 } // namespace texmigrate
 

@@ -104,15 +104,10 @@ void UnfoldedTree::chooseTypedHandles(PlanOptions &Options) const {
     std::set<std::string> Names, Types;
   };
   std::map<Place, Readers> ByFetch;
-  for (const auto &[Index, Next] : llvm::enumerate(llvm::concat<const Texture>(
-           Seen.Textures, Seen.ConvertedTextures))) {
+  for (const auto &[Index, Next] : llvm::enumerate(Seen.Textures)) {
     const Declaration &First = Seen.first(Next);
     const SmallVector<Place> Declared = originsOf(First.place());
-    const std::vector<Place> Mentions =
-        Index < Seen.Textures.size()
-            ? Shown->textures().mentionsOf(Index).vec()
-            : mentionsOf(From, Seen, Next, filesSeeing(From, Seen, Next));
-    for (const Place At : Mentions) {
+    for (const Place At : Shown->textures().mentionsOf(Index)) {
       const Use Read = classifyUse(From[At.File], At.Token);
       const SmallVector<Place> Fetch = Read.Is == Use::Fetch
                                            ? originsOf({At.File, Read.Callee})
@@ -186,13 +181,17 @@ UnfoldedTree::findBrokenUses(const Conversion &Done,
   return Broken;
 }
 
-std::pair<std::set<Place>, StringRef>
-UnfoldedTree::fold(Conversion &Done, const ConvertOptions &Options) const {
+std::set<Place> UnfoldedTree::fold(std::vector<FileChange> &Changes) const {
   std::set<std::string> Names;
   for (const Texture &Next : llvm::concat<const Texture>(
            Shown->survey().Textures, Shown->survey().ConvertedTextures))
     Names.insert(Next.Name);
-  if (std::set<Place> Failed = Text.fold(Done.Changes, Names); !Failed.empty())
+  return Text.fold(Changes, Names);
+}
+
+std::pair<std::set<Place>, StringRef>
+UnfoldedTree::fold(Conversion &Done, const ConvertOptions &Options) const {
+  if (std::set<Place> Failed = fold(Done.Changes); !Failed.empty())
     return {std::move(Failed), "their uses need different edits"};
   moveReportsBack(Done);
   return {Options.Checks ? findBrokenUses(Done, Options) : std::set<Place>(),

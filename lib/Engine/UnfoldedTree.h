@@ -36,8 +36,12 @@ public:
   ConvertOptions optionsFor(const ConvertOptions &Options,
                             const std::list<Goal> &Goals) const;
 
-  /// Turns the edits into those of the real text, and checks that text. Returns
-  /// the uses for which that fails, with the cause.
+  /// Turns edits of the unfolded text into those of the real one. Returns the
+  /// uses for which that fails.
+  std::set<Place> fold(std::vector<FileChange> &Changes) const;
+
+  /// The same for all of a conversion, whose real text is then checked. Gives
+  /// the cause too.
   std::pair<std::set<Place>, StringRef>
   fold(Conversion &Done, const ConvertOptions &Options) const;
 
