@@ -5,9 +5,6 @@
 
 namespace texmigrate {
 
-/// A piece that may be any word.
-constexpr llvm::StringLiteral AnyWord = "*";
-
 /// A macro under its own #ifndef is a default, which a build may replace.
 static bool isDefault(const Lexed &Code, TokenId Name) {
   return conditionsOf(Code, Code[Name].Branch)
@@ -18,7 +15,7 @@ Pastes::Pastes(const Sources &All, ArrayRef<FileId> Within) {
   // The pieces are the operands of `##`, the arguments of macros that lead to
   // one, and whatever those arguments may expand to.
   std::vector<StringRef> Pasting, Arguments;
-  std::set<StringRef> SeenPasting;
+  std::set<StringRef> SeenPasting, Defaults;
   auto AddPasting = [&](const Lexed &Code, const Directive &Macro) {
     if (SeenPasting.insert(Code.text(Macro.Argument)).second)
       Pasting.push_back(Code.text(Macro.Argument));
@@ -69,18 +66,25 @@ Pastes::Pastes(const Sources &All, ArrayRef<FileId> Within) {
       for (TokenId T = Macro.Body; T; T = Code.next(T))
         AddPiece(Code, T);
       if (Macro.Body && !Macro.FunctionLike && isDefault(Code, At.Token))
-        Pieces.insert(AnyWord);
+        Defaults.insert(Code.text(Macro.Body));
+    }
+  // Where a default completes a name, another value may complete another.
+  for (const StringRef Value : Defaults)
+    for (const StringRef Word : Pieces) {
+      if (!All.occurrences(Within, (Word + Value).str()).empty())
+        Starts.insert(Word);
+      if (!All.occurrences(Within, (Value + Word).str()).empty())
+        Ends.insert(Word);
     }
 }
 
 bool Pastes::canMake(StringRef Name) const {
   if (Pieces.empty())
     return false;
-  if (Pieces.contains(AnyWord))
-    for (size_t Size = 1; Size < Name.size(); ++Size)
-      if (Pieces.contains(Name.take_front(Size)) ||
-          Pieces.contains(Name.take_back(Size)))
-        return true;
+  for (size_t Size = 1; Size < Name.size(); ++Size)
+    if (Starts.contains(Name.take_front(Size)) ||
+        Ends.contains(Name.take_back(Size)))
+      return true;
   llvm::BitVector Reached(Name.size() + 1);
   Reached.set(0);
   for (size_t From = 0; From < Name.size(); ++From)

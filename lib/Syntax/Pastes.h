@@ -16,6 +16,8 @@ public:
 
 private:
   std::set<StringRef> Pieces;
+  /// The pieces to which a build's own value for a macro may be joined.
+  std::set<StringRef> Starts, Ends;
 };
 
 } // namespace texmigrate
