@@ -271,6 +271,12 @@ sequenceLaunch(const UnitView &Unit, Place Start, const CallSyntax &Launch,
   if (!Code.enclosing(Start.Token, Scope::Function) ||
       !isOwnStatement(Code, Start.Token, Launch.Close))
     return std::nullopt;
+  // Its values follow the order of the text.
+  if (llvm::any_of(llvm::seq(Start.Token, Launch.Close), [&](TokenId T) {
+        return Code.isName(T) &&
+               mayStandFor(Unit.All, Unit.Files, Code.text(T), {"__COUNTER__"});
+      }))
+    return std::nullopt;
   Sequencer Builder(Unit, Start.File, Launch);
   if (!Builder.addArguments(Kernels, MayRebind))
     return std::nullopt;

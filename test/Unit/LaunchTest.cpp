@@ -39,6 +39,10 @@ std::string launching(const std::string &Declarations, const std::string &Statem
          Declarations + "void run(int n) { " + Statements + " }";
 }
 
+TEST(Launch, DoesNotReorderACounter) {
+  EXPECT_EQ(why(launching("\n#define TAG __COUNTER__\n", "k<<<1, 1>>>(p, attach() + TAG, TAG);")), Why::ArgumentMayRebind);
+}
+
 TEST(Launch, KeepsTheOrderOfWhatItSequences) {
   EXPECT_TRUE(gives(launching("", "k<<<n, 1>>>(0, n, attach());"), "{ int b = attach(); k<<<n, 1>>>(0, n, b, t.object()); }"));
   EXPECT_TRUE(gives(launching("int f();", "k<<<1, 1>>>(p, attach(), f());"), "int b = f(); int a = attach(); k<<<1, 1>>>(p, a, b,"));
@@ -288,11 +292,16 @@ TEST(Launch, ExtendsTheUsualArraysOfArguments) {
                          "idle; cudaLaunchKernel((void *)f, 1, 1, all);"),
             "cudaTextureObject_t tObject = t.object(); void *all"));
   auto Choosing = [](const std::string &Condition) {
-    return pointing("template <int N> struct Plan { static int faces; static int attach(float *p) { $B; return 0; } Plan() { attach(0); } };",
-                    "void *all[] = {&p}; void (*f)(float *) = " + Condition + " ? k : idle; cudaLaunchKernel((void *)f, 1, 1, all);");
+    return pointing(
+        "template <int N> struct Plan { static int faces; static int "
+        "attach(float *p) { $B; return 0; } Plan() { attach(0); } };",
+        "void *all[] = {&p}; void (*f)(float *) = " + Condition +
+            " ? k : idle; cudaLaunchKernel((void *)f, 1, 1, all);");
   };
-  EXPECT_TRUE(gives(Choosing("Plan<1>::faces == 1"), "tObject = t.object(); void *all"));
-  EXPECT_TRUE(gives(Choosing("Plan<1>::attach(p)"), "tObject = t.object(); cudaLaunchKernel"));
+  EXPECT_TRUE(gives(Choosing("Plan<1>::faces == 1"),
+                    "tObject = t.object(); void *all"));
+  EXPECT_TRUE(gives(Choosing("Plan<1>::attach(p)"),
+                    "tObject = t.object(); cudaLaunchKernel"));
   EXPECT_TRUE(gives(pointing("", "void *all[] = {&p}; while (n--) { $B; "
                                  "cudaLaunchKernel((void *)k, 1, 1, all); }"),
                     "tObject = t.object(); cudaLaunchKernel"));
