@@ -6,15 +6,20 @@
 
 namespace texmigrate {
 
-RebindSearch::RebindSearch(const PlanInputs &Given, const Cluster &Of,
-                           const Unit &In)
-    : All(Given.All), Of(Of), In(In) {
+static std::set<Place> wrappersOf(const PlanInputs &Given, const Cluster &Of) {
+  std::set<Place> Wrappers;
   for (const unsigned Member : Of.Textures)
     if (const TextureUses &Uses = Given.Grouped.Uses[Member]; Uses.Escapes)
       for (const unsigned Index : Given.Grouped.Groups[Uses.Group].Sites)
         if (Given.Grouped.IsShared[Index])
           Wrappers.insert(Given.Found.Sites[Index].At);
+  return Wrappers;
 }
+
+RebindSearch::RebindSearch(const PlanInputs &Given, const Cluster &Of,
+                           const Unit &In)
+    : All(Given.All), Of(Of), In(In), Wrappers(wrappersOf(Given, Of)),
+      Backwards(In.View, Of, Wrappers) {}
 
 void RebindSearch::follow(Lead Next) {
   if (Followed.insert(Next).second)
@@ -343,6 +348,9 @@ void RebindSearch::followCallee(StringRef Callee) {
     follow({Lead::Operator, Callee.split("operator").second.rtrim(")]"), Main});
   else if (Method.empty())
     follow({Lead::Any, Callee, Main});
+  // In another build, the object may be of the class that rebinds.
+  else if (Backwards.contains(Method))
+    follow({Lead::Any, Method, Main});
   else
     follow({Lead::Any, Method, Main, Class});
 }
@@ -421,6 +429,22 @@ bool RebindSearch::leadsTouch() {
   return false;
 }
 
+/// Whether one of the arguments may run code that rebinds without a name.
+bool RebindSearch::unnamedTouch(FileId File, ArrayRef<TokenRange> Values,
+                                Place Site) {
+  const Lexed &Code = All[File];
+  auto MayRunCode = [&](TokenRange Value) {
+    return mayHaveConversionOperator(In.View, File, Value) ||
+           llvm::any_of(llvm::seq_inclusive(Value.First, Value.Last),
+                        [&](TokenId T) { return Code.calleeOf(T); });
+  };
+  const Place Unnamed = Backwards.findUnnamed(Site);
+  if (!Unnamed || llvm::none_of(Values, MayRunCode))
+    return false;
+  Reached = Unnamed;
+  return true;
+}
+
 /// Only a search that found nothing has cleared its leads for the next.
 Place RebindSearch::conclude(bool Touches) {
   if (!Touches)
@@ -431,6 +455,8 @@ Place RebindSearch::conclude(bool Touches) {
 }
 
 Place RebindSearch::findRebindIn(FileId File, TokenRange Tokens) {
+  if (const Place Unnamed = Backwards.findUnnamed({File, Tokens.First}))
+    return Unnamed;
   follow({Lead::Operator, "", In.View.Main});
   return conclude(touches(In.View.Main, File, Tokens, Known::Nothing) ||
                   leadsTouch());
@@ -438,14 +464,22 @@ Place RebindSearch::findRebindIn(FileId File, TokenRange Tokens) {
 
 Place RebindSearch::findRebindAmong(FileId File, ArrayRef<TokenRange> Arguments,
                                     ArrayRef<Unit::Function> Kernels) {
-  return conclude(unknownTypesTouch(File, Arguments, Kernels) || leadsTouch());
+  return conclude((!Arguments.empty() &&
+                   unnamedTouch(File, Arguments, {File, Arguments[0].First})) ||
+                  unknownTypesTouch(File, Arguments, Kernels) || leadsTouch());
 }
 
 Place RebindSearch::findRebind(Place Kernel, const CallSyntax &Launch,
                                ArrayRef<Place> Sites,
                                ArrayRef<Unit::Function> Kernels) {
   Reached = Kernel;
-  return conclude(mayRebind(Kernel, Launch, Sites, Kernels));
+  const SmallVector<TokenRange, 4> Values =
+      All[Kernel.File].items(Launch.Open, Launch.Close);
+  return conclude(llvm::any_of(Sites,
+                               [&](Place Site) {
+                                 return unnamedTouch(Kernel.File, Values, Site);
+                               }) ||
+                  mayRebind(Kernel, Launch, Sites, Kernels));
 }
 
 } // namespace texmigrate

@@ -2,12 +2,13 @@
 // unspecified, so the handle could then be the old one.
 //
 // Clang says what the arguments call. From there the search follows raw tokens,
-// so that it sees every branch, every macro and other units.
+// so that it sees every branch, every macro and other units. In a unit where a
+// rebind may run without being named, any call counts.
 
 #ifndef TEXMIGRATE_PLAN_REBINDS_H
 #define TEXMIGRATE_PLAN_REBINDS_H
 
-#include "Plan/Clusters.h"
+#include "Plan/Rebinders.h"
 
 namespace texmigrate {
 
@@ -43,6 +44,7 @@ private:
 
   bool mayRebind(Place Kernel, const CallSyntax &Launch, ArrayRef<Place> Sites,
                  ArrayRef<Unit::Function> Kernels);
+  bool unnamedTouch(FileId File, ArrayRef<TokenRange> Values, Place Site);
   Place conclude(bool Touches);
   void follow(Lead Next);
   bool leadsTouch();
@@ -60,8 +62,10 @@ private:
   const Sources &All;
   const Cluster &Of;
   const Unit &In;
-  std::set<Place> Wrappers; ///< The calls to which the texture may be handed.
-  Place Reached;            ///< Where the search stands.
+  /// The calls to which the texture may be handed.
+  const std::set<Place> Wrappers;
+  const Rebinders Backwards;
+  Place Reached; ///< Where the search stands.
   std::set<Lead> Followed;
   std::vector<Lead> Pending;
 };

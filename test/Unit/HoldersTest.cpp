@@ -45,9 +45,10 @@ TEST(Holders, GetItAgainAfterAChange) {
 TEST(Holders, SeeAConstructorRebindUnderAnotherName) {
   const std::string Binder = Reader + "struct Binder { Binder(float *p) { $B; } }; typedef Binder Old; using New = Binder;";
   for (const std::string Type : {"Binder", "Old", "New"})
-    EXPECT_HAS(with(Binder, "S s; " + Type + " b(p);" GO("s")), "s.t = t.object();");
-  EXPECT_HAS("$T" + Binder + Apply + "template <class B> void run(float *p) { S s; B b(p);" GO("s") "} void f() { run<Binder>(0); }",
-             "s.t = t.object();");
+    EXPECT_EQ(why(with(Binder, "S s; " + Type + " b(p);" GO("s"))), Why::ObjectMayBeStale);
+  EXPECT_EQ(why("$T" + Binder + Apply + "template <class B> void run(float *p) { S s; B b(p);" GO("s") "} void f() { run<Binder>(0); }"),
+            Why::ObjectMayBeStale);
+  EXPECT_HAS(with(Reader + "struct Binder { Binder(float *p) { $B; } };", "S s; Binder b(p);" GO("s")), "s.t = t.object();");
 }
 
 TEST(Holders, AreNotConvertedToInAnotherBranch) {

@@ -39,6 +39,26 @@ std::string launching(const std::string &Declarations, const std::string &Statem
          Declarations + "void run(int n) { " + Statements + " }";
 }
 
+TEST(Launch, DistrustsEveryCallWhereARebindNeedsNoName) {
+  auto PassesInPlace = [](const std::string &Declarations) {
+    return StringRef(convert(launching("struct Buffer { int size() { return library(); } } b;\n" + Declarations,
+                                       "k<<<1, 1>>>(0, 0, b.size());")).Text).contains("b.size(), t.object()");
+  };
+  EXPECT_TRUE(PassesInPlace("struct Guard { Guard() { attach(); } }; void other() { Guard g; }"));
+  for (const char *Unnamed : {"auto later = [] { $B; };", "struct Step { void operator()() { attach(); } };",
+                              "#define BINDER(name) void name() { $B; }\nBINDER(second)\n", "int (*how)() = attach;",
+                              "struct Guard { ~Guard() { attach(); } }; list<Guard> guards;",
+                              "struct Guard { Guard() { $B; } }; struct Outer { Guard g; }; map<int, Outer> slots;",
+                              "void other() { struct Local { void f() { $B; } }; }", "auto &mode = t.filterMode;",
+                              "struct Frames { int *begin() { attach(); return 0; } };"})
+    EXPECT_FALSE(PassesInPlace(Unnamed)) << Unnamed;
+}
+
+TEST(Launch, FollowsAMethodOfTheClassThatAnotherBuildTakes) {
+  EXPECT_TRUE(gives(launching("struct A { int f() { return attach(); } }; struct C { int f() { return 0; } };\n"
+                              "#ifdef ON\nA x;\n#else\nC x;\n#endif\n", "k<<<1, 1>>>(0, 0, x.f());"), "int b = x.f();"));
+}
+
 TEST(Launch, DoesNotReorderACounter) {
   EXPECT_EQ(why(launching("\n#define TAG __COUNTER__\n", "k<<<1, 1>>>(p, attach() + TAG, TAG);")), Why::ArgumentMayRebind);
 }
