@@ -75,6 +75,10 @@ std::optional<Reason> checkHelperGlobal(const PlanInputs &Given,
       return Reason{Why::StaticMember};
     if (Next->IsArray)
       return Reason{Why::Array};
+    // Its registration is named after it.
+    if (Next->mayDefine() &&
+        Given.All[Next->File].text(Next->Name).contains("::"))
+      return Reason{Why::DependsOnLinkage};
     // Its initializer would make it a definition in every unit.
     if (Next->StorageVaries && Shares == Sharing::Extern)
       return Reason{Why::DependsOnLinkage};

@@ -23,6 +23,12 @@ std::string plain(const std::string &Code) {
   " cudaBindTextureToArray(t, a); k<<<1, 1>>>(p); " After " }"
 
 // clang-format off
+TEST(Plain, NamesARegistrationAfterItsGlobal) {
+  const std::string Rest = "$K $R void *address = (void *)k;";
+  EXPECT_EQ(convert("$T" + Rest, withoutShim).Takes, Form::Global);
+  EXPECT_EQ(convert("namespace n { extern $T}\ntexture<float> n::t; using namespace n;" + Rest, withoutShim).Takes, Form::Refused);
+}
+
 TEST(Plain, TakesTheHelperWhereALocalObjectCouldDiffer) {
   EXPECT_HAS(ARRAY_RUN("", ""), "cudaCreateTextureObject(&t,");
   for (const char *Code : {
