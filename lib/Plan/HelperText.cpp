@@ -112,6 +112,7 @@ static llvm::json::Object sectionsOf(const HelperContents &Wanted) {
   Sections["bind"] = HasAny({"bind", "bindUnaligned"});
   Sections["bind2D"] = HasAny({"bind2D", "bind2DUnaligned"});
   Sections["unaligned"] = HasAny({"bindUnaligned", "bind2DUnaligned"});
+  Sections["hasArrays"] = HasAny({"bindArray", "bindMipmaps"});
   Sections["driverFunction"] =
       HasAny({"bind", "bindUnaligned", ContextsPart.data()});
   Sections["base"] =
