@@ -20,10 +20,23 @@ UnfoldedConverted::hiddenParameters(const Texture &Of) const {
   return Result;
 }
 
-void UnfoldedConverted::addGoal(const Texture &Of) {
-  const std::vector<Place> Parameters = hiddenParameters(Of);
+/// Where a macro holds or hides the address of a kernel that takes the handle.
+static std::vector<Place> hiddenAddresses(const Sources &All,
+                                          const HandleFlow &Flow) {
+  std::vector<Place> Result;
+  for (const auto [Is, At] : Flow.Gaps)
+    if (Is == HandleFlow::Gap::Address &&
+        (All[At.File].macroAround(At.Token) ||
+         !All.macrosNamed(All.companions(At.File), All.text(At)).empty()))
+      Result.push_back(At);
+  return Result;
+}
+
+void UnfoldedConverted::addGoal(const Texture &Of, const HandleFlow &Flow) {
+  const std::vector<Place> Parameters = hiddenParameters(Of),
+                           Addresses = hiddenAddresses(All, Flow);
   const bool IsHidden = isHidden(Work, Of);
-  if (!IsHidden && Parameters.empty())
+  if (!IsHidden && Parameters.empty() && Addresses.empty())
     return;
   Goal Added(All, Found, Of,
              Expander ? *Expander : Expander.emplace(All, Found));
@@ -37,16 +50,19 @@ void UnfoldedConverted::addGoal(const Texture &Of) {
       Added.revealFunction(
           {At.File, Code.calleeOf(Code[Code.prev(Open)].Bracket)}, "");
   }
+  for (const Place At : Addresses)
+    Added.revealFunction(At, All.text(At));
   if (!Added.Uses.empty())
     Goals.push_back(std::move(Added));
 }
 
 Error UnfoldedConverted::open(const Config *Settings) {
+  const HandleTracer Tracer(All, Found);
   for (const Texture &Next : Found.ConvertedTextures)
     if (!Found.first(Next).isMember() &&
         (!Found.first(Next).IsOnDevice ||
          (Settings && Settings->strategyFor(Next.Name) == Strategy::Parameter)))
-      addGoal(Next);
+      addGoal(Next, Tracer.trace(Next));
   std::set<Place> Uses;
   for (const Goal &Next : Goals)
     Uses.insert(Next.Uses.begin(), Next.Uses.end());

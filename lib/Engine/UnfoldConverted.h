@@ -8,6 +8,7 @@
 
 #include "Engine/DueTextures.h"
 #include "Engine/UnfoldedTree.h"
+#include "Scan/Handles.h"
 
 namespace texmigrate {
 
@@ -26,7 +27,7 @@ public:
 
 private:
   std::vector<Place> hiddenParameters(const Texture &Of) const;
-  void addGoal(const Texture &Of);
+  void addGoal(const Texture &Of, const HandleFlow &Flow);
 
   Workspace &Work;
   Sources &All;
