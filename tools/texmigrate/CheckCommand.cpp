@@ -131,15 +131,23 @@ static size_t countFailing(ArrayRef<Diagnostic> Findings) {
 
 static void printVerdict(ArrayRef<Diagnostic> Findings,
                          const Arguments &Given) {
-  const size_t Others = llvm::count_if(Findings, [](const Diagnostic &D) {
-    return D.Code == code::OtherBlocker && D.Level != Severity::Note;
-  });
+  auto Count = [&](StringRef Code) -> size_t {
+    return llvm::count_if(Findings, [&](const Diagnostic &D) {
+      return D.Code == Code && D.Level != Severity::Note;
+    });
+  };
+  const size_t Others = Count(code::OtherBlocker),
+               Handles = Count(code::MissingHandle);
   const StringRef Noun = Given.has(OPT_Baseline) ? "new use" : "use";
-  if (const size_t Textures = countFailing(Findings) - Others)
+  if (const size_t Textures = countFailing(Findings) - Others - Handles)
     errs() << "Found " << countOf(Textures, Noun)
            << " of texture references; `texmigrate rewrite` converts them.\n";
-  else
+  else if (!Handles)
     errs() << "No " << Noun << "s of texture references.\n";
+  if (Handles)
+    errs() << "Found " << countOf(Handles, Noun)
+           << " of converted textures without the right handle; `texmigrate "
+              "explain missing-handle` tells which `rewrite` can fix.\n";
   if (Others)
     errs() << "Found " << countOf(Others, Noun)
            << " of other things that CUDA removed; `texmigrate rewrite "
