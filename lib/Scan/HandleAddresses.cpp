@@ -77,21 +77,11 @@ bool HandleTracer::Trace::followArray(Place At, const ArrayLaunch &Launch,
     Next.IsCalled = Next.IsLaunched = true;
     if (Setting)
       Holders[{At.File, Setting.Last}] = Kernel;
-    if (!Setting || Setting.First > Launch.Call.Open ||
-        isChangedIn(At.File, {Setting.Last, Launch.Call.Open}))
+    if (mayBeStale({At.File, Item.Last}, Launch.Call.Open + 1))
       addGap(Gap::Stale, At);
     return true;
   }
   return false;
-}
-
-/// Whether the tokens bind the texture or set one of its fields.
-bool HandleTracer::Trace::isChangedIn(FileId File, TokenRange Tokens) const {
-  const Lexed &Code = All[File];
-  return llvm::any_of(All.occurrences(File, Of.Name), [&](TokenId T) {
-    return Tokens.contains(T) && !Code.isMemberOrQualified(T) &&
-           !Code.is(Code.next(Code.next(T)), "object");
-  });
 }
 
 /// Returns false unless the expression at `Object` only sets a variable that
@@ -119,20 +109,6 @@ bool HandleTracer::Trace::addLeftovers(Place Object) {
   }
   Result.Leftovers.merge(Statements);
   return true;
-}
-
-/// For a launch that shares its array with another.
-void HandleTracer::Trace::checkSharedArray(Place Kernel) {
-  const Lexed &Code = All[Kernel.File];
-  const Scope *Body = Code.enclosing(Kernel.Token, Scope::Function);
-  for (TokenId T = Kernel.Token; Body && T > Body->Open; --T)
-    if (Code.is(T, Of.Name) && Code.is(T + 2, "object")) {
-      if (Code.is(T - 1, "=") &&
-          Code.text(T - 2).starts_with(Of.Name + HandleSuffix.str()) &&
-          isChangedIn(Kernel.File, {T, Kernel.Token}))
-        addGap(Gap::Stale, Kernel);
-      return;
-    }
 }
 
 /// Returns whether the kernel goes to a variadic macro that launches, together
@@ -188,7 +164,6 @@ void HandleTracer::Trace::followAddress(Place At, Taker &Next) {
     addGap(Gap::NoArgument, At);
   } else {
     Next.IsHandMade = true;
-    checkSharedArray(At);
   }
 }
 

@@ -102,15 +102,16 @@ private:
 
   bool isLaunchedByAddress(Place Kernel) const;
   bool followArray(Place At, const ArrayLaunch &Launch, StringRef Kernel);
-  bool isChangedIn(FileId File, TokenRange Tokens) const;
   bool addLeftovers(Place Object);
-  void checkSharedArray(Place Kernel);
   bool followMacroLaunch(Place Kernel, Taker &Next);
   void followAddress(Place At, Taker &Next);
   void checkLaunchesOf(StringRef Kernel);
   std::vector<Place> ownObjects() const;
   bool isNearAny(Place Address, ArrayRef<Place> Objects) const;
   void settleAddresses(Taker &Next);
+
+  bool mayBeStale(Place Variable, TokenId Use) const;
+  void checkArraysWith(Place Variable);
 
   struct PointerList;
   std::vector<PointerList> listsOf(const PointerFlow &Flow) const;

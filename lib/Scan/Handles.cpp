@@ -331,6 +331,8 @@ void HandleTracer::Trace::followObject(Place At, StringRef Callee) {
   if (Callee.empty()) {
     const TokenId Function = functionCalledAt(Code, Code[At.Token].Bracket);
     Strays.push_back(At);
+    if (Code.is(Start - 1, "="))
+      checkArraysWith({At.File, Start - 2});
     return checkLaunchesOf(Code.text(Function));
   }
   const bool HasGlobalNamesake = llvm::any_of(Namesakes, [&](Place Variable) {

@@ -1,5 +1,6 @@
 #include "Scan/HeldHandles.h"
 #include "Scan/HandleTrace.h"
+#include "Scan/NamedRebinds.h"
 #include "Scan/ObjectFlow.h"
 #include "Syntax/Macros.h"
 
@@ -25,20 +26,6 @@ bool declaresHandle(const Lexed &Code, TokenId Name) {
           Code.isAny(
               nameBefore(Code, Name),
               {"Texture", "Surface", "BoundCudaTexture", "BoundCudaSurface"}));
-}
-
-/// Whether the texture's name at `T` is bound, unbound or has a field set.
-static bool isRebound(const Lexed &Code, TokenId T) {
-  if (Code.isAny(Code.prev(T), {".", "->"}))
-    return false;
-  if (const Use Seen = classifyUse(Code, T); Seen.Is == Use::Field)
-    return Code.isAssigned({T, Code.is(Code.next(Seen.Member), "[")
-                                   ? Code.closing(Code.next(Seen.Member))
-                                   : Seen.Member});
-  const TokenId Callee = Code.is(Code.next(T), ".")
-                             ? Code.next(Code.next(T))
-                             : Code.calleeOf(Code[T].Bracket);
-  return Code.text(Callee).contains_insensitive("bind");
 }
 
 /// False for a number, or for a variable whose declaration shows a built-in
@@ -117,6 +104,8 @@ private:
   void checkClass(const UnitView &Unit, StringRef Name);
   void checkUses(Place Member, StringRef Name);
   void checkConstructors(const UnitView &Unit, StringRef Name, bool IsGiven);
+  bool passesNumber(const Signature &Constructor, Place At,
+                    ArrayRef<TokenRange> Arguments) const;
   void checkArguments(const UnitView &Unit, ArrayRef<ClassShape> Shapes,
                       Place At, const TypeMention &Made);
   void checkLambda(Place Capture, const Scope &Lambda);
@@ -126,8 +115,6 @@ private:
     return Code.is(Object + 1, ".") && Code.is(Object + 2, Of.Name) &&
            Code.is(Object + 3, "=");
   }
-  bool leadsToRebind(const UnitView &Unit, Place At,
-                     std::set<StringRef> &Followed) const;
 
   const Sources &All;
   const Survey &Found;
@@ -139,44 +126,6 @@ private:
 };
 
 } // namespace
-
-/// Follows calls and macros by their names. The planner counts all of this as a
-/// rebind too, so its output passes.
-bool HolderCheck::leadsToRebind(const UnitView &Unit, Place At,
-                                std::set<StringRef> &Followed) const {
-  for (std::vector<Place> Pending = {At}; !Pending.empty();) {
-    const Place Next = Pending.back();
-    Pending.pop_back();
-    const Lexed &Code = All[Next.File];
-    const StringRef Name = All.text(Next);
-    if (!Code.isName(Next.Token) || !Code.isCode(Next.Token) ||
-        All.isDead(Next))
-      continue;
-    if (Name == Of.Name && isRebound(Code, Next.Token))
-      return true;
-    const std::vector<Place> Macros = All.macrosNamed(Unit.Files, Name);
-    if ((Macros.empty() && !callAfter(Code, Next.Token)) ||
-        !Followed.insert(Name).second)
-      continue;
-    auto Add = [&](FileId File, TokenId First, TokenId Last) {
-      for (TokenId T = First; T && T <= Last; ++T)
-        Pending.push_back({File, T});
-    };
-    for (const Place Macro : Macros) {
-      const Directive &Defined = All[Macro.File].directiveOf(Macro.Token);
-      Add(Macro.File, Defined.Body, Defined.Tokens.Last);
-    }
-    std::vector<Signature> Functions = signaturesNamed(All, Unit.Files, Name);
-    if (!Functions.empty() &&
-        llvm::none_of(Functions, [](const Signature &F) { return F.Body; }))
-      Functions = signaturesNamed(All, Within, Name);
-    for (const Signature &Function : Functions)
-      if (Function.Body && !headMayHave(All, Within, Function.Name,
-                                        {"__device__", "__global__"}))
-        Add(Function.Name.File, Function.Body->Open, Function.Body->Close);
-  }
-  return false;
-}
 
 /// The value has had its handle since the statement at `Since`.
 void HolderCheck::checkValue(const UnitView &Unit, Place Since,
@@ -190,9 +139,9 @@ void HolderCheck::checkValue(const UnitView &Unit, Place Since,
   for (TokenId T = Held.Last; T > Value.Last; --T)
     if (Code.is(T, Code.spell(Value)) && setsMember(Code, T))
       Held.Last = Value.Last;
-  std::set<StringRef> Followed;
+  NamedRebinds Rebinds(Unit, Within, Of.Name);
   for (TokenId T = Held.First; T && T <= Held.Last; ++T)
-    if (leadsToRebind(Unit, {Since.File, T}, Followed))
+    if (Rebinds.isReachedFrom({Since.File, T}))
       return report({Since.File, Value.First},
                     "this object holds the handle of '" + Of.Name +
                         "' from before its change at " +
@@ -307,7 +256,26 @@ void HolderCheck::checkConstructors(const UnitView &Unit, StringRef Name,
                      "', which this constructor does not set");
 }
 
-/// Reports only arguments whose number suits no constructor.
+/// Whether a number stands where the constructor has the handle, in a class
+/// that gets the texture's elsewhere.
+bool HolderCheck::passesNumber(const Signature &Constructor, Place At,
+                               ArrayRef<TokenRange> Arguments) const {
+  const Lexed &Code = All[At.File];
+  for (const auto &[Parameter, Argument] :
+       llvm::zip(Constructor.Parameters, Arguments))
+    if (Argument && handleAmong(All[Constructor.Name.File], Parameter,
+                                /*AreParameters=*/true))
+      return !handleAmong(Code, Argument, /*AreParameters=*/false) &&
+             !mayBeCopied(Code, Argument) &&
+             llvm::any_of(Mentions, [&](Place Mention) {
+               const Lexed &Home = All[Mention.File];
+               return Home.is(Home.next(Home.next(Mention.Token)), "object") &&
+                      Home.is(classAt(Mention), All.text(Constructor.Name));
+             });
+  return false;
+}
+
+/// Reports only arguments that suit no constructor.
 void HolderCheck::checkArguments(const UnitView &Unit,
                                  ArrayRef<ClassShape> Shapes, Place At,
                                  const TypeMention &Made) {
@@ -334,7 +302,8 @@ void HolderCheck::checkArguments(const UnitView &Unit,
     for (const TokenId Constructor : Class.Constructors) {
       const std::optional<Signature> Next =
           signatureAt(All, {Class.File, Constructor});
-      if (!Next || Next->takes(Arguments.size()))
+      if (!Next || (Next->takes(Arguments.size()) &&
+                    !passesNumber(*Next, At, Arguments)))
         return;
       TakesIt |= bool(handleAmong(All[Class.File], Next->Parameters,
                                   /*AreParameters=*/true));
