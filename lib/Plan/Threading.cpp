@@ -439,6 +439,10 @@ void Threader::chooseType() {
   Plan.FetchTypes.clear();
   if (!CanBeTyped)
     return Result.reject(Why::TypeNotKnown);
+  // The texture's type cannot be copied in a constant expression.
+  for (const Place At : Plan.Held.Constructors)
+    if (headMayHave(All, All.companions(At.File), At, {"constexpr"}))
+      Result.reject(Why::FunctorPassedOn, At, All.text(At));
   std::string Namespace = Of.first().Namespace;
   for (const FileId Main : Examined)
     for (const TextureFact *Declared : Parsed[Main].texturesNamed(Of.Name))

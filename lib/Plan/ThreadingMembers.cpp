@@ -347,6 +347,27 @@ void Threader::planConstructor(Place At, Threading::Holder &Class) {
     Result.reject(Why::FunctorPassedOn, At, Name);
 }
 
+/// Whether code that is merged later may give its first field a value in
+/// braces. A constructor that takes only plain handles would accept that.
+static bool isAggregateWithFields(const Lexed &Code, const ClassShape &Shape) {
+  auto IsOwnBase = [&](TokenRange Base) {
+    const TokenId Name = nameBefore(Code, Base.Last + 1);
+    return !isInParallelLibrary(Code, Name) &&
+           !Code.is(Code.qualifierOf(Name), "std");
+  };
+  return (!Shape.Fields.empty() || llvm::any_of(Shape.Bases, IsOwnBase)) &&
+         llvm::all_of(
+             Shape.Fields,
+             [](const ClassShape::Field &Next) { return Next.IsPublic; }) &&
+         llvm::all_of(Shape.Constructors,
+                      [&](TokenId Name) {
+                        return Code.is(Code.closing(Name + 1) + 1, "=");
+                      }) &&
+         llvm::none_of(
+             llvm::seq(Shape.Body->Open, Shape.Body->Close),
+             [&](TokenId T) { return Code.isAny(T, {"virtual", "override"}); });
+}
+
 /// Within its class, the member hides the texture from host code.
 void Threader::qualifyHiddenUses(const Unit &In) {
   const ArrayRef<const TextureFact *> Declared = In.texturesNamed(Of.Name);
@@ -381,6 +402,8 @@ void Threader::finishHolders(Sharing Shares) {
     Class.HasMember = WithMember.contains(All.text(At));
     if (Class.Shape.Constructors.empty())
       planConstructor(At, Class);
+    IsOverloaded |=
+        !Class.TakesFields && isAggregateWithFields(All[At.File], Class.Shape);
   }
   for (const auto &[Key, Made] : Objects) {
     const Unit &In = Parsed[Key.first];

@@ -161,9 +161,9 @@ bool Threader::setBeforeUses(const Unit &In, Place At, const Object &Made) {
         findRebindOnHost(rebindsIn(In), In.View, Use.File, Flow.lifetime()))
       return false;
     const TokenId Start = Code.wholeStatementStart(Use.Token);
-    if (!Statements.insert(Start).second)
+    if (Statements.contains(Start))
       continue;
-    List &Added = Plan.Lists[Use];
+    List Added;
     Added.Function = Use;
     Added.Key = Made.Class;
     Added.Goes = List::InMember;
@@ -174,6 +174,17 @@ bool Threader::setBeforeUses(const Unit &In, Place At, const Object &Made) {
         Start;
     if (!nameStream(In, StartsWithLaunch ? Use : Variable, Added))
       return false;
+    TypeSearch TypesSinceMade(In.View);
+    ObjectFlow SinceMade(In.View, TypesSinceMade, At);
+    SinceMade.followValue(Use.File, {Use.Token, Use.Token},
+                          ObjectFlow::Holds::Object);
+    // The handle that it was made with may still be the one.
+    if (Statements.empty() && Added.Stream == Made.OnHost->Stream &&
+        !findRebindOnHost(rebindsIn(In), In.View, At.File,
+                          SinceMade.lifetime()))
+      continue;
+    Statements.insert(Start);
+    Plan.Lists[Use] = std::move(Added);
   }
   return true;
 }
