@@ -73,6 +73,7 @@ private:
   void changeDeclaration(const Unit &In, Place At, ArrayRef<Function> Declared);
   SmallVector<Function> calleesOf(const Unit &In, Place At,
                                   const CallSyntax &Call) const;
+  bool isHostOnly(const Unit &In, Place Name) const;
   void checkResolution(const Unit &In, Place At, ArrayRef<Function> Callees);
   void changeCall(const Unit &In, Place At, const CallSyntax &Call);
 

@@ -39,10 +39,12 @@ TEST(LargeTree, SeesAClassBehindItsExportMacro) {
 
 TEST(LargeTree, IgnoresAHostMethodOfTheSameName) {
   auto With = [](const std::string &Method) {
-    return why("$T __device__ float read(int) { return $F; } __global__ void k(float *p) { *p = read(1); } $R\n"
-               "#if 1 == 2 - X\n#else\nstruct File { " + Method + " read(Node n) };\n#endif\n");
+    return why("$T struct S { __device__ float read(int) { return $F; } }; __global__ void k(float *p) { *p = S().read(1); } $R\n"
+               "struct File { " + Method + " };\n");
   };
-  EXPECT_EQ(With("virtual void"), std::nullopt);
+  EXPECT_EQ(With("virtual void read(Node n);"), std::nullopt);
+  EXPECT_EQ(With("template <class U> static U load(U *u) { u->read(1); }"), std::nullopt);
+  EXPECT_EQ(With("template <class U> __device__ U load(U *u) { u->read(1); }"), Why::NameNotUnderstood);
 }
 
 TEST(LargeTree, TakesAGeneratedHeaderForWhatItsTemplateHolds) {
