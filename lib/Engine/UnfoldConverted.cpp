@@ -24,10 +24,9 @@ UnfoldedConverted::hiddenParameters(const Texture &Of) const {
 static std::vector<Place> hiddenAddresses(const Sources &All,
                                           const HandleFlow &Flow) {
   std::vector<Place> Result;
-  for (const auto [Is, At] : Flow.Gaps)
-    if (Is == HandleFlow::Gap::Address &&
-        (All[At.File].macroAround(At.Token) ||
-         !All.macrosNamed(All.companions(At.File), All.text(At)).empty()))
+  for (const Place At : Flow.Addresses)
+    if (All[At.File].macroAround(At.Token) ||
+        !All.macrosNamed(All.companions(At.File), All.text(At)).empty())
       Result.push_back(At);
   return Result;
 }

@@ -262,6 +262,7 @@ void HandleTracer::Trace::settleAddresses(Taker &Next) {
   llvm::append_range(Objects, Strays);
   Next.IsHandMade |= !Objects.empty();
   Next.IsCalled = true;
+  llvm::append_range(Result.Addresses, Next.Addresses);
   for (const Place At : Next.Addresses)
     if (IsOurs && !isNearAny(At, Objects))
       addGap(Gap::Address, At);

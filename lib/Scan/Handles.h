@@ -61,6 +61,8 @@ struct HandleFlow {
   std::vector<Gap> Gaps;
   /// Launches through an address that may or may not pass the handle.
   std::vector<Place> Unproven;
+  /// Where the address of a kernel that takes it gets out of sight.
+  std::vector<Place> Addresses;
 };
 
 class HandleTracer {
