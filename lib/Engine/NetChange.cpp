@@ -1,6 +1,7 @@
 #include "Engine/NetChange.h"
 #include "Style/Draft.h"
 #include "llvm/ADT/StringExtras.h"
+#include <set>
 
 namespace texmigrate {
 

@@ -246,6 +246,7 @@ private:
 
   bool dropBatchesThatLoseComments(const Conversion &Done) {
     std::vector<StringRef> Handles;
+    Handles.reserve(Found.ConvertedTextures.size());
     for (const Texture &Next : Found.ConvertedTextures)
       Handles.emplace_back(Next.Name);
     return std::erase_if(Batches, [&](const Batch &Next) {

@@ -2,6 +2,7 @@
 
 #include "Macros/Generalize.h"
 #include "Macros/Unfolded.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace texmigrate {
 namespace {

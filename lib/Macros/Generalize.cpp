@@ -113,7 +113,7 @@ std::optional<std::string> generalize(ArrayRef<Instance> Instances,
                                       const std::set<std::string> &Textures) {
   for (const Reach How : {Reach::Spelled, Reach::SpelledOrPasted,
                           Reach::TextureNames, Reach::Nothing}) {
-    const std::string Text = generalizeOne(Instances.front(), How, Textures);
+    std::string Text = generalizeOne(Instances.front(), How, Textures);
     if (llvm::all_of(Instances.drop_front(), [&](const Instance &Next) {
           return generalizeOne(Next, How, Textures) == Text;
         }))
