@@ -192,6 +192,24 @@ private:
     return HasRevealed;
   }
 
+  /// A step that reaches one of a macro's textures has to take the others too.
+  /// Returns whether it has grown.
+  bool widenStep(const UnfoldedTree &Now, const Conversion &Done) {
+    const size_t Known = Options.Only.size();
+    auto IsReached = [&](const Texture *Instance) {
+      return llvm::any_of(Done.Textures, [&](const TextureReport &Report) {
+        return isAbout(*Now.Shown, Report, *Instance);
+      });
+    };
+    for (const Goal &Next : Goals)
+      if (const auto Instances = Now.instancesOf(Next.Of);
+          Known && !llvm::is_contained(Options.Only, Next.Of.Name) &&
+          llvm::any_of(Instances, IsReached) &&
+          !llvm::all_of(Instances, IsReached))
+        Options.Only.push_back(Next.Of.Name);
+    return Options.Only.size() > Known;
+  }
+
   Error convert(const std::set<Place> &Uses, bool MayReveal,
                 std::optional<Conversion> &Done) {
     const size_t Failures = Hopeless.size();
@@ -204,7 +222,8 @@ private:
     if (Error Failure =
             Convert(*Now.Shown, Now.optionsFor(Options, Goals)).moveInto(Done))
       return Failure;
-    if (review(Now, *Done, MayReveal) || Hopeless.size() > Failures) {
+    if (widenStep(Now, *Done) || review(Now, *Done, MayReveal) ||
+        Hopeless.size() > Failures) {
       Done.reset();
       return Error::success();
     }
@@ -216,7 +235,7 @@ private:
   Workspace &Work;
   Sources &All;
   const Survey &Found;
-  const ConvertOptions &Options;
+  ConvertOptions Options;
   const Converter Convert;
   std::optional<ExpandedUses> Expander;
   std::list<Goal> Goals;

@@ -106,6 +106,8 @@ private:
         if (From.Frame == To.Frame && From.Tokens.Last < To.Tokens.First)
           return Made.Offset == endOf(Right - 1) && !Made.Text.ends_with(' ')
                      ? At(From, endOf(From))
+                 : Made.Length && endOf(From) + 1 == startOf(To)
+                     ? Target{To.Frame, endOf(From), startOf(To)}
                      : At(To, startOf(To));
     // At either end, it goes into the macro and not into an argument.
     auto Innermost = [](ArrayRef<Origin> Edges) {

@@ -100,6 +100,7 @@ struct FieldFact {
   bool IsOfReference; ///< And not of a cudaTextureDesc, say.
   bool ObjectIsPure;  ///< What stands before the dot can be evaluated twice.
   Access How;
+  bool IsOfVariable; ///< The name is an object's, and no pointer or reference.
 
   auto operator<=>(const FieldFact &) const = default;
 };

@@ -234,7 +234,8 @@ private:
          Variable ? Run.spotOf(Variable->getLocation()) : Spot(),
          Variable ? globalNameOf(*Variable->getDecl()) : "",
          hasMark(*Field.getParent(), "reference"), isPure(*E.getBase()),
-         accessOf(Path)});
+         accessOf(Path),
+         Variable && Variable->getDecl()->getType()->isRecordType()});
   }
 
   bool isInBinder() const {

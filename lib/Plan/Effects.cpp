@@ -46,6 +46,8 @@ static bool isPlainType(const Sources &All, Place Name) {
 /// Whether it is the texture or the member in a call such as `image.bind(...)`.
 static bool isHelperCall(const Sources &All, Place Name) {
   const Lexed &Code = All[Name.File];
+  while (Code.is(Code.next(Name.Token), "::"))
+    Name.Token = Code.next(Code.next(Name.Token));
   const TokenId Member = Code.isAny(Code.prev(Name.Token), {".", "->"})
                              ? Name.Token
                              : Code.next(Code.next(Name.Token));
@@ -227,8 +229,9 @@ static bool isHarmlessStatement(const Sources &All, Place First) {
       (isPlainType(All, First) && !callAfter(Code, First.Token) &&
        !Code.is(Code.next(First.Token), ";")))
     return true;
+  // A field among a call's arguments says nothing about the statement.
   for (TokenId T = First.Token; T && !Code.isAny(T, {";", "=", "{"});
-       T = Code.next(T))
+       T = Code.next(Code.is(T, "(") && Code.calleeOf(T) ? Code.closing(T) : T))
     if (Code.isAny(Code.prev(T), {".", "->"}) && isFieldName(Code.text(T)))
       return true;
   return Code.isName(First.Token) && hasPlainType(All, First);

@@ -50,11 +50,11 @@ namespace {
 
 class UpdatePlanner {
 public:
-  UpdatePlanner(const PlanInputs &Given, FileId File, Verdict &Result,
-                std::set<Update> &Updates)
-      : All(Given.All), Found(Given.Found), Parsed(Given.Parsed), File(File),
-        Code(All[File]), In(Given.Parsed.oneFor(File)), Result(Result),
-        Updates(Updates) {}
+  UpdatePlanner(const PlanInputs &Given, const Texture &Of, FileId File,
+                Verdict &Result, std::set<Update> &Updates)
+      : All(Given.All), Found(Given.Found), Parsed(Given.Parsed), Of(Of),
+        File(File), Code(All[File]), In(Given.Parsed.oneFor(File)),
+        Result(Result), Updates(Updates) {}
 
   /// `IsCertain` if the object before the field is known to be a texture.
   void addField(TokenId Field, bool IsCertain) {
@@ -76,27 +76,33 @@ public:
            Code.is(Code.next(Padded.Last), ")") &&
            !Code.calleeOf(Code.prev(Padded.First)))
       Padded = {Code.prev(Padded.First), Code.next(Padded.Last)};
+    if (!IsCertain && isConvertedMember(Object))
+      return;
     if (Code.macroAround(Field) && How == Access::Read &&
         !Code.prev(Padded.First) && !Code.next(Padded.Last))
       return addThroughMacro(At);
     // Another texture sees to its own writes. A name that a macro makes is no
     // mention, but is spelled as in its declaration.
     if (const auto Named =
-            IsCertain ? Found.Declarations.end()
-                      : llvm::find_if(
-                            Found.Declarations,
-                            [Name = Code.spell(Object)](const Declaration &D) {
-                              return D.Identifier == Name;
-                            });
+            IsCertain
+                ? Found.Declarations.end()
+                : llvm::find_if(
+                      Found.Declarations,
+                      [Name = Code.qualifiedStart(Object.Last) == Object.First
+                                  ? Code.text(Object.Last).str()
+                                  : Code.spell(Object)](const Declaration &D) {
+                        return D.Identifier == Name;
+                      });
         Named != Found.Declarations.end() && Code.is(Code.prev(Field), ".")) {
       if (isTexture({File, Object.Last}) && !Named->InMacro)
         return;
       IsCertain = Named->InMacro && Code.macroAround(Field);
     }
-    if (!IsCertain && isConvertedMember(Object))
-      return;
     const SmallVector<const FieldFact *, 1> Facts =
         In.factsAt(&UnitFacts::Fields, At);
+    if (!IsCertain && !Facts.empty() &&
+        llvm::all_of(Facts, [&](const FieldFact *F) { return isOfOther(*F); }))
+      return;
     if (Facts.empty() &&
         (How == Access::Read || (!IsCertain && isDeclaredAsDescriptor(Object))))
       return;
@@ -176,6 +182,21 @@ public:
   }
 
 private:
+  /// Whether the field is that of another texture, by whatever qualified or
+  /// pasted name. That one sees to its own writes, and may not be converted
+  /// yet.
+  bool isOfOther(const FieldFact &Fact) const {
+    const StringRef Name = StringRef(Fact.Global).rsplit("::").second;
+    // A macro may give this texture any name.
+    auto MayHaveName = [&](const Declaration &D) {
+      return D.Identifier == Name || D.Name.First != D.Name.Last ||
+             !All.macrosNamed(All.companions(D.File), D.Identifier).empty() ||
+             All[D.File].isMacroParameter(D.Name.First);
+    };
+    return Fact.IsOfVariable && !Name.empty() &&
+           llvm::none_of(Found.declarationsOf(Of), MayHaveName);
+  }
+
   /// As in `reader.name = name.object();`, which changes no texture.
   bool setsHeldHandle(TokenId Member) const {
     TokenId End = Member;
@@ -254,7 +275,7 @@ private:
           }))
         Result.doubt(User, Why::FieldAliased, Site);
     for (const FieldFact *Fact : Facts) {
-      if (!Fact->IsOfReference || Fact->How == Access::Read)
+      if (!Fact->IsOfReference || Fact->How == Access::Read || isOfOther(*Fact))
         continue;
       const Place Site = User.place(Fact->Site),
                   Variable = User.place(Fact->Variable);
@@ -347,6 +368,7 @@ private:
   const Sources &All;
   const Survey &Found;
   const Units &Parsed;
+  const Texture &Of;
   const FileId File;
   const Lexed &Code;
   const Unit &In;
@@ -376,7 +398,8 @@ static bool isLocalNamesake(const PlanInputs &Given, Place At,
                       [](Unit::Meaning M) { return M->Is == NameFact::Other; });
 }
 
-std::set<Update> planUpdates(const PlanInputs &Given, ArrayRef<Place> Mentions,
+std::set<Update> planUpdates(const PlanInputs &Given, const Texture &Of,
+                             ArrayRef<Place> Mentions,
                              ArrayRef<FileId> IndirectFiles, Verdict &Result) {
   std::set<Update> Updates;
   std::set<Place> Direct;
@@ -385,13 +408,14 @@ std::set<Update> planUpdates(const PlanInputs &Given, ArrayRef<Place> Mentions,
     const Use Seen = classifyUse(Code, At.Token);
     if (Seen.Is == Use::Escape && !isInDeviceCode(Code, At.Token) &&
         !lambdaHolding(Code, At.Token) && !isLocalNamesake(Given, At, Result))
-      UpdatePlanner(Given, At.File, Result, Updates).addIfOverwritten(At.Token);
+      UpdatePlanner(Given, Of, At.File, Result, Updates)
+          .addIfOverwritten(At.Token);
     if (Seen.Is != Use::Field || Code.is(Seen.Member, "channelDesc") ||
         llvm::any_of(Given.Parsed.oneFor(At.File).meaningsOf(At),
                      [](Unit::Meaning M) { return M->Is == NameFact::Other; }))
       continue;
     Direct.insert({At.File, Seen.Member});
-    UpdatePlanner(Given, At.File, Result, Updates)
+    UpdatePlanner(Given, Of, At.File, Result, Updates)
         .addField(Seen.Member, /*IsCertain=*/true);
   }
   for (const Place At : Mentions)
@@ -400,7 +424,7 @@ std::set<Update> planUpdates(const PlanInputs &Given, ArrayRef<Place> Mentions,
         Code.is(Code.next(Code.next(Code.next(At.Token))), "##"))
       Result.reject(Why::FieldAliased, At);
   for (const FileId File : IndirectFiles) {
-    UpdatePlanner Planner(Given, File, Result, Updates);
+    UpdatePlanner Planner(Given, Of, File, Result, Updates);
     Planner.addOverwrites();
     for (const StringRef Field : samplerFields())
       for (const TokenId T : Given.All.occurrences(File, Field)) {

@@ -14,7 +14,8 @@ namespace texmigrate {
 
 /// For the writes that name the texture, and for those through any pointer or
 /// reference in `IndirectFiles`. Rejects a write that no update can follow.
-std::set<Update> planUpdates(const PlanInputs &Given, ArrayRef<Place> Mentions,
+std::set<Update> planUpdates(const PlanInputs &Given, const Texture &Of,
+                             ArrayRef<Place> Mentions,
                              ArrayRef<FileId> IndirectFiles, Verdict &Result);
 
 } // namespace texmigrate

@@ -218,13 +218,14 @@ std::set<Update> planUpdatesOfGlobal(const PlanInputs &Given, const Cluster &Of,
                  : std::vector<FileId>();
   if (MayKnowLaunches) {
     Verdict Trial(Given);
-    planUpdates(Given, Of.Mentions, Reaching, Trial);
+    planUpdates(Given, Of.AsOne, Of.Mentions, Reaching, Trial);
     if (Trial.isRejected())
       if (std::optional<std::set<Update>> AtLaunches =
               planUpdatesAtLaunches(Given, Of, Shares, Result))
         return std::move(*AtLaunches);
   }
-  std::set<Update> Updates = planUpdates(Given, Of.Mentions, Reaching, Result);
+  std::set<Update> Updates =
+      planUpdates(Given, Of.AsOne, Of.Mentions, Reaching, Result);
   rejectUpdatesOfStandIns(Given.All, Of, Updates, Result);
   return Updates;
 }
@@ -268,7 +269,9 @@ static std::set<Update> planUpdatesAtWrites(const PlanInputs &Given,
                                             Verdict &Result) {
   const auto &[All, Found, Grouped, Parsed, Settings, Waived] = Given;
   const bool Escapes =
-      Found.first(Of).InMacro || llvm::any_of(Mentions, [&](Place At) {
+      Found.first(Of).InMacro ||
+      All.pastes(filesSeeing(All, Found, Of)).canMake(Of.Name) ||
+      llvm::any_of(Mentions, [&](Place At) {
         const Lexed &Code = All[At.File];
         const TokenId Callee = Code.calleeOf(Code[At.Token].Bracket);
         return classifyUse(Code, At.Token).Is == Use::Escape &&
@@ -285,13 +288,13 @@ static std::set<Update> planUpdatesAtWrites(const PlanInputs &Given,
   });
   if (!Escapes)
     return IsOnlySet ? std::set<Update>()
-                     : planUpdates(Given, Mentions, {}, Result);
+                     : planUpdates(Given, Of, Mentions, {}, Result);
   std::vector<FileId> Files = filesReaching(
       Given, Of,
       All.occurrences(All.filesMentioning("texshim"), "TextureReference"));
   // Other programs of the repository share the shim, and not the texture.
   llvm::erase_if(Files, [&](FileId File) { return !All.Files[File].Editable; });
-  return planUpdates(Given, Mentions, Files, Result);
+  return planUpdates(Given, Of, Mentions, Files, Result);
 }
 
 bool mayLackUpdates(const Sources &All, const Survey &Found,
