@@ -1,5 +1,6 @@
 #include "Engine/NetChange.h"
 #include "Style/Draft.h"
+#include "clang/Basic/CharInfo.h"
 #include "llvm/ADT/StringExtras.h"
 #include <set>
 
@@ -88,6 +89,32 @@ std::optional<unsigned> lineOfLostComment(const FileChange &Change,
       Kept.erase(Same);
     else if (!IsName)
       return LineTable(Before).lineOf(Offset) + 1;
+  }
+  return std::nullopt;
+}
+
+std::optional<unsigned> lineOfRepeatedHandle(const FileChange &Change,
+                                             StringRef Handle) {
+  const std::string Before = Change.Before.value_or(""), After = Change.after(),
+                    Taken = Handle.str() + ".object(";
+  const Lexed Old(Before);
+  const OffsetMap Moves(Change.Edits);
+  auto CountIn = [&](StringRef List) {
+    return llvm::count_if(llvm::seq(List.size()), [&](size_t At) {
+      return List.substr(At).starts_with(Taken) &&
+             (!At || !clang::isAsciiIdentifierContinue(List[At - 1]));
+    });
+  };
+  for (const TokenId T : llvm::seq<TokenId>(Old.Tokens.size())) {
+    const TokenId Open = Old[T].Bracket;
+    if (!Old.is(T, Handle) || !Old.is(Old.prev(Open), ">>>") ||
+        !Old.Source.substr(Old[T].Offset).starts_with(Taken))
+      continue;
+    const unsigned Start = Old[Open].Offset, End = Old.end(Old.closing(Open));
+    if (CountIn(StringRef(After).slice(Moves.forward(Start).Offset,
+                                       Moves.forward(End - 1).Offset)) >
+        CountIn(Old.Source.slice(Start, End)))
+      return LineTable(Before).lineOf(Start) + 1;
   }
   return std::nullopt;
 }

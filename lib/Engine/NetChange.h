@@ -21,6 +21,10 @@ bool isTouched(ArrayRef<Edit> Edits, unsigned Start, unsigned End);
 std::optional<unsigned> lineOfLostComment(const FileChange &Change,
                                           ArrayRef<StringRef> Handles);
 
+/// Of a launch that passes the handle, and would get it once more.
+std::optional<unsigned> lineOfRepeatedHandle(const FileChange &Change,
+                                             StringRef Handle);
+
 } // namespace texmigrate
 
 #endif

@@ -266,6 +266,24 @@ private:
     });
   }
 
+  /// A launch that did not parse before cannot show this by a new error.
+  bool dropBatchesThatRepeatHandles(const Conversion &Done) {
+    return std::erase_if(Batches, [&](const Batch &Next) {
+      for (const Reopened &Member : Next.Textures)
+        for (const FileId File : filesSeeing(All, Found, *Member.Of))
+          if (const FileChange *Change =
+                  changeOf(Done.Changes, All.Files[File].Path))
+            if (const std::optional<unsigned> Line =
+                    lineOfRepeatedHandle(*Change, Member.Of->Name)) {
+              leave(Next, Why::FailsCheck,
+                    "the launch at " + All.describe(File) + ":" +
+                        std::to_string(*Line) + " would pass it twice");
+              return true;
+            }
+      return false;
+    });
+  }
+
   void moveReportsBack(Conversion &Done) const {
     if (Done.PutsOff)
       Done.PutsOff = [PutsOff = std::move(Done.PutsOff),
@@ -314,7 +332,8 @@ private:
       return Done;
     if (Error Failure = moveChangesBack(*Done))
       return Failure;
-    if (dropBatchesThatLoseComments(*Done))
+    if (dropBatchesThatLoseComments(*Done) ||
+        dropBatchesThatRepeatHandles(*Done))
       return Done;
     moveReportsBack(*Done);
     dropBrokenBatches(*Done);

@@ -131,8 +131,15 @@ Error checkTextureNames(Sources &All, const Survey &Found,
     return llvm::any_of(Textures,
                         [&](const Texture &T) { return T.Name == Name; });
   };
+  // A static member has become a function of its name.
+  auto IsConvertedMember = [&](StringRef Name) {
+    return llvm::any_of(Found.TypedNames, [&](const TypedName &Next) {
+      return Found.Types[Next.Type].Converted && All.text(Next.At) == Name &&
+             definitionAt(All[Next.At.File], Next.At.Token);
+    });
+  };
   for (const std::string &Name : Names)
-    if (!HasName(Found.Textures, Name) &&
+    if (!HasName(Found.Textures, Name) && !IsConvertedMember(Name) &&
         !HasName(Found.ConvertedTextures, Name) &&
         !llvm::is_contained(
             llvm::make_first_range(namesMadeByMacros(All, Found)), Name))

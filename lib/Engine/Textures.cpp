@@ -121,7 +121,16 @@ static bool servesOtherRuntime(const Sources &All, const Survey &Found,
     return Next.Name == Name &&
            llvm::binary_search(filesSeeing(All, Found, Next), Call.At.File);
   };
-  const auto Meant = llvm::find_if(Found.ConvertedTextures, IsMeant);
+  auto MayMakeName = [&](const Texture &Next) {
+    const std::vector<FileId> Within = filesSeeing(All, Found, Next);
+    return StringRef(Next.Name).contains("##") &&
+           llvm::binary_search(Within, Call.At.File) &&
+           All.pastes(Within).canMake(Name);
+  };
+  auto Meant = llvm::find_if(Found.ConvertedTextures, IsMeant);
+  if (Meant == Found.ConvertedTextures.end() &&
+      llvm::none_of(Found.Textures, MayMakeName))
+    Meant = llvm::find_if(Found.ConvertedTextures, MayMakeName);
   return Meant != Found.ConvertedTextures.end() &&
          takesHelper(All, Found, *Meant) != (Uses == Runtime::None) &&
          llvm::none_of(Found.Textures, IsMeant);

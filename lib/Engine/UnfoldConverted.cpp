@@ -1,14 +1,29 @@
 #include "Engine/UnfoldConverted.h"
+#include "Scan/ConvertedCode.h"
+#include "Scan/Signatures.h"
 #include "Scan/Suppressions.h"
 #include "Scan/Uses.h"
+#include "Syntax/Macros.h"
 
 namespace texmigrate {
 
+/// A macro's argument may give the texture its name.
+std::set<StringRef> UnfoldedConverted::handleNamesOf(const Texture &Of) {
+  std::set<StringRef> Names = {Of.Name};
+  if (Found.first(Of).InMacro)
+    for (const auto &[Made, Declared] :
+         MadeNames ? *MadeNames
+                   : MadeNames.emplace(namesMadeByMacros(All, Found)))
+      if (Declared == Of.Name)
+        Names.insert(Made);
+  return Names;
+}
+
 /// The parameters of its name whose function a macro makes or may name.
-std::vector<Place>
-UnfoldedConverted::hiddenParameters(const Texture &Of) const {
+std::vector<Place> UnfoldedConverted::hiddenParameters(const Texture &Of,
+                                                       StringRef Handle) const {
   const std::vector<FileId> Within = filesSeeing(All, Found, Of);
-  std::vector<Place> Result = All.occurrences(Within, Of.Name);
+  std::vector<Place> Result = All.occurrences(Within, Handle);
   llvm::erase_if(Result, [&](Place At) {
     const Lexed &Code = All[At.File];
     const TokenId Open = Code[At.Token].Bracket, Name = Code.calleeOf(Open);
@@ -31,11 +46,82 @@ static std::vector<Place> hiddenAddresses(const Sources &All,
   return Result;
 }
 
+/// As in `#define READ readLinear`.
+static bool namesFunction(const Lexed &Code, TokenId Name) {
+  const Directive *Macro = Code.macroAround(Name);
+  return Macro && !Macro->FunctionLike && Macro->Body && Macro->Body <= Name &&
+         !Code[Name].Bracket && !callAfter(Code, Name);
+}
+
+/// As in `NAME(blur)<<<grid, block>>>(`, which ends at `Open`.
+static TokenId macroNamingKernel(const Lexed &Code, TokenId Open) {
+  if (!Code.is(Code.prev(Open), ">>>"))
+    return 0;
+  TokenId T = Open;
+  while (T && !Code.opensLaunch(T) && !Code.isAny(T, {";", "{", "}"}))
+    T = Code.prev(T);
+  return Code.opensLaunch(T) && Code.is(Code.prev(T), ")")
+             ? Code.calleeOf(Code[Code.prev(T)].Bracket)
+             : 0;
+}
+
+/// The macros that stand for the function's name, or for several of its
+/// parameters.
+static void addMacrosAtLists(const Sources &All, ArrayRef<FileId> Within,
+                             StringRef Function, std::vector<Place> &Result) {
+  for (const Place At : All.occurrences(Within, Function)) {
+    const Lexed &Code = All[At.File];
+    if (namesFunction(Code, At.Token))
+      Result.push_back(At);
+    else if (const std::optional<Signature> Declared = signatureAt(All, At))
+      for (const TokenRange Item : Declared->Parameters)
+        if (Item.First == Item.Last &&
+            mayStandFor(All, Within, Code.text(Item.First), {","}))
+          Result.push_back({At.File, Item.First});
+  }
+}
+
+/// The macros that keep tokens from matching a handle with its parameter.
+std::vector<Place>
+UnfoldedConverted::macrosHidingLists(const Texture &Of,
+                                     StringRef Handle) const {
+  std::vector<FileId> Within = filesSeeing(All, Found, Of);
+  llvm::erase_if(Within,
+                 [&](FileId File) { return isRuntimeHeader(All, File); });
+  std::set<StringRef> Functions;
+  std::vector<Place> Result;
+  for (const Place At : All.occurrences(Within, Handle)) {
+    const Lexed &Code = All[At.File];
+    const TokenId Open = Code[At.Token].Bracket,
+                  Owner = ownerOfList(Code, Open);
+    const Scope *Around = Code.enclosing(At.Token, Scope::Function);
+    const bool IsLaunched = Code.is(Code.next(Code.next(At.Token)), "object");
+    if (const TokenId Macro = IsLaunched ? macroNamingKernel(Code, Open) : 0)
+      Result.push_back({At.File, Macro});
+    if (!Owner || findApi(Code.text(Owner)) ||
+        !(IsLaunched || declaresVariable(Code, At.Token) ||
+          (Around && headMayHave(All, Within, {At.File, Around->Name},
+                                 {"__global__", "__device__"}))))
+      continue;
+    Functions.insert(Code.text(Owner));
+    for (const Place Macro : All.macrosNamed(Within, Code.text(Owner)))
+      if (!All[Macro.File].directiveOf(Macro.Token).FunctionLike)
+        Result.push_back({At.File, Owner});
+  }
+  for (const StringRef Function : Functions)
+    addMacrosAtLists(All, Within, Function, Result);
+  return Result;
+}
+
 void UnfoldedConverted::addGoal(const Texture &Of, const HandleFlow &Flow) {
-  const std::vector<Place> Parameters = hiddenParameters(Of),
-                           Addresses = hiddenAddresses(All, Flow);
+  std::vector<Place> Parameters, Macros;
+  for (const StringRef Handle : handleNamesOf(Of)) {
+    llvm::append_range(Parameters, hiddenParameters(Of, Handle));
+    llvm::append_range(Macros, macrosHidingLists(Of, Handle));
+  }
+  const std::vector<Place> Addresses = hiddenAddresses(All, Flow);
   const bool IsHidden = isHidden(Work, Of);
-  if (!IsHidden && Parameters.empty() && Addresses.empty())
+  if (!IsHidden && Parameters.empty() && Macros.empty() && Addresses.empty())
     return;
   Goal Added(All, Found, Of,
              Expander ? *Expander : Expander.emplace(All, Found));
@@ -51,6 +137,8 @@ void UnfoldedConverted::addGoal(const Texture &Of, const HandleFlow &Flow) {
   }
   for (const Place At : Addresses)
     Added.revealFunction(At, All.text(At));
+  for (const Place At : Macros)
+    Added.revealFunction(At, "");
   if (!Added.Uses.empty())
     Goals.push_back(std::move(Added));
 }

@@ -26,13 +26,18 @@ public:
   MacroUses Through; ///< By the textures of the unfolded text.
 
 private:
-  std::vector<Place> hiddenParameters(const Texture &Of) const;
+  std::set<StringRef> handleNamesOf(const Texture &Of);
+  std::vector<Place> hiddenParameters(const Texture &Of,
+                                      StringRef Handle) const;
+  std::vector<Place> macrosHidingLists(const Texture &Of,
+                                       StringRef Handle) const;
   void addGoal(const Texture &Of, const HandleFlow &Flow);
 
   Workspace &Work;
   Sources &All;
   const Survey &Found;
   std::optional<ExpandedUses> Expander;
+  std::optional<std::set<std::pair<std::string, std::string>>> MadeNames;
 };
 
 /// Replaces the findings about missing handles with those of the unfolded text.

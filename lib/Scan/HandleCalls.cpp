@@ -115,8 +115,18 @@ void HandleTracer::Trace::settleDoubts() {
     if (Strays.empty())
       for (const Place At : Next.Doubts)
         addGap(Gap::NoArgument, At);
-    // Nothing tells it from a function for objects of the user's own.
-    Next.IsHandMade |= !Next.IsCalled;
+    // Nothing tells it from a function for objects of the user's own, unless
+    // its twin in another arm of an #if has its old head again.
+    auto ReadsTexture = [&](const Signature &Twin) {
+      return Twin.Body && llvm::any_of(Result.Gaps, [&](Gap Missing) {
+               return Missing.Is == Gap::NoParameter &&
+                      Missing.At.File == Twin.Name.File &&
+                      TokenRange{Twin.Body->Open, Twin.Body->Close}.contains(
+                          Missing.At.Token);
+             });
+    };
+    Next.IsHandMade |=
+        !Next.IsCalled && llvm::none_of(Next.Without, ReadsTexture);
   }
 }
 

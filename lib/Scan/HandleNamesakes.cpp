@@ -88,6 +88,14 @@ bool HandleTracer::Trace::mayCallNamesake(Place At, const CallSyntax &Call,
     return false;
   if (!isInDeviceCode(Code, At.Token) || Code.macroAround(At.Token))
     return true;
+  // Arguments of other types may lead into its namespace.
+  if (const Scope *Body = Code.enclosing(At.Token, Scope::Function);
+      Body && classOf(All, Other).empty() &&
+      !isVisible(Other.Name, At, *Body, At) &&
+      llvm::all_of(Other.Parameters, [&](TokenRange Item) {
+        return isOfNumbers(All[Other.Name.File], Item);
+      }))
+    return false;
   const bool MayCallMethod = mayNameMember(Code, At.Token) ||
                              classOf(All, Other) == All.text(At) ||
                              headMayHave(All, Within, Other.Name, {"friend"});

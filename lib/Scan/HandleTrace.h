@@ -18,6 +18,13 @@ inline bool isPlainHandle(const Lexed &Code, TokenId Type) {
   return Code.isAny(Type, {"cudaTextureObject_t", "cudaSurfaceObject_t"});
 }
 
+/// Whether the parameter is a number, or points to some.
+inline bool isOfNumbers(const Lexed &Code, TokenRange Parameter) {
+  return Code.isAny(
+      Parameter.First + Code.is(Parameter.First, "const"),
+      {"bool", "char", "short", "int", "long", "unsigned", "float", "double"});
+}
+
 /// A call passes the bare name, and a launch `name.object()` with its own
 /// stream or none.
 bool isPassedAsUsual(const Lexed &Code, const CallSyntax &Call,

@@ -104,6 +104,7 @@ HandleFlow HandleTracer::Trace::run() {
       Result.Items.insert(Next.Items.begin(), Next.Items.end());
       llvm::append_range(Result.Uses, Next.Uses);
     }
+  sortUnique(Result.Uses);
   return std::move(Result);
 }
 
@@ -160,13 +161,20 @@ bool HandleTracer::Trace::readDeclaration(Place At) {
   const Scope *Body = Code.enclosing(At.Token, Scope::Function);
   const std::optional<Signature> Function =
       signatureAt(All, {At.File, ownerOfList(Code, Open)});
+  // As in `#define ARGUMENTS 0, name, data`.
+  if (const auto Sites = functionsAround(At);
+      Code.macroAround(At.Token) && Code.is(Code.prev(At.Token), ",") &&
+      !Sites.empty() && llvm::all_of(Sites, [&](const auto &Site) {
+        return All[Site.second.File][Site.second.Token].Bracket;
+      }))
+    return false;
   if (!declaresVariable(Code, At.Token)) {
     // A macro may declare it, as in DECLARE(name).
     if (const StringRef Macro = Code.text(Code.calleeOf(Open));
         !Function && Code.scopeOf(At.Token).holdsGlobals() &&
         Code.isWholeArgument({At.Token, At.Token}) &&
         !Macro.starts_with("TEXSHIM_") && !findApi(Macro) &&
-        !Code.qualifierOf(Code.calleeOf(Open)))
+        !Code.qualifierOf(Code.calleeOf(Open)) && functionsAround(At).empty())
       Namesakes.push_back(At);
     return false;
   }
@@ -234,9 +242,19 @@ bool HandleTracer::Trace::isSurplus(FileId File, ArrayRef<TokenRange> Arguments,
                                     ArrayRef<Signature> Functions) const {
   const size_t Passed = llvm::count_if(
       Arguments, [&](TokenRange Item) { return mayBeHandle(File, Item); });
+  auto TakesNumberThere = [&](const Signature &Function) {
+    const Lexed &Home = All[Function.Name.File];
+    return llvm::any_of(
+        llvm::zip(Arguments, Function.Parameters), [&](const auto &Pair) {
+          const auto [Argument, Parameter] = Pair;
+          return handleNameOf(All[File], Argument, false) == Of.Name &&
+                 isOfNumbers(Home, Parameter);
+        });
+  };
   return llvm::none_of(Functions,
                        [&](const Signature &Function) {
-                         return Function.takes(Arguments.size());
+                         return Function.takes(Arguments.size()) &&
+                                !TakesNumberThere(Function);
                        }) &&
          llvm::any_of(Functions, [&](const Signature &Function) {
            return !handleOf(Function) &&
@@ -277,7 +295,20 @@ StringRef HandleTracer::Trace::takerOf(Place At) {
         return handleOf(Function) && Function.takes(Arguments.size()) &&
                handleAmong(At.File, Arguments, Function).contains(At.Token);
       });
-  if (!IsTaken && (Name != Callee || !isSurplus(At.File, Arguments, Functions)))
+  auto ReadsTexture = [&](const Signature &Function) {
+    return Function.Body && !handleOf(Function) &&
+           llvm::any_of(
+               All.occurrences(Function.Name.File, Of.Name), [&](TokenId T) {
+                 return Function.Body->Open < T && T < Function.Body->Close;
+               });
+  };
+  // A name that no file declares may be a library's function instead.
+  const bool IsKnown =
+      Name == Callee ||
+      ((Callee.empty() ||
+        isLocalVariable({At.File, Code.calleeOf(Open.Token)})) &&
+       llvm::any_of(Functions, ReadsTexture));
+  if (!IsTaken && (!IsKnown || !isSurplus(At.File, Arguments, Functions)))
     return "";
   Takers[Name].Items[Open] = *Own;
   Takers[Name].IsCalled = true;
@@ -318,6 +349,16 @@ bool HandleTracer::Trace::isPassedAsTyped(Place At) const {
              : llvm::all_of(Macros, FetchesFromIt);
 }
 
+/// False if each variable of the name is in a block that has ended by `Site`,
+/// or comes after it.
+static bool isLocalInScope(const Lexed &Code, const Scope &Body, TokenId Site,
+                           StringRef Name) {
+  return llvm::any_of(llvm::seq(Body.Head, Body.Close), [&](TokenId T) {
+    return Code.is(T, Name) && declaresVariable(Code, T) &&
+           (T < Body.Open || (T < Site && Site < Code.scopeOf(T).Close));
+  });
+}
+
 /// In `name.object()`, the name may be that of another texture.
 void HandleTracer::Trace::followObject(Place At, StringRef Callee) {
   const Lexed &Code = All[At.File];
@@ -343,7 +384,9 @@ void HandleTracer::Trace::followObject(Place At, StringRef Callee) {
           ? HasGlobalNamesake && Code.spell({Start, At.Token}) !=
                                      "::" + Found.first(Of).Namespace + Of.Name
           : llvm::any_of(functionsAround(At), [&](const auto &Around) {
-              return Locals.contains(Around.first) ||
+              return (Locals.contains(Around.first) &&
+                      isLocalInScope(All[Around.second.File], *Around.first,
+                                     Around.second.Token, Of.Name)) ||
                      mayMeanNamesake(At, *Around.first, Around.second);
             });
 }
@@ -378,10 +421,14 @@ void HandleTracer::Trace::followMention(Place At) {
          !Declared->second.MayBeFetched)) {
       if (!mayMeanNamesake(At, *Body, Site) &&
           (IsFetch || (runsOnDevice(*Body, Site) &&
-                       (!Callee.empty() || isPassedAsTyped(At)))))
+                       (!Callee.empty() || isPassedAsTyped(At))))) {
         addGap(Gap::NoParameter, Site);
-      else if (!Callee.empty())
+        // Only the head may be old, and the body still written for a parameter.
+        if (IsFetch && !lacksType(Code, Seen.Callee))
+          Result.Uses.push_back(At);
+      } else if (!Callee.empty()) {
         Takers[Callee].IsHandMade = true;
+      }
       continue;
     }
     const auto [Name, IsPlain, MayBeFetched] = Declared->second;

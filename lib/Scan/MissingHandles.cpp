@@ -49,7 +49,7 @@ static void addUncalledMembers(const Sources &All, const Survey &Found,
           Code.is(Code.qualifierOf(At.Token), Class) &&
           !Code.is(Code.next(At.Token), "(") && !All.isDead(At) &&
           !Found.Others->isForeign(At) && !Found.Guards->isOnlyForOldCuda(At) &&
-          classifyUse(Code, At.Token).Is != Use::Escape)
+          !Code.isInUsingDeclaration(At.Token))
         Findings.push_back(
             All.diagnose(At, code::MissingHandle, Severity::Error,
                          "'" + All.text(At) + "' is now a function; call it"));

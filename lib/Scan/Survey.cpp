@@ -4,6 +4,7 @@
 #include "Scan/Declarations.h"
 #include "Scan/Foreign.h"
 #include "Scan/OwnNames.h"
+#include "Scan/Signatures.h"
 #include "Syntax/Macros.h"
 
 namespace texmigrate {
@@ -153,10 +154,42 @@ private:
       if ((Next.is(ApiKind::Template) || Next.is(ApiKind::Struct)) &&
           !Next.OnlyForOldCuda)
         WithTypes.insert(Next.At.File);
+    std::set<FileId> WithConverted;
+    for (const TypeUse &Next : Found.Types)
+      if (Next.Converted)
+        WithConverted.insert(Next.At.File);
+    auto Sees = [&](Place At, const std::set<FileId> &Among) {
+      return llvm::any_of(All.companions(At.File),
+                          [&](FileId File) { return Among.contains(File); });
+    };
     for (const auto &[Next, Is] : Contested)
-      if (llvm::any_of(All.companions(Next.At.File),
-                       [&](FileId File) { return WithTypes.contains(File); }))
+      if (Sees(Next.At, WithTypes) ||
+          (Sees(Next.At, WithConverted) && fitsOnlyCuda(Next)))
         addSite(Next.At, *Next.Name, Is == Owner::Either);
+  }
+
+  /// Whether none of the project's overloads takes that many arguments.
+  bool fitsOnlyCuda(const Candidate &Call) const {
+    const Lexed &Code = All[Call.At.File];
+    const ArrayRef<FileId> Within = All.companions(Call.At.File);
+    const std::optional<CallSyntax> List = callAfter(Code, Call.At.Token);
+    const std::vector<Signature> Overloads =
+        signaturesNamed(All, Within, All.text(Call.At));
+    if (!List || Call.Name->Kind != ApiKind::Call || Overloads.empty() ||
+        !All.macrosNamed(Within, All.text(Call.At)).empty())
+      return false;
+    const SmallVector<TokenRange, 4> Arguments =
+        Code.items(List->Open, List->Close, true);
+    // A macro or a pack may stand for more.
+    const bool MayBeMore = llvm::any_of(Arguments, [&](TokenRange Item) {
+      return Code.isAny(Item.Last, {"...", "__VA_ARGS__"}) ||
+             mayStandFor(All, Within, Code.text(Item.First), {","});
+    });
+    return Arguments.size() >= Call.Name->Arguments &&
+           llvm::none_of(Overloads, [&](const Signature &Next) {
+             return MayBeMore ? Next.Most >= Arguments.size()
+                              : Next.takes(Arguments.size());
+           });
   }
 
   void surveyText(ArrayRef<FileId> Relevant) {

@@ -28,6 +28,7 @@ LEFT_WHOLE = re.compile("is left as it is|is now a function")
 LEFT = re.compile(rf"{LEFT_WHOLE.pattern}|\[missing-handle\]")
 # A constructor that takes a handle.
 HOLDS = re.compile(r"\b(Reader|Functor)[\d_]+\([^;{]*[\w>)] tex[\d_]+\)")
+INCLUDES_SHIM = re.compile(r'#include"[./]*texshim/texshim.h"')
 
 
 def sources(folder: Path) -> list[Path]:
@@ -82,7 +83,7 @@ def check_later_run(root: Path, number: int, options: argparse.Namespace) -> boo
     expected, found = (without_declarations(statements_of(folder)) for folder in (wanted, twice))
     if later:
         # A header that had a typed handle goes on including the shim.
-        expected, found = ([re.sub(r'#include"[./]*texshim/texshim.h"', "", line) for line in each] for each in (expected, found))
+        expected, found = ([INCLUDES_SHIM.sub("", line) for line in each] for each in (expected, found))
     if has_holders and later:
         expected, found = ([line for line in lines if "TEXSHIM_" in line] for lines in (expected, found))
     if result.returncode or expected != found:
