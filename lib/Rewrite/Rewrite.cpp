@@ -15,6 +15,11 @@ Rewritten rewrite(const PlanInputs &Given, const Selection &Chosen,
   Emitter Out{{Editor(Given.All), {}}, Given.All, Given.Found, Given.Settings};
   for (const Place At : Decided.MakeStatic)
     Out.Edits.insertBefore(At, "static ");
+  // A stream that goes into a variable for one texture is there for all.
+  for (const Outcome &Takes : Decided.Forms)
+    if (const auto *Form = std::get_if<ParameterForm>(&Takes))
+      for (const auto &[Start, Sequence] : Form->Threads.Sequences)
+        addSequence(Out, Start, Sequence);
   for (const auto &[Of, Takes] :
        llvm::zip_equal(Chosen.Clusters, Decided.Forms))
     std::visit([&](const auto &Form) { emit(Out, Of, Form); }, Takes);
