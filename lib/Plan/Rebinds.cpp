@@ -1,5 +1,6 @@
 #include "Plan/Rebinds.h"
 #include "Plan/RebindTypes.h"
+#include "Scan/Handles.h"
 #include "Scan/Signatures.h"
 #include "Syntax/Macros.h"
 #include "llvm/ADT/StringExtras.h"
@@ -18,8 +19,8 @@ static std::set<Place> wrappersOf(const PlanInputs &Given, const Cluster &Of) {
 
 RebindSearch::RebindSearch(const PlanInputs &Given, const Cluster &Of,
                            const Unit &In)
-    : All(Given.All), Of(Of), In(In), Wrappers(wrappersOf(Given, Of)),
-      Backwards(In.View, Of, Wrappers) {}
+    : All(Given.All), Found(Given.Found), Of(Of), In(In),
+      Wrappers(wrappersOf(Given, Of)), Backwards(In.View, Of, Wrappers) {}
 
 void RebindSearch::follow(Lead Next) {
   if (Followed.insert(Next).second)
@@ -434,6 +435,14 @@ bool RebindSearch::unnamedTouch(FileId File, ArrayRef<TokenRange> Values,
                                 Place Site) {
   const Lexed &Code = All[File];
   auto MayRunCode = [&](TokenRange Value) {
+    // An earlier run has added such a handle, and only its stream is the
+    // user's.
+    if (Code.is(Value.Last, ")") &&
+        llvm::any_of(Found.ConvertedTextures, [&](const Texture &Next) {
+          return handleNameOf(Code, Value, /*IsParameter=*/false) == Next.Name;
+        }))
+      return llvm::any_of(llvm::seq(Code[Value.Last].Bracket + 1, Value.Last),
+                          [&](TokenId T) { return Code.calleeOf(T); });
     return mayHaveConversionOperator(In.View, File, Value) ||
            llvm::any_of(llvm::seq_inclusive(Value.First, Value.Last),
                         [&](TokenId T) { return Code.calleeOf(T); });

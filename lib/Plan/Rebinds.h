@@ -60,6 +60,7 @@ private:
   bool definitionsTouch(const Lead &Next);
 
   const Sources &All;
+  const Survey &Found;
   const Cluster &Of;
   const Unit &In;
   /// The calls to which the texture may be handed.
