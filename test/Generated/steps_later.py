@@ -3,7 +3,8 @@
 
 `merge` puts some of the old lines back, as a merged branch would. `check` must notice, and `rewrite` must arrive at the
 first result again. `forms` asks for the global form afterwards, which must give what asking for it at once does.
-Classes that hold a handle keep it, so then only the declarations are compared.
+Classes that hold a handle keep it, so then only the declarations are compared. Variables for a launch's arguments stay
+too, so then the handles that are left are compared as well.
 A program for which `rewrite` says that it leaves a texture is not counted.
 """
 
@@ -28,6 +29,8 @@ LEFT_WHOLE = re.compile("is left as it is|is now a function")
 LEFT = re.compile(rf"{LEFT_WHOLE.pattern}|\[missing-handle\]")
 # A constructor that takes a handle.
 HOLDS = re.compile(r"\b(Reader|Functor)[\d_]+\([^;{]*[\w>)] tex[\d_]+\)")
+# A variable that keeps the order of a launch's arguments.
+SEQUENCED = re.compile(r"\boutArg\d* =")
 INCLUDES_SHIM = re.compile(r'#include"[./]*texshim/texshim.h"')
 
 
@@ -71,6 +74,7 @@ def check_later_run(root: Path, number: int, options: argparse.Namespace) -> boo
     if rewrite(wanted, *later, *flags).returncode or rewrite(twice, *flags).returncode:
         return False
     has_holders = any(HOLDS.search(path.read_text()) for path in sources(twice))
+    is_sequenced = any(SEQUENCED.search(path.read_text()) for path in sources(twice))
     if options.run == "merge":
         if not merge_old_lines(original, twice, random.Random(f"{options.seed} {number}")):
             return False
@@ -84,8 +88,9 @@ def check_later_run(root: Path, number: int, options: argparse.Namespace) -> boo
     if later:
         # A header that had a typed handle goes on including the shim.
         expected, found = ([INCLUDES_SHIM.sub("", line) for line in each] for each in (expected, found))
-    if has_holders and later:
-        expected, found = ([line for line in lines if "TEXSHIM_" in line] for lines in (expected, found))
+    if later and (has_holders or is_sequenced):
+        compared = re.compile("TEXSHIM_" if has_holders else r"TEXSHIM_|\.object\(|cuda\w+Object_t")
+        expected, found = ([line for line in lines if compared.search(line)] for lines in (expected, found))
     if result.returncode or expected != found:
         difference = "".join(difflib.unified_diff(expected, found, "one run", "two runs", n=0))
         sys.exit(f"program {number}:\n{result.stderr}{difference}")
