@@ -138,6 +138,9 @@ public:
   /// For a field's name that follows no dot.
   void addIfMacroArgument(TokenId Field) {
     const TokenId Open = Code[Field].Bracket;
+    if (Code.is(Code.prev(Field), ",") &&
+        isConvertedMember(operandEndingAt(Code, Code.prev(Code.prev(Field)))))
+      return;
     if (Code.isAny(Code.prev(Field), {"(", ","}) &&
         mayStandFor(All, In.View.Files, Code.text(Code.calleeOf(Open)),
                     {".", "->"}) &&
