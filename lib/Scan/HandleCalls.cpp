@@ -190,6 +190,16 @@ TokenRange HandleTracer::Trace::handleAmong(FileId File,
   return {};
 }
 
+/// The name in `Reader().method` or `Reader{}.method`; empty for other objects.
+static StringRef classOfTemporary(const Lexed &Code, TokenId Method) {
+  const TokenId Close = Code.prev(Code.prev(Method));
+  if (!Code.is(Code.prev(Method), ".") || !Code.isAny(Close, {")", "}"}))
+    return "";
+  return Code.text(nameBefore(Code, Code.is(Close, ")")
+                                        ? Code[Close].Bracket
+                                        : Code.scopeOf(Close).Open));
+}
+
 /// Returns whether the call passes the handle.
 bool HandleTracer::Trace::followCall(Place At, const CallSyntax &Call,
                                      Taker &Next) {
@@ -213,8 +223,20 @@ bool HandleTracer::Trace::followCall(Place At, const CallSyntax &Call,
     Fits |= Function.takes(Arguments.size());
     LacksHandles |= lacksHandles(At.File, Arguments, Function);
   }
+  // A class's own method hides those of its bases.
+  const StringRef Class = classOfTemporary(Code, At.Token);
+  const bool IsClassKnown =
+      !Class.empty() &&
+      llvm::any_of(Next.With,
+                   [&](const Signature &Function) {
+                     return classOf(All, Function) == Class;
+                   }) &&
+      llvm::none_of(All.occurrences(Within, All.text(At)), [&](Place Name) {
+        return All[Name.File].isInUsingDeclaration(Name.Token);
+      });
   if (!IsInReach || llvm::any_of(Next.Without, [&](const Signature &Other) {
         return Other.takes(Arguments.size()) &&
+               (!IsClassKnown || classOf(All, Other) == Class) &&
                mayCallNamesake(At, Call, Other);
       }))
     return false;
