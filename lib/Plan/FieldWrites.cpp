@@ -196,8 +196,19 @@ private:
              !All.macrosNamed(All.companions(D.File), D.Identifier).empty() ||
              All[D.File].isMacroParameter(D.Name.First);
     };
+    // But not one that a definition has taken in every build.
+    auto HasTakenName = [&](const Declaration &D) {
+      const Lexed &Home = All[D.File];
+      return D.Identifier == Name && Name != Of.Name && !D.InMacro &&
+             !D.IsExtern && Fact.Global == "::" + D.Namespace + D.Identifier &&
+             conditionsOf(Home, Home[D.Name.First].Branch).empty() &&
+             llvm::all_of(All.Files.unitsOf(File), [&](FileId Main) {
+               return All.unit(Main).contains(D.File);
+             });
+    };
     return Fact.IsOfVariable && !Name.empty() &&
-           llvm::none_of(Found.declarationsOf(Of), MayHaveName);
+           (llvm::none_of(Found.declarationsOf(Of), MayHaveName) ||
+            llvm::any_of(Found.Declarations, HasTakenName));
   }
 
   /// As in `reader.name = name.object();`, which changes no texture.
