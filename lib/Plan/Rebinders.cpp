@@ -5,14 +5,24 @@
 
 namespace texmigrate {
 
-Rebinders::Rebinders(const UnitView &Unit, const Cluster &Of,
+Rebinders::Rebinders(const PlanInputs &Given, const Cluster &Of,
                      const std::set<Place> &Wrappers)
-    : Unit(Unit), All(Unit.All) {
+    : All(Given.All) {
   for (const Place At : Of.Mentions)
-    if (Unit.contains(At.File))
-      addMention(At);
-  llvm::copy_if(Wrappers, std::back_inserter(Pending),
-                [&](Place At) { return Unit.contains(At.File); });
+    addMention(At);
+  addPending();
+  // From here on, the code found serves whichever texture it is given.
+  for (const Texture &Next : llvm::concat<const Texture>(
+           Given.Found.Textures, Given.Found.ConvertedTextures))
+    if (!Wrappers.empty() && Next.Name != Of.Name)
+      OtherTextures.insert(StringRef(Next.Name).split("##").first.rtrim());
+  llvm::copy_if(Wrappers, std::back_inserter(Pending), [&](Place At) {
+    return llvm::binary_search(All.companions(Of.first().File), At.File);
+  });
+  addPending();
+}
+
+void Rebinders::addPending() {
   while (!Pending.empty()) {
     const Place Next = Pending.back();
     Pending.pop_back();
@@ -40,80 +50,145 @@ void Rebinders::addMention(Place At) {
     Pending.push_back(At);
 }
 
+bool Rebinders::isMacro(Place Name) const {
+  return !All.macrosNamed(All.companions(Name.File), All.text(Name)).empty();
+}
+
 void Rebinders::addRebind(Place At) {
   const Lexed &Code = All[At.File];
   const Scope *Lambda = Code.enclosing(At.Token, Scope::Lambda),
-              *Function = Code.enclosing(At.Token, Scope::Function);
+              *Function = Code.enclosing(At.Token, Scope::Function),
+              &Around = Code.scopeOf(At.Token);
   if (const Directive *Macro = Code.macroAround(At.Token))
-    addCallers(Code.text(Macro->Argument));
+    addCallers(Code.text(Macro->Argument), All.companions(At.File));
   else if (Lambda)
     Found.push_back({At, {Lambda->Open, Lambda->Close}});
   else if (Function)
     addFunction(At.File, *Function);
-  // A macro that is used outside functions makes one.
-  else if (!All.macrosNamed(Unit.Files, Code.text(At.Token)).empty())
-    Found.push_back({At});
-  else if (const Scope *Class = Code.enclosing(At.Token, Scope::Class);
-           Class && Code.is(Code.next(At.Token), "("))
-    addClass(Code.text(Class->Name));
+  // A macro makes a function here, or the head of one.
+  else if (isMacro(At) || (!Around.holdsGlobals() && Around.Is != Scope::Class))
+    Found.push_back({At, {Around.Open, Around.Close}});
+  else if (Around.Is == Scope::Class && Code.is(Code.next(At.Token), "("))
+    addClass({At.File, Around.Name});
+}
+
+/// Whether an object may be destroyed where its class is not named: by
+/// `delete`, or through a base.
+static bool mayBeDeleted(const Sources &All, Place Class) {
+  return llvm::any_of(
+      All.occurrences(All.companions(Class.File), All.text(Class)),
+      [&](Place At) {
+        const Lexed &Code = All[At.File];
+        return Code.is(Code.prev(Code.qualifiedStart(At.Token)), "new") ||
+               (followsClassKey(Code, At.Token) &&
+                Code.isAny(Code.next(At.Token), {":", "final"}));
+      });
+}
+
+/// The files that may call a function with linkage. A method's callers have to
+/// name its class, or share a unit with a file that does.
+static std::vector<FileId> filesCalling(const Sources &All, Place Function) {
+  const Lexed &Code = All[Function.File];
+  const StringRef Class = Code.text(Code.qualifierOf(Function.Token));
+  std::vector<FileId> Result;
+  for (const FileId File : All.filesMentioning(All.text(Function)))
+    if (isCFamily(All.Files[File].Kind) &&
+        (Class.empty() ||
+         !All.occurrences(All.companions(File), Class).empty()))
+      Result.push_back(File);
+  return Result;
 }
 
 void Rebinders::addFunction(FileId File, const Scope &Body) {
   const Lexed &Code = All[File];
   if (!Bodies.insert({File, Body.Open}).second)
     return;
-  const StringRef Name = Code.text(Body.Name);
-  Names.insert(Name);
-  if (Code.headHas(Body, {"operator"}) || isOneOf(Name, {"begin", "end"}) ||
-      Code.enclosing(Body.Head, Scope::Function) ||
-      !All.macrosNamed(Unit.Files, Name).empty())
-    Found.push_back({{File, Body.Name}, {Body.Open, Body.Close}});
-  else if (isConstructor(Code, Body.Name) || Code.is(Code.prev(Body.Name), "~"))
-    addClass(Name);
+  const Place Name{File, Body.Name ? Body.Name : Body.Open};
+  const StringRef Text = Code.text(Body.Name);
+  const bool IsDestructor = Code.is(Code.prev(Body.Name), "~"),
+             IsOfObject = IsDestructor || isConstructor(Code, Body.Name);
+  if (!IsOfObject && OtherTextures.empty())
+    Names.insert(Text);
+  for (TokenId T = Body.Head; T < Body.Open; ++T)
+    if (Code.is(T, "operator"))
+      Operators.insert(Code.isName(T + 1) ? "" : Code.text(T + 1));
+  if (!Code.isName(Body.Name) || Code.headHas(Body, {"operator"}) ||
+      isOneOf(Text, {"begin", "end"}) ||
+      Code.enclosing(Body.Head, Scope::Function) || isMacro(Name) ||
+      Code[Body.Name].Branch != Code[Body.Open].Branch ||
+      All.pastes(All.companions(File).vec()).canMake(Text))
+    return Found.push_back({Name, {Body.Open, Body.Close}});
+  if (IsDestructor && mayBeDeleted(All, Name))
+    Found.push_back({Name, {Body.Open, Body.Close}, Text});
+  if (IsOfObject)
+    return addClass(Name);
   // The callers of a launcher lead to most of a program. Those that matter are
   // left to the search by names.
-  else if (llvm::none_of(llvm::seq(Body.Open, Body.Close),
-                         [&](TokenId T) { return Code.opensLaunch(T); }))
-    addCallers(Name);
+  if (llvm::any_of(llvm::seq(Body.Open, Body.Close),
+                   [&](TokenId T) { return Code.opensLaunch(T); }))
+    return;
+  const bool IsLocal = Code.headHas(Body, {"static"}) ||
+                       Code.inUnnamedNamespace(Body.Name) ||
+                       Code.scopeOf(Body.Name).Is == Scope::Class;
+  addCallers(Text,
+             IsLocal ? All.companions(File).vec() : filesCalling(All, Name));
 }
 
-void Rebinders::addCallers(StringRef Name) {
-  if (!Followed.insert(Name).second)
-    return;
-  const bool IsMacro = !All.macrosNamed(Unit.Files, Name).empty();
-  for (const Place At : All.occurrences(Unit.Files, Name)) {
+/// For a call of a wrapper. One that names this texture too is a mention.
+bool Rebinders::isForOtherTexture(const Lexed &Code, TokenId Callee) const {
+  const CallSyntax Call = callAfter(Code, Callee).value_or(CallSyntax());
+  return llvm::any_of(llvm::seq(Call.Open, Call.Close), [&](TokenId T) {
+    return OtherTextures.contains(Code.text(T)) &&
+           Code.isAny(Code.prev(T), {"(", ",", "&"}) &&
+           Code.isAny(Code.next(T), {")", ",", "##"});
+  });
+}
+
+/// Such a function runs only from its library's event loop.
+static bool isWindowCallback(const Lexed &Code, TokenId Name) {
+  const StringRef Taker = Code.text(Code.calleeOf(Code[Name].Bracket));
+  return Taker.starts_with("glut") || Taker.starts_with("glfwSet");
+}
+
+void Rebinders::addCallers(StringRef Name, ArrayRef<FileId> Within) {
+  for (const Place At : All.occurrences(Within, Name)) {
     const Lexed &Code = All[At.File];
-    if (!Code.isCode(At.Token) || (!IsMacro && Code.followsType(At.Token)))
+    if (!Code.isCode(At.Token) || isForOtherTexture(Code, At.Token) ||
+        !Uses.insert(At).second)
       continue;
-    if (IsMacro || callAfter(Code, At.Token))
+    if (isMacro(At) ||
+        (callAfter(Code, At.Token) && !Code.followsType(At.Token)))
       Pending.push_back(At);
     else if (!Code.isAny(Code.prev(At.Token), {".", "->"}) &&
+             !Code.followsType(At.Token) &&
              !Code.isInUsingDeclaration(At.Token) &&
-             !isInDeviceCode(Code, At.Token))
+             !isInDeviceCode(Code, At.Token) &&
+             !isWindowCallback(Code, At.Token))
       Found.push_back({At});
   }
 }
 
 /// The class among whose bases the token stands.
-static StringRef derivedClassOf(const Lexed &Code, TokenId Base) {
+static TokenId derivedClassOf(const Lexed &Code, TokenId Base) {
   const auto Derived = llvm::find_if(Code.Scopes, [&](const Scope &Next) {
     return Next.Is == Scope::Class && Next.Head < Base && Base < Next.Open;
   });
-  return Derived == Code.Scopes.end() ? Code.text(Base)
-                                      : Code.text(Derived->Name);
+  return Derived == Code.Scopes.end() ? Base : Derived->Name;
 }
 
 /// For a class that rebinds when an object is made or destroyed.
-void Rebinders::addClass(StringRef Name) {
-  if (!Classes.insert(Name).second)
+void Rebinders::addClass(Place Class) {
+  const StringRef Name = All.text(Class);
+  if (!Class || !Classes.insert(Name).second)
     return;
-  for (const Place At : All.occurrences(Unit.Files, Name)) {
+  for (const Place At : All.occurrences(All.filesMentioning(Name), Name)) {
     const Lexed &Code = All[At.File];
     const TokenId Before = Code.prev(Code.qualifiedStart(At.Token));
     TokenId After = Code.next(At.Token);
     if (Code.is(After, "<") && Code.closingAngle(After))
       After = Code.next(Code.closingAngle(After));
-    if (followsClassKey(Code, At.Token) || Code.isAny(After, {"*", "&", "::"}))
+    if (!isCFamily(All.Files[At.File].Kind) ||
+        followsClassKey(Code, At.Token) || Code.isAny(After, {"*", "&", "::"}))
       continue;
     const Scope &Around = Code.scopeOf(At.Token);
     const TokenId Start = Code.statementStart(At.Token);
@@ -121,13 +196,14 @@ void Rebinders::addClass(StringRef Name) {
     if ((Code.isAny(Before, {"<", ","}) &&
          Code.isAny(After, {">", ">>", ",", "["}) && !Code[At.Token].Bracket) ||
         Code.isAny(After, {">", ">>"}) ||
-        Code.isAny(Start, {"typedef", "using"}))
+        Code.isAny(Start, {"typedef", "using"})) {
       Found.push_back({At, {}, Name});
-    else if (Code.isAny(Before, {":", "public", "protected", "private"}) &&
-             Code.isAny(After, {"{", ","}))
-      addClass(derivedClassOf(Code, At.Token));
+      Operators.insert({"[", "="});
+    } else if (Code.isAny(Before, {":", "public", "protected", "private"}) &&
+               Code.isAny(After, {"{", ","}))
+      addClass({At.File, derivedClassOf(Code, At.Token)});
     else if (Around.Is == Scope::Class && !Code[At.Token].Bracket)
-      addClass(Code.text(Around.Name));
+      addClass({At.File, Around.Name});
     else if (Code.enclosing(At.Token, Scope::Function))
       Pending.push_back(At);
   }

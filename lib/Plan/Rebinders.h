@@ -2,7 +2,7 @@
 //
 // A search by names misses code that runs without being named: a closure that a
 // library calls, a destructor in a container, a function that a macro makes.
-// This tells whether a unit has any such code that leads to a bind.
+// This tells whether the program has any such code that leads to a bind.
 
 #ifndef TEXMIGRATE_PLAN_REBINDERS_H
 #define TEXMIGRATE_PLAN_REBINDERS_H
@@ -14,22 +14,30 @@ namespace texmigrate {
 class Rebinders {
 public:
   /// `Wrappers` are the calls to which the texture may be handed.
-  Rebinders(const UnitView &Unit, const Cluster &Of,
+  Rebinders(const PlanInputs &Given, const Cluster &Of,
             const std::set<Place> &Wrappers);
 
   /// Whether some function of this name may rebind.
   bool contains(StringRef Name) const { return Names.contains(Name); }
+
+  /// Whether an operator may: by its first token, or "" for a conversion.
+  bool hasOperator(StringRef Symbol) const {
+    return Operators.contains(Symbol);
+  }
 
   /// Code that may rebind without being named, other than the function and
   /// class around `At`.
   Place findUnnamed(Place At) const;
 
 private:
+  void addPending();
   void addMention(Place At);
   void addRebind(Place At);
   void addFunction(FileId File, const Scope &Body);
-  void addCallers(StringRef Name);
-  void addClass(StringRef Name);
+  void addCallers(StringRef Name, ArrayRef<FileId> Within);
+  void addClass(Place Name);
+  bool isForOtherTexture(const Lexed &Code, TokenId Callee) const;
+  bool isMacro(Place Name) const;
 
   struct Unnamed {
     Place At;
@@ -37,10 +45,10 @@ private:
     StringRef Class = {}; ///< If it is the making or destroying of an object.
   };
 
-  const UnitView &Unit;
   const Sources &All;
-  std::set<StringRef> Names, Followed, Classes;
-  std::set<Place> Bodies;
+  std::set<StringRef> Names, Classes, Operators;
+  std::set<StringRef> OtherTextures;
+  std::set<Place> Bodies, Uses;
   std::vector<Place> Pending;
   std::vector<Unnamed> Found;
 };

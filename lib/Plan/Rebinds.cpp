@@ -20,7 +20,7 @@ static std::set<Place> wrappersOf(const PlanInputs &Given, const Cluster &Of) {
 RebindSearch::RebindSearch(const PlanInputs &Given, const Cluster &Of,
                            const Unit &In)
     : All(Given.All), Found(Given.Found), Of(Of), In(In),
-      Wrappers(wrappersOf(Given, Of)), Backwards(In.View, Of, Wrappers) {}
+      Wrappers(wrappersOf(Given, Of)), Backwards(Given, Of, Wrappers) {}
 
 void RebindSearch::follow(Lead Next) {
   if (Followed.insert(Next).second)
@@ -110,6 +110,8 @@ bool RebindSearch::touches(FileId Main, FileId File, TokenRange Tokens,
     const bool MayBeCalled = Explained == Known::Nothing ||
                              (Code.isAny(Code.next(T), {"(", "<", "{"}) &&
                               !(IsMember && Explained == Known::Methods));
+    if (MayBeCalled && Backwards.contains(Name) && !Code.followsType(T))
+      return true;
     follow({MayBeCalled ? Lead::Any : Lead::Macro, Name, Main});
   }
   return false;
@@ -239,6 +241,7 @@ bool RebindSearch::definitionsTouch(const Lead &Next) {
            !Code.enclosing(At.Token, Scope::Function) &&
            (Code.is(Code.scopeOf(At.Token).Name, Next.Name) ||
             Code.is(Code.qualifierOf(At.Token), Next.Name) ||
+            Code.is(Code.prev(At.Token), "~") ||
             (Next.Is == Lead::Any && Code.followsType(At.Token))) &&
            !isOfOtherClass(Next, At);
   };
@@ -430,6 +433,27 @@ bool RebindSearch::leadsTouch() {
   return false;
 }
 
+/// Whether the token may be or begin a call, other than of arithmetic.
+static bool mayCall(const UnitView &Unit, Place At) {
+  const Lexed &Code = Unit.All[At.File];
+  if (Code.isName(At.Token))
+    return !Code.isAny(At.Token, {"min", "max"}) &&
+           mayStandFor(Unit.All, Unit.Files, Code.text(At.Token), {"(", "["});
+  if (Code.is(At.Token, "{"))
+    return true;
+  const TokenId Before = Code.prev(At.Token), Callee = Code.calleeOf(At.Token);
+  const StringRef Name = Code.text(Callee);
+  if (Callee)
+    return !isBuiltinType(Name) && !Name.ends_with("_cast") &&
+           !isOneOf(Name, {"sizeof", "min", "max"}) &&
+           !(Name.starts_with("make_") && isBuiltinType(Name.drop_front(5)));
+  return Code.is(At.Token, "(") &&
+         (Code.is(Before, "]") ||
+          (Code.is(Before, ")") && !Code.is(Code.prev(Before), "*") &&
+           !isBuiltinType(Code.text(Code.prev(Before))) &&
+           Code[Before].Bracket > Code[At.Token].Bracket));
+}
+
 /// Whether one of the arguments may run code that rebinds without a name.
 bool RebindSearch::unnamedTouch(FileId File, ArrayRef<TokenRange> Values,
                                 Place Site) {
@@ -443,9 +467,16 @@ bool RebindSearch::unnamedTouch(FileId File, ArrayRef<TokenRange> Values,
         }))
       return llvm::any_of(llvm::seq(Code[Value.Last].Bracket + 1, Value.Last),
                           [&](TokenId T) { return Code.calleeOf(T); });
-    return mayHaveConversionOperator(In.View, File, Value) ||
-           llvm::any_of(llvm::seq_inclusive(Value.First, Value.Last),
-                        [&](TokenId T) { return Code.calleeOf(T); });
+    const auto Tokens = llvm::seq_inclusive(Value.First, Value.Last);
+    auto IsRebindingOperator = [&](TokenId T) {
+      return !Code.is(T, "(") && Backwards.hasOperator(Code.text(T));
+    };
+    return llvm::any_of(
+               Tokens,
+               [&](TokenId T) { return mayCall(In.View, {File, T}); }) ||
+           ((Backwards.hasOperator("") ||
+             llvm::any_of(Tokens, IsRebindingOperator)) &&
+            mayHaveConversionOperator(In.View, File, Value));
   };
   const Place Unnamed = Backwards.findUnnamed(Site);
   if (!Unnamed || llvm::none_of(Values, MayRunCode))

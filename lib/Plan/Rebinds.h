@@ -2,7 +2,7 @@
 // unspecified, so the handle could then be the old one.
 //
 // Clang says what the arguments call. From there the search follows raw tokens,
-// so that it sees every branch, every macro and other units. In a unit where a
+// so that it sees every branch, every macro and other units. Where a
 // rebind may run without being named, any call counts.
 
 #ifndef TEXMIGRATE_PLAN_REBINDS_H

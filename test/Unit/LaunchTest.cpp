@@ -54,6 +54,21 @@ TEST(Launch, DistrustsEveryCallWhereARebindNeedsNoName) {
     EXPECT_FALSE(PassesInPlace(Unnamed)) << Unnamed;
 }
 
+TEST(Launch, FindsARebindInAnotherUnitWhateverItsHead) {
+  auto PassesInPlace = [](const std::string &Other) {
+    return StringRef(convert(launching("int work();", "k<<<1, 1>>>(0, 0, work());") + "\n//--- other.cpp\nint attach();\n" + Other).Text)
+        .contains("work(), t.object()");
+  };
+  EXPECT_TRUE(PassesInPlace("int work() { return 1; } int other() { return attach(); }"));
+  for (const char *Other : {"struct U { ~U(); }; U::~U() { attach(); } int work() { U u; return 1; }",
+                            "struct B { virtual ~B(); }; struct D : B { ~D() { attach(); } }; B *b; int work() { delete b; return 1; }",
+                            "template <class U> int load(); template <> int load<int>() { return attach(); } int work() { return load<int>(); }",
+                            "#define API(type, name) type name\nAPI(int, work)() { return attach(); }",
+                            "#ifdef ON\nint work()\n#else\nint other()\n#endif\n{ return attach(); }",
+                            "#define LOAD(n) load_##n()\nint load_left() { return attach(); } int work() { return LOAD(left); }"})
+    EXPECT_FALSE(PassesInPlace(Other)) << Other;
+}
+
 TEST(Launch, FollowsAMethodOfTheClassThatAnotherBuildTakes) {
   EXPECT_TRUE(gives(launching("struct A { int f() { return attach(); } }; struct C { int f() { return 0; } };\n"
                               "#ifdef ON\nA x;\n#else\nC x;\n#endif\n", "k<<<1, 1>>>(0, 0, x.f());"), "int b = x.f();"));
