@@ -1,6 +1,7 @@
 #include "Plan/HelperBinding.h"
 #include "Plan/HelperSites.h"
 #include "Plan/Waits.h"
+#include "Scan/MergedFunctions.h"
 
 namespace texmigrate {
 
@@ -63,6 +64,11 @@ std::optional<Reason> checkHelperGlobal(const PlanInputs &Given,
       return Reason{Why::FoundByDriverHost};
     if (!Uses.Used.Bound && Uses.Used.Read && !Uses.HasRuntimeHost)
       return Reason{Why::BoundElsewhere};
+    for (const MergedFunction &Next : findMergedFunctions(
+             Given.All, Given.Found, Given.Found.Textures[Member]))
+      if (!Next.StaticBefore)
+        return Reason{Why::MergedByLinker, Next.Name,
+                      Given.All.text(Next.Name).str()};
   }
   Verdict Unused(Given);
   const Sharing Shares = shareGlobal(Given, Of, Unused);

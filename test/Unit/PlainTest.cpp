@@ -23,6 +23,14 @@ std::string plain(const std::string &Code) {
   " cudaBindTextureToArray(t, a); k<<<1, 1>>>(p); " After " }"
 
 // clang-format off
+TEST(Plain, LeavesAGlobalWhoseLauncherTheLinkerMerges) {
+  const std::string Unit = "#include \"t.h\"\n";
+  const std::string Body = "(float *p) { attach(p); Filter().run(p); }\n";
+  EXPECT_EQ(convert(Unit + "void a" + Body + "//--- other.cu\n" + Unit + "void b" + Body + "//--- t.h\nstatic $T static $K\n"
+                    "inline void attach(float *p) { $B; }\nstruct Filter { void run(float *p) { k<<<1, 1>>>(p); } };", withoutShim).Takes,
+            Form::Refused);
+}
+
 TEST(Plain, NamesARegistrationAfterItsGlobal) {
   const std::string Rest = "$K $R void *address = (void *)k;";
   EXPECT_EQ(convert("$T" + Rest, withoutShim).Takes, Form::Global);
