@@ -5,6 +5,22 @@
 
 namespace texmigrate {
 
+/// Whether a macro may declare the texture as `extern`, under a name that only
+/// its uses show.
+static bool mayBeExternInMacro(const PlanInputs &Given, const Cluster &Of) {
+  return !Of.first().IsStatic &&
+         llvm::any_of(Given.Found.Declarations, [&](const Declaration &Next) {
+           const Sources &All = Given.All;
+           return Next.InMacro && Next.IsExtern &&
+                  (All[Next.File].isMacroParameter(Next.Name.First) &&
+                           Next.Name.First == Next.Name.Last
+                       ? !All.occurrences(All.companions(Next.File), Of.Name)
+                              .empty()
+                       : All.pastes(All.companions(Next.File).vec())
+                             .canMake(Of.Name));
+         });
+}
+
 /// What rules the parameter form out before anything is parsed.
 static void checkShape(const PlanInputs &Given, const Cluster &Of,
                        Verdict &Result) {
@@ -21,6 +37,8 @@ static void checkShape(const PlanInputs &Given, const Cluster &Of,
   }
   if (Of.first().Lives == Storage::ThreadLocal)
     return;
+  if (mayBeExternInMacro(Given, Of))
+    Result.reject(Why::DeclaredByMacro);
   for (const unsigned Member : Of.Textures) {
     const TextureUses &Uses = Grouped.Uses[Member];
     if (Uses.InModule && (Uses.NamedByDriverHost || Found.HasDriverCalls))

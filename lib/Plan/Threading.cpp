@@ -359,6 +359,7 @@ void Threader::checkOutside() {
       return Result.reject(Why::UsedOutsidePaths, At, Of.Name);
   for (const ChangedFunction &Next : llvm::make_second_range(Changed)) {
     if (All.pastes(Covered).canMake(Next.Name) ||
+        (!Next.IsInternal && !Next.IsMethod && Parsed.mayPaste(Next.Name)) ||
         llvm::any_of(Next.DeclaredIn, [&](FileId File) {
           return !llvm::includes(Covered, All.companions(File)) &&
                  All.pastes(All.companions(File).vec()).canMake(Next.Name);

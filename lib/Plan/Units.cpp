@@ -132,6 +132,26 @@ std::vector<const Unit *> Units::parsed() const {
   return Result;
 }
 
+bool Units::mayPaste(StringRef Name) const {
+  if (!Pasting) {
+    Pasting.emplace();
+    for (const FileId Main : llvm::seq(All.Files.size())) {
+      if (All.Files[Main].Kind != FileKind::Cuda ||
+          llvm::none_of(All.Files.closure(Main),
+                        [&](FileId File) { return All.hasPastes(File); }))
+        continue;
+      Pasting->push_back(Main);
+      llvm::append_range(PastingFiles, All.Files.closure(Main));
+    }
+    sortUnique(PastingFiles);
+  }
+  // The pieces of all units together rule out most names at once.
+  return All.pastes(PastingFiles).canMake(Name) &&
+         llvm::any_of(*Pasting, [&](FileId Main) {
+           return All.pastes(All.Files.closure(Main).vec()).canMake(Name);
+         });
+}
+
 const Unit &Units::oneFor(FileId File) const {
   return get(
       *llvm::min_element(All.Files.unitsOf(File), [&](FileId A, FileId B) {

@@ -138,6 +138,9 @@ public:
   /// The unit in which to look at a file when any one will do.
   const Unit &oneFor(FileId File) const;
 
+  /// Whether token pasting in some CUDA unit of the tree could make the name.
+  bool mayPaste(StringRef Name) const;
+
 private:
   Unit &get(FileId Main) const {
     return Known.try_emplace(Main, All.unit(Main), Shared).first->second;
@@ -146,6 +149,9 @@ private:
   const Sources &All;
   mutable SharedFunctions Shared;
   mutable std::map<FileId, Unit> Known;
+  /// The CUDA units that paste, and all their files.
+  mutable std::optional<std::vector<FileId>> Pasting;
+  mutable std::vector<FileId> PastingFiles;
 };
 
 } // namespace texmigrate

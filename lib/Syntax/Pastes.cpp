@@ -39,6 +39,28 @@ Pastes::Pastes(const Sources &All, ArrayRef<FileId> Within) {
       }
     }
   }
+  // Only the ends of an argument can be pasted.
+  auto AddArguments = [&](const Lexed &Code, TokenId Open) {
+    const Directive *Macro = Code.macroAround(Open);
+    for (const TokenRange Argument : Code.items(Open, Code.closing(Open))) {
+      for (const TokenId End : {Argument.First, Argument.Last}) {
+        AddPiece(Code, End);
+        if (Macro && Code.isMacroParameter(End))
+          AddPasting(Code, *Macro);
+      }
+    }
+  };
+  // A list such as `LIST(X)` calls the macro that it is given.
+  std::set<StringRef> SeenLists;
+  auto AddList = [&](StringRef Name) {
+    if (SeenLists.insert(Name).second)
+      for (const Place At : All.macrosNamed(Within, Name))
+        for (const Lexed &Code = All[At.File];
+             const TokenId T :
+             llvm::seq(At.Token, Code.directiveOf(At.Token).Tokens.Last))
+          if (Code.isMacroParameter(T) && Code.is(T + 1, "("))
+            AddArguments(Code, T + 1);
+  };
   for (size_t Done = 0; Done < Pasting.size(); ++Done) {
     for (const Place At : All.occurrences(Within, Pasting[Done])) {
       const Lexed &Code = All[At.File];
@@ -49,14 +71,10 @@ Pastes::Pastes(const Sources &All, ArrayRef<FileId> Within) {
                     Close = Code.is(Open, "(") ? Code.closing(Open) : 0;
       if (Macro && !Close)
         AddPasting(Code, *Macro);
-      // Only the ends of an argument can be pasted.
-      for (const TokenRange Argument : Code.items(Open, Close)) {
-        for (const TokenId End : {Argument.First, Argument.Last}) {
-          AddPiece(Code, End);
-          if (Macro && Code.isMacroParameter(End))
-            AddPasting(Code, *Macro);
-        }
-      }
+      if (Close)
+        AddArguments(Code, Open);
+      else if (const TokenId List = Code.calleeOf(Code[At.Token].Bracket))
+        AddList(Code.text(List));
     }
   }
   for (size_t Done = 0; Done < Arguments.size(); ++Done)

@@ -106,6 +106,22 @@ TEST(Unfolding, SeesAPastedLaunchInAUnitWithoutTheTexture) {
   EXPECT_NE(cause(Main + Other + Prototype + Launch), std::nullopt);
 }
 
+TEST(Unfolding, SeesWhatAnotherUnitsOwnMacrosName) {
+  const std::string Main = "texture<float> tex_u; __global__ void "
+                           "copy_gpu(float *p) { *p = tex1Dfetch(tex_u, 0); }\n"
+                           "void run(float *p) { cudaBindTexture(0, tex_u, p); "
+                           "copy_gpu<<<1, 1>>>(p); }\n//--- other.cu\n",
+                    Run = "#define RUN(n) __global__ void n##_gpu(float *); "
+                          "void go() { n##_gpu<<<1, 1>>>(0); }\n";
+  EXPECT_EQ(cause(Main + Run + "RUN(fill)"), std::nullopt);
+  EXPECT_EQ(cause(Main + Run + "RUN(copy)"), Why::NameMayBePasted);
+  EXPECT_EQ(cause(Main + Run + "#define ALL(X) X(copy)\nALL(RUN)"),
+            Why::NameMayBePasted);
+  EXPECT_NE(
+      cause(Main + "#define USE(n) extern texture<float> tex_##n\nUSE(u);"),
+      std::nullopt);
+}
+
 TEST(Unfolding, KeepsTheGlobalInDoubt) {
   // The uses need different edits.
   EXPECT_EQ(
