@@ -5,12 +5,14 @@
 #include "Engine/Strings.h"
 #include "Engine/Unfold.h"
 #include "Engine/UnfoldConverted.h"
+#include "Plan/HelperText.h"
 #include "Scan/Findings.h"
 #include "Scan/Suppressions.h"
 #include "Style/Style.h"
 #include "Support/OffsetMap.h"
 #include "Support/Paths.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
 
 namespace texmigrate {
 
@@ -164,16 +166,31 @@ Expected<Conversion> Workspace::convertFiles(
   return Result;
 }
 
+Error Workspace::applyInMemory(std::unique_ptr<Workspace> &Used,
+                               ArrayRef<FileChange> Changes) {
+  bool AddsHelper = false;
+  for (const FileChange &Change : Changes) {
+    const std::optional<FileId> File = Used->All->Files.find(Change.Path);
+    const bool IsHelper = llvm::sys::path::filename(Change.Path) == HelperFile;
+    if (File)
+      Used->All->replace(*File, Change.after());
+    AddsHelper |= IsHelper && !File;
+    // Expanding macros reads the project again.
+    if (File || IsHelper)
+      Used->Input.Unsaved[Change.Path] = Change.after();
+  }
+  // Its textures are only known as such in a tree that has it.
+  if (AddsHelper)
+    return open(Used->Input).moveInto(Used);
+  Used->Found = surveyTree(*Used->All);
+  return Error::success();
+}
+
 Error Workspace::addLeftovers(std::unique_ptr<Workspace> Used,
                               Conversion &Done) {
+  if (Error Failure = applyInMemory(Used, Done.Changes))
+    return Failure;
   Sources &All = *Used->All;
-  for (const FileChange &Change : Done.Changes)
-    if (const std::optional<FileId> File = All.Files.find(Change.Path)) {
-      All.replace(*File, Change.after());
-      // Expanding macros reads the project again.
-      Used->Input.Unsaved[Change.Path] = Change.after();
-    }
-  Used->Found = surveyTree(All);
   Expected<std::vector<Diagnostic>> Left = Used->findings();
   if (!Left)
     return Left.takeError();

@@ -78,6 +78,9 @@ public:
 private:
   explicit Workspace(Project Input) : Input(std::move(Input)) {}
 
+  static Error applyInMemory(std::unique_ptr<Workspace> &Used,
+                             ArrayRef<FileChange> Changes);
+
   Project Input;
   std::unique_ptr<Tree> Files;
   std::unique_ptr<Sources> All;

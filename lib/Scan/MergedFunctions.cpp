@@ -1,4 +1,5 @@
 #include "Scan/MergedFunctions.h"
+#include "Scan/ConvertedCode.h"
 #include "Support/Limits.h"
 #include "Syntax/Macros.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -139,7 +140,9 @@ std::vector<MergedFunction> findMergedFunctions(const Sources &All,
   if (First.isMember() || Found.mayBeExtern(Of) ||
       cudaUnitsOf(All, First.File).size() < 2)
     return {};
-  const std::vector<FileId> Within = filesSeeing(All, Found, Of);
+  std::vector<FileId> Within = filesSeeing(All, Found, Of);
+  llvm::erase_if(Within,
+                 [&](FileId File) { return isRuntimeHeader(All, File); });
   CallerSearch Binds(All, Within), Reads(All, Within);
   for (const Place At : mentionsOf(All, Found, Of, Within)) {
     const Lexed &Code = All[At.File];
