@@ -239,7 +239,7 @@ ClassShape shapeOf(const Sources &All, ArrayRef<FileId> Within, FileId File,
 
 std::vector<ClassShape> classesNamed(const UnitView &Unit, StringRef Name) {
   std::vector<ClassShape> Result;
-  for (const Place At : Unit.All.occurrences(Unit.Files, Name))
+  for (const Place At : Unit.All.mayDeclare(Unit.Files, Name))
     if (const Scope *Body = classDefinedAt(Unit.All[At.File], At.Token);
         Body && !Unit.All.isDead(At))
       Result.push_back(shapeOf(Unit.All, Unit.Files, At.File, *Body));

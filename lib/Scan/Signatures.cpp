@@ -53,7 +53,7 @@ std::optional<Signature> signatureAt(const Sources &All, Place Name) {
 std::vector<Signature>
 signaturesNamed(const Sources &All, ArrayRef<FileId> Within, StringRef Name) {
   std::vector<Signature> Result;
-  for (const Place At : All.occurrences(Within, Name))
+  for (const Place At : All.mayDeclare(Within, Name))
     if (std::optional<Signature> Next = signatureAt(All, At))
       Result.push_back(std::move(*Next));
   return Result;

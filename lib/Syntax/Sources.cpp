@@ -192,6 +192,31 @@ std::vector<Place> Sources::occurrences(ArrayRef<FileId> Within,
   return Result;
 }
 
+std::vector<Place> Sources::mayDeclare(ArrayRef<FileId> Within,
+                                       StringRef Name) const {
+  const WordSet::Hashes Wanted = WordSet::hashesOf(Name);
+  std::vector<Place> Result;
+  for (const FileId File : Within) {
+    if (!words(File).mayHold(Wanted))
+      continue;
+    const auto [Known, IsNew] = entry(File).Declaring.try_emplace(Name);
+    if (IsNew)
+      llvm::copy_if(occurrences(File, Name), std::back_inserter(Known->second),
+                    [&](TokenId T) {
+                      const Lexed &Code = (*this)[File];
+                      return !llvm::is_contained(
+                                 {Scope::Function, Scope::Lambda, Scope::Block},
+                                 Code.scopeOf(T).Is) ||
+                             Code.followsType(T) || Code.is(T, "operator") ||
+                             Code.isAny(Code.prev(T),
+                                        {"struct", "class", "union"});
+                    });
+    for (const TokenId T : Known->second)
+      Result.push_back({File, T});
+  }
+  return Result;
+}
+
 const llvm::DenseSet<StringRef> &Sources::macrosIn(FileId File) const {
   std::optional<llvm::DenseSet<StringRef>> &Known = entry(File).Macros;
   if (!Known)

@@ -56,6 +56,8 @@ public:
   /// Of an identifier, or of a string literal given with its quotes.
   ArrayRef<TokenId> occurrences(FileId File, StringRef Name) const;
   std::vector<Place> occurrences(ArrayRef<FileId> Within, StringRef Name) const;
+  /// Those that may declare it. A name's many uses are passed over only once.
+  std::vector<Place> mayDeclare(ArrayRef<FileId> Within, StringRef Name) const;
 
   /// The names after #define, found without lexing, so also those in comments.
   const llvm::DenseSet<StringRef> &macrosIn(FileId File) const;
@@ -107,6 +109,7 @@ private:
     /// The names that were searched for, or all once that has happened often.
     llvm::DenseMap<StringRef, ArrayRef<TokenId>> Names;
     unsigned Searches = 0;
+    llvm::StringMap<std::vector<TokenId>> Declaring;
     std::optional<llvm::DenseSet<StringRef>> Macros;
     std::optional<std::vector<TokenId>> LaunchedMacros;
     std::optional<LineTable> Lines;
