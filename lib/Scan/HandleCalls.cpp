@@ -151,10 +151,14 @@ bool HandleTracer::Trace::lacksHandles(FileId File,
 bool HandleTracer::Trace::mayBeHandle(FileId File, TokenRange Argument) const {
   const Lexed &Code = All[File];
   const StringRef Name = handleNameOf(Code, Argument, false);
-  return Shared.Handles.contains(Name) ||
-         llvm::any_of(All.occurrences(File, Name), [&](TokenId T) {
-           return isPlainHandle(Code, Code.prev(T));
-         });
+  if (Shared.Handles.contains(Name))
+    return true;
+  const auto [Known, IsNew] = Shared.PlainHandles.try_emplace({File, Name});
+  if (IsNew)
+    Known->second = llvm::any_of(All.occurrences(File, Name), [&](TokenId T) {
+      return isPlainHandle(Code, Code.prev(T));
+    });
+  return Known->second;
 }
 
 bool HandleTracer::Trace::mayReach(Place At, const CallSyntax &Call,

@@ -79,6 +79,8 @@ private:
   const Survey &Found;
   std::set<StringRef> Handles; ///< The names of all converted textures.
   std::set<Place> TypedNames;
+  /// Whether a file declares a name as a plain handle.
+  mutable std::map<std::pair<FileId, StringRef>, bool> PlainHandles;
 };
 
 /// Adds an error for each gap.

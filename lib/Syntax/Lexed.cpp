@@ -38,6 +38,8 @@ bool Lexed::isMacroParameter(TokenId T) const {
 TokenId Lexed::closing(TokenId Open) const {
   if (is(Open, "{"))
     return scopeOf(next(Open)).Open == Open ? scopeOf(next(Open)).Close : 0;
+  if (!isAny(Open, {"(", "["}))
+    return 0;
   for (TokenId T = next(Open); T; T = next(T)) {
     if (Tokens[T].Bracket != Open)
       continue;
