@@ -88,7 +88,9 @@ private:
              : Code.scopeOf(At.Token).Is == Scope::Class
                  ? Code.scopeOf(At.Token).Name
                  : 0;
-    if (!Owner || findApi(Code.text(Owner)))
+    if (!Owner || findApi(Code.text(Owner)) ||
+        Code.is(Code.qualifierOf(Owner), "texshim") ||
+        Code.is(Code.prev(Open), ">>>"))
       return 0;
     return Code.followsType(Owner) ? nameBefore(Code, Owner) : Owner;
   }
