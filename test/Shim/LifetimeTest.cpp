@@ -96,6 +96,14 @@ TEST_F(Lifetime, AnArrayIsReusedOnlyOnADriverThatShowsAFree) {
   EXPECT_EQ(launch(Line.object()).Resource.res.array.hArray, &Pixels);
 }
 
+TEST_F(Lifetime, AMipmappedArrayIsNeverReused) {
+  for (int Round = 0; Round < 3; ++Round)
+    EXPECT_EQ(texshim::bindTextureToMipmappedArray(
+                  Line, reinterpret_cast<cudaMipmappedArray_t>(array())),
+              cudaSuccess);
+  EXPECT_EQ(world().Seen.Created, 3U);
+}
+
 TEST_F(Lifetime, NothingIsBuiltOnAFreedArray) {
   bindTextureToArray(Line, array());
   fake::freeArray(Pixels);

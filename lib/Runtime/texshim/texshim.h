@@ -753,7 +753,8 @@ struct Context {
     *object = Object{wanted, result, 0, ++clock, 0, objects};
     objects = object;
     // NVIDIA does not promise what isCurrent() sees, so arrays are reused only on drivers like the one it was tried on.
-    if (wanted.allocation || (wanted.resource.type < onLinear && driver->version >= 13000)) cached(wanted) = object;
+    // Even there, reusing objects on mipmapped arrays gave rare wrong reads.
+    if (wanted.allocation || (wanted.resource.type == onArray && driver->version >= 13000)) cached(wanted) = object;
     return 0;
   }
 
