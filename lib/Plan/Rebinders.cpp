@@ -85,17 +85,28 @@ static bool mayBeDeleted(const Sources &All, Place Class) {
       });
 }
 
-/// The files that may call a function with linkage. A method's callers have to
-/// name its class, or share a unit with a file that does.
-static std::vector<FileId> filesCalling(const Sources &All, Place Function) {
-  const Lexed &Code = All[Function.File];
-  const StringRef Class = Code.text(Code.qualifierOf(Function.Token));
-  std::vector<FileId> Result;
-  for (const FileId File : All.filesMentioning(All.text(Function)))
-    if (isCFamily(All.Files[File].Kind) &&
-        (Class.empty() ||
-         !All.occurrences(All.companions(File), Class).empty()))
-      Result.push_back(File);
+/// The files that may use a function or class: those that see one of its
+/// declarations here, or repeat a function's. If no header declares it here, an
+/// unrelated one may.
+static std::vector<FileId> filesUsing(const Sources &All, Place Name,
+                                      bool IsMember) {
+  const StringRef Text = All.text(Name);
+  std::vector<FileId> Result = All.companions(Name.File).vec();
+  bool HasHeader = false;
+  for (const Place At : All.mayDeclare(All.companions(Name.File), Text))
+    if (isHeader(All.Files[At.File].Kind)) {
+      HasHeader = true;
+      llvm::append_range(Result, All.companions(At.File));
+    }
+  if (!IsMember)
+    for (const FileId File : All.filesMentioning(Text))
+      if (isCFamily(All.Files[File].Kind) &&
+          (!HasHeader ||
+           (!isHeader(All.Files[File].Kind) &&
+            llvm::any_of(signaturesNamed(All, File, Text),
+                         [](const Signature &S) { return !S.Body; }))))
+        Result.push_back(File);
+  sortUnique(Result);
   return Result;
 }
 
@@ -130,8 +141,9 @@ void Rebinders::addFunction(FileId File, const Scope &Body) {
   const bool IsLocal = Code.headHas(Body, {"static"}) ||
                        Code.inUnnamedNamespace(Body.Name) ||
                        Code.scopeOf(Body.Name).Is == Scope::Class;
-  addCallers(Text,
-             IsLocal ? All.companions(File).vec() : filesCalling(All, Name));
+  addCallers(Text, IsLocal
+                       ? All.companions(File).vec()
+                       : filesUsing(All, Name, Code.qualifierOf(Body.Name)));
 }
 
 /// For a call of a wrapper. One that names this texture too is a mention.
@@ -181,14 +193,14 @@ void Rebinders::addClass(Place Class) {
   const StringRef Name = All.text(Class);
   if (!Class || !Classes.insert(Name).second)
     return;
-  for (const Place At : All.occurrences(All.filesMentioning(Name), Name)) {
+  for (const Place At :
+       All.occurrences(filesUsing(All, Class, /*IsMember=*/true), Name)) {
     const Lexed &Code = All[At.File];
     const TokenId Before = Code.prev(Code.qualifiedStart(At.Token));
     TokenId After = Code.next(At.Token);
     if (Code.is(After, "<") && Code.closingAngle(After))
       After = Code.next(Code.closingAngle(After));
-    if (!isCFamily(All.Files[At.File].Kind) ||
-        followsClassKey(Code, At.Token) || Code.isAny(After, {"*", "&", "::"}))
+    if (followsClassKey(Code, At.Token) || Code.isAny(After, {"*", "&", "::"}))
       continue;
     const Scope &Around = Code.scopeOf(At.Token);
     const TokenId Start = Code.statementStart(At.Token);
