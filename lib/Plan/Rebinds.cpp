@@ -19,8 +19,12 @@ static std::set<Place> wrappersOf(const PlanInputs &Given, const Cluster &Of) {
 
 RebindSearch::RebindSearch(const PlanInputs &Given, const Cluster &Of,
                            const Unit &In)
-    : All(Given.All), Found(Given.Found), Of(Of), In(In),
-      Wrappers(wrappersOf(Given, Of)), Backwards(Given, Of, Wrappers) {}
+    : Given(Given), All(Given.All), Found(Given.Found), Of(Of), In(In),
+      Wrappers(wrappersOf(Given, Of)) {}
+
+const Rebinders &RebindSearch::backwards() {
+  return Backwards ? *Backwards : Backwards.emplace(Given, Of, Wrappers);
+}
 
 void RebindSearch::follow(Lead Next) {
   if (Followed.insert(Next).second)
@@ -110,7 +114,7 @@ bool RebindSearch::touches(FileId Main, FileId File, TokenRange Tokens,
     const bool MayBeCalled = Explained == Known::Nothing ||
                              (Code.isAny(Code.next(T), {"(", "<", "{"}) &&
                               !(IsMember && Explained == Known::Methods));
-    if (MayBeCalled && Backwards.contains(Name) && !Code.followsType(T))
+    if (MayBeCalled && backwards().contains(Name) && !Code.followsType(T))
       return true;
     follow({MayBeCalled ? Lead::Any : Lead::Macro, Name, Main});
   }
@@ -353,7 +357,7 @@ void RebindSearch::followCallee(StringRef Callee) {
   else if (Method.empty())
     follow({Lead::Any, Callee, Main});
   // In another build, the object may be of the class that rebinds.
-  else if (Backwards.contains(Method))
+  else if (backwards().contains(Method))
     follow({Lead::Any, Method, Main});
   else
     follow({Lead::Any, Method, Main, Class});
@@ -469,17 +473,19 @@ bool RebindSearch::unnamedTouch(FileId File, ArrayRef<TokenRange> Values,
                           [&](TokenId T) { return Code.calleeOf(T); });
     const auto Tokens = llvm::seq_inclusive(Value.First, Value.Last);
     auto IsRebindingOperator = [&](TokenId T) {
-      return !Code.is(T, "(") && Backwards.hasOperator(Code.text(T));
+      return !Code.is(T, "(") && backwards().hasOperator(Code.text(T));
     };
     return llvm::any_of(
                Tokens,
                [&](TokenId T) { return mayCall(In.View, {File, T}); }) ||
-           ((Backwards.hasOperator("") ||
-             llvm::any_of(Tokens, IsRebindingOperator)) &&
-            mayHaveConversionOperator(In.View, File, Value));
+           (mayHaveConversionOperator(In.View, File, Value) &&
+            (backwards().hasOperator("") ||
+             llvm::any_of(Tokens, IsRebindingOperator)));
   };
-  const Place Unnamed = Backwards.findUnnamed(Site);
-  if (!Unnamed || llvm::none_of(Values, MayRunCode))
+  const Place Unnamed = llvm::any_of(Values, MayRunCode)
+                            ? backwards().findUnnamed(Site)
+                            : Place();
+  if (!Unnamed)
     return false;
   Reached = Unnamed;
   return true;
@@ -495,7 +501,7 @@ Place RebindSearch::conclude(bool Touches) {
 }
 
 Place RebindSearch::findRebindIn(FileId File, TokenRange Tokens) {
-  if (const Place Unnamed = Backwards.findUnnamed({File, Tokens.First}))
+  if (const Place Unnamed = backwards().findUnnamed({File, Tokens.First}))
     return Unnamed;
   follow({Lead::Operator, "", In.View.Main});
   return conclude(touches(In.View.Main, File, Tokens, Known::Nothing) ||

@@ -45,6 +45,7 @@ private:
   bool mayRebind(Place Kernel, const CallSyntax &Launch, ArrayRef<Place> Sites,
                  ArrayRef<Unit::Function> Kernels);
   bool unnamedTouch(FileId File, ArrayRef<TokenRange> Values, Place Site);
+  const Rebinders &backwards();
   Place conclude(bool Touches);
   void follow(Lead Next);
   bool leadsTouch();
@@ -59,14 +60,15 @@ private:
   bool initializersTouch(FileId Main, Place Name, Lead::Kind As);
   bool definitionsTouch(const Lead &Next);
 
+  const PlanInputs &Given;
   const Sources &All;
   const Survey &Found;
   const Cluster &Of;
   const Unit &In;
   /// The calls to which the texture may be handed.
   const std::set<Place> Wrappers;
-  const Rebinders Backwards;
-  Place Reached; ///< Where the search stands.
+  std::optional<Rebinders> Backwards; ///< Most launches never need it.
+  Place Reached;                      ///< Where the search stands.
   std::set<Lead> Followed;
   std::vector<Lead> Pending;
 };
