@@ -69,10 +69,7 @@ public:
 
 private:
   std::vector<Place> mentions(const Texture &Of) const {
-    std::vector<FileId> Within = filesSeeing(All, Found, Of);
-    llvm::erase_if(Within,
-                   [&](FileId File) { return isRuntimeHeader(All, File); });
-    return mentionsOf(All, Found, Of, Within);
+    return mentionsOf(All, Found, Of, ownFilesSeeing(All, Found, Of));
   }
 
   bool hasThisRuntime(const Texture &Of) const {

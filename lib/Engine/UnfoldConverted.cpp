@@ -85,9 +85,7 @@ static void addMacrosAtLists(const Sources &All, ArrayRef<FileId> Within,
 std::vector<Place>
 UnfoldedConverted::macrosHidingLists(const Texture &Of,
                                      StringRef Handle) const {
-  std::vector<FileId> Within = filesSeeing(All, Found, Of);
-  llvm::erase_if(Within,
-                 [&](FileId File) { return isRuntimeHeader(All, File); });
+  const std::vector<FileId> Within = ownFilesSeeing(All, Found, Of);
   std::set<StringRef> Functions;
   std::vector<Place> Result;
   for (const Place At : All.occurrences(Within, Handle)) {

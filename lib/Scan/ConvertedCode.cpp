@@ -1,4 +1,5 @@
 #include "Scan/ConvertedCode.h"
+#include "Scan/Uses.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Path.h"
 
@@ -11,6 +12,14 @@ bool isHelperHeader(const Sources &All, FileId File) {
 
 bool isRuntimeHeader(const Sources &All, FileId File) {
   return isShimHeader(All.Files[File].Path) || isHelperHeader(All, File);
+}
+
+std::vector<FileId> ownFilesSeeing(const Sources &All, const Survey &Found,
+                                   const Texture &Of) {
+  std::vector<FileId> Files = filesSeeing(All, Found, Of);
+  llvm::erase_if(Files,
+                 [&](FileId File) { return isRuntimeHeader(All, File); });
+  return Files;
 }
 
 std::vector<Place> findUnmarkedTypes(const Sources &All,

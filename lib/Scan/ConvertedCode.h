@@ -12,6 +12,9 @@ namespace texmigrate {
 bool isHelperHeader(const Sources &All, FileId File);
 /// The same, or a header of the shim.
 bool isRuntimeHeader(const Sources &All, FileId File);
+/// As filesSeeing, without those headers, whose own words may be its name.
+std::vector<FileId> ownFilesSeeing(const Sources &All, const Survey &Found,
+                                   const Texture &Of);
 
 /// The names of converted types that no `texshim::` marks: the helper's, and
 /// the shim's where a `using` in one of `WithUsing` has made them visible.

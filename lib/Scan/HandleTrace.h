@@ -48,10 +48,7 @@ class HandleTracer::Trace {
 public:
   Trace(const HandleTracer &Shared, const Texture &Of)
       : Shared(Shared), All(Shared.All), Found(Shared.Found), Of(Of),
-        Within(filesSeeing(All, Found, Of)) {
-    llvm::erase_if(Within,
-                   [&](FileId File) { return isRuntimeHeader(All, File); });
-  }
+        Within(ownFilesSeeing(All, Found, Of)) {}
 
   HandleFlow run();
 

@@ -49,9 +49,7 @@ public:
   HolderCheck(const Sources &All, const Survey &Found, const Texture &Of,
               std::vector<Diagnostic> &Findings)
       : All(All), Found(Found), Of(Of), Findings(Findings),
-        Within(filesSeeing(All, Found, Of)) {
-    llvm::erase_if(Within,
-                   [&](FileId File) { return isRuntimeHeader(All, File); });
+        Within(ownFilesSeeing(All, Found, Of)) {
     Mentions = mentionsOf(All, Found, Of, Within);
   }
 

@@ -140,9 +140,7 @@ std::vector<MergedFunction> findMergedFunctions(const Sources &All,
   if (First.isMember() || Found.mayBeExtern(Of) ||
       cudaUnitsOf(All, First.File).size() < 2)
     return {};
-  std::vector<FileId> Within = filesSeeing(All, Found, Of);
-  llvm::erase_if(Within,
-                 [&](FileId File) { return isRuntimeHeader(All, File); });
+  const std::vector<FileId> Within = ownFilesSeeing(All, Found, Of);
   CallerSearch Binds(All, Within), Reads(All, Within);
   for (const Place At : mentionsOf(All, Found, Of, Within)) {
     const Lexed &Code = All[At.File];
