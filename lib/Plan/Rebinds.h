@@ -62,7 +62,6 @@ private:
 
   const PlanInputs &Given;
   const Sources &All;
-  const Survey &Found;
   const Cluster &Of;
   const Unit &In;
   /// The calls to which the texture may be handed.
