@@ -39,13 +39,32 @@ static bool makesGivenType(const Lexed &Code, TokenId T) {
           IsParameterOf(Code.enclosing(T, Scope::Class)));
 }
 
-static bool anyConstructorRebinds(RebindSearch &Search, const UnitView &Unit) {
+static bool anyObjectRebinds(RebindSearch &Search, const UnitView &Unit) {
   return llvm::any_of(Unit.Files, [&](FileId File) {
     const Lexed &Code = Unit.All[File];
     return llvm::any_of(Code.Scopes, [&](const Scope &Body) {
-      return Body.Is == Scope::Function && isConstructor(Code, Body.Name) &&
+      return Body.Is == Scope::Function &&
+             (isConstructor(Code, Body.Name) ||
+              Code.is(Code.prev(Body.Name), "~")) &&
              Search.findRebindIn(File, {Body.Name, Body.Name});
     });
+  });
+}
+
+/// Whether the token is a template's parameter, and may stand for a class that
+/// rebinds when an object is made or destroyed.
+static bool givenClassMayRebind(RebindSearch &Search, const UnitView &Unit,
+                                Place At) {
+  const Lexed &Code = Unit.All[At.File];
+  if (!Code.is(Code.next(At.Token), "<") || !isGivenTemplate(Code, At.Token))
+    return makesGivenType(Code, At.Token) && anyObjectRebinds(Search, Unit);
+  const std::optional<std::set<StringRef>> Meant = templatesMeantBy(Unit, At);
+  if (!Meant)
+    return anyObjectRebinds(Search, Unit);
+  return llvm::any_of(*Meant, [&](StringRef Name) {
+    const ClassShape Class = classesNamed(Unit, Name).front();
+    return Search.findRebindIn(Class.File,
+                               {Class.Body->Name, Class.Body->Name});
   });
 }
 
@@ -55,7 +74,7 @@ static Place findRebindOnHost(RebindSearch &Search, const UnitView &Unit,
   const Lexed &Code = Unit.All[File];
   for (const TokenId T : llvm::seq_inclusive(Tokens.First, Tokens.Last))
     if (mayRunUnnamedCode(Code, T) ||
-        (makesGivenType(Code, T) && anyConstructorRebinds(Search, Unit)))
+        givenClassMayRebind(Search, Unit, {File, T}))
       return {File, T};
   for (const Scope &Next : Code.Scopes) {
     if (Next.Is != Scope::Lambda || !Tokens.contains(Next.Open))

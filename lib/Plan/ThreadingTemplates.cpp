@@ -3,6 +3,7 @@
 // class that is given for it changes too.
 
 #include "Plan/Threader.h"
+#include "Scan/ObjectTemplates.h"
 
 namespace texmigrate {
 
@@ -20,19 +21,6 @@ static bool isTypeParameter(const Lexed &Code, TokenRange Parameter) {
          Code.next(Parameter.First) == Parameter.Last;
 }
 
-/// Empty if an #if or a pack may shift the positions.
-static SmallVector<TokenRange, 4> templateArgumentsOf(const Lexed &Code,
-                                                      TokenId Name) {
-  const TokenId Open = Code.next(Name),
-                Close = Code.is(Open, "<") ? Code.closingAngle(Open) : 0;
-  if (!Code.is(Close, ">") ||
-      llvm::any_of(llvm::seq(Open, Close), [&](TokenId T) {
-        return Code[T].Directive || Code.is(T, "...");
-      }))
-    return {};
-  return Code.items(Open, Close, true);
-}
-
 /// False unless `At` is a whole argument of a function template.
 bool Threader::followTemplateArgument(const Unit &In, Place At) {
   const Lexed &Code = All[At.File];
@@ -42,7 +30,7 @@ bool Threader::followTemplateArgument(const Unit &In, Place At) {
   for (TokenId T = At.Token, Start = Code.statementStart(T); T > Start; --T)
     if (Code.is(T, "<") && Code.closingAngle(T) > At.Token) {
       const SmallVector<TokenRange, 4> Arguments =
-          templateArgumentsOf(Code, Code.prev(T));
+          templateArgumentsOf(In.View, {At.File, Code.prev(T)});
       const auto *Own = llvm::find_if(
           Arguments, [&](TokenRange Next) { return Next.First == At.Token; });
       const StringRef Template = Code.text(Code.prev(T));
@@ -113,8 +101,7 @@ void Threader::followTypeParameter(const Unit &In, StringRef Template,
     if (Code[At.Token].Directive || All.Files.unitsOf(At.File).size() > 1)
       return PassedOn(At);
     if (!Code.is(Code.next(At.Token), "(")) {
-      const SmallVector<TokenRange, 4> Given =
-          templateArgumentsOf(Code, At.Token);
+      const SmallVector<TokenRange, 4> Given = templateArgumentsOf(In.View, At);
       if (Index >= Given.size() || Given[Index].First != Given[Index].Last ||
           definitionAt(Code, At.Token) ||
           !followGivenType(In, {At.File, Given[Index].First}))

@@ -36,9 +36,7 @@ static bool mayBeCopied(const Lexed &Code, TokenRange Argument) {
   for (TokenId T = Argument.First - 1; T && Argument.First == Argument.Last;
        --T)
     if (Code.is(T, Code.text(Argument.First)) && declaresVariable(Code, T))
-      return !Code.isAny(Code.prev(T),
-                         {"*", "bool", "char", "short", "int", "unsigned",
-                          "long", "size_t", "float", "double"});
+      return !Code.is(Code.prev(T), "*") && !isNumberType(Code, Code.prev(T));
   return true;
 }
 

@@ -29,6 +29,11 @@ TokenId listAround(const Lexed &Code, TokenId T) {
   return Code[T].Bracket ? Code[T].Bracket : IsList ? Around.Open : 0;
 }
 
+bool isNumberType(const Lexed &Code, TokenId Word) {
+  return Code.isAny(Word, {"bool", "char", "short", "int", "unsigned", "long",
+                           "size_t", "float", "double"});
+}
+
 bool isFieldAccess(const Lexed &Code, TokenId Variable) {
   return Code.is(Variable + 1, ".") &&
          !Code.isAny(Variable + 2, {"template", "operator", "~"}) &&
@@ -213,6 +218,15 @@ void ObjectFlow::followLibraryCall(Place Callee, TokenId Close, Holds As) {
                 Holds::Iterator);
 }
 
+/// Such a parameter is of another overload, or gets what a conversion returns.
+static bool takesNumber(const Lexed &Code, TokenRange Parameter) {
+  const TokenId First = Parameter.First + Code.is(Parameter.First, "const");
+  return First < Parameter.Last && Code.isName(Parameter.Last) &&
+         llvm::all_of(
+             llvm::seq(First, Parameter.Last),
+             [&](TokenId T) { return isNumberType(Code, T); });
+}
+
 /// False unless every function that may take the arguments has its body here.
 bool ObjectFlow::followParameters(ArrayRef<Place> Functions, size_t Index,
                                   size_t Count, Holds As) {
@@ -233,6 +247,8 @@ bool ObjectFlow::followParameters(ArrayRef<Place> Functions, size_t Index,
     const Lexed &Code = All[File];
     const TokenRange Parameter =
         Next.Parameters[std::min(Index, Next.Parameters.size() - 1)];
+    if (As == Holds::Object && takesNumber(Code, Parameter))
+      continue;
     TokenId Name = Parameter.First;
     for (;; ++Name) {
       if (Code.isAny(Name, {"...", "(", "std"}))
@@ -255,12 +271,24 @@ bool ObjectFlow::followParameters(ArrayRef<Place> Functions, size_t Index,
 /// class that is known.
 std::optional<Holds> ObjectFlow::followConstruction(Place Type, size_t Index,
                                                     size_t Count, Holds As) {
-  const Lexed &Code = All[Type.File];
-  const StringRef Name = All.text(Type);
-  if (isInParallelLibrary(Code, Type.Token))
+  if (isInParallelLibrary(All[Type.File], Type.Token))
     return Holds::Iterator;
-  if (Name == "auto")
+  if (All.text(Type) == "auto")
     return As;
+  std::optional<Holds> Made;
+  if (const auto Meant = templatesMeantBy(Unit, Type))
+    for (const StringRef Name : *Meant)
+      Made = followConstructors(Type, Name, Index, Count, As);
+  else
+    lose(Type);
+  return Made;
+}
+
+/// `Name` is one of the classes that `Type` may mean.
+std::optional<Holds> ObjectFlow::followConstructors(Place Type, StringRef Name,
+                                                    size_t Index, size_t Count,
+                                                    Holds As) {
+  const Lexed &Code = All[Type.File];
   const std::vector<ClassShape> Shapes = classesNamed(Unit, Name);
   std::vector<Place> Constructors;
   for (const Place At : All.occurrences(Unit.Files, Name)) {

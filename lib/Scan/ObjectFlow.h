@@ -50,6 +50,8 @@ private:
                         Holds As);
   std::optional<Holds> followConstruction(Place Type, size_t Index,
                                           size_t Count, Holds As);
+  std::optional<Holds> followConstructors(Place Type, StringRef Name,
+                                          size_t Index, size_t Count, Holds As);
   void followInitializer(Place Member, size_t Index, size_t Count, Holds As);
   void followField(Place Name, Holds As);
 
@@ -67,6 +69,9 @@ private:
 /// scope where it is compiled. The two differ for a token in a macro.
 std::vector<std::pair<Place, Place>>
 usesOfVariable(const UnitView &Unit, Place Name, TokenRange Within);
+
+/// Whether it is a word of a built-in type's name, such as `unsigned`.
+bool isNumberType(const Lexed &Code, TokenId Word);
 
 /// As in `Variable.field`, which runs no method.
 bool isFieldAccess(const Lexed &Code, TokenId Variable);

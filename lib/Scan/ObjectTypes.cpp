@@ -107,21 +107,6 @@ bool isInParallelLibrary(const Lexed &Code, TokenId Name) {
                     {"thrust", "cub"});
 }
 
-SmallVector<TokenId> typeParametersAt(const Lexed &Code, TokenId Head) {
-  SmallVector<TokenId> Names;
-  // A method's definition may have its class's head before its own.
-  while (Code.is(Head, "template") && Code.is(Code.next(Head), "<")) {
-    const TokenId Close = Code.closingAngle(Code.next(Head));
-    for (const TokenRange Item : Code.items(Code.next(Head), Close, true))
-      Names.push_back(Code.isAny(Item.First, {"class", "typename"}) &&
-                              Code.isName(Item.First + 1)
-                          ? Item.First + 1
-                          : 0);
-    Head = Code.next(Close);
-  }
-  return Names;
-}
-
 std::vector<Place> usesOfAlias(const UnitView &Unit, Place Name) {
   const Lexed &Code = Unit.All[Name.File];
   const bool IsLocal = Code.enclosing(Name.Token, Scope::Function);
@@ -257,32 +242,42 @@ void TypeSearch::followTemplate(Place At, const TypeMention &Mention) {
   if (Index == Arguments.size() || Arguments[Index].Last != Mention.Type.Last)
     return lose(At);
 
+  const std::optional<std::set<StringRef>> Meant =
+      templatesMeantBy(Unit, Template);
+  if (!Meant)
+    return lose(Template);
+  bool IsClass = false;
+  for (const StringRef Next : *Meant)
+    IsClass |= followDefinitions(At, Next, Index);
+  if (IsClass)
+    followName(Template, /*IsContainer=*/true);
+}
+
+/// The type at `At` is the template's argument at `Index`. Returns whether that
+/// is a class.
+bool TypeSearch::followDefinitions(Place At, StringRef Template, size_t Index) {
   bool IsClass = false, IsDefined = false;
-  for (const Place Use : All.occurrences(Unit.Files, Name)) {
+  for (const Place Use : All.occurrences(Unit.Files, Template)) {
     const Lexed &Home = All[Use.File];
     const Scope *Class = classDefinedAt(Home, Use.Token);
     const Scope *Body = Class ? Class : definitionAt(Home, Use.Token);
     const TokenId Angle = Home.next(Use.Token),
                   Colons = Home.next(Home.closingAngle(Angle));
-    const bool IsSpecialized = Home.is(Angle, "<");
-    if (!Body && IsSpecialized && Home.is(Colons, "::"))
+    if (!Body && Home.is(Angle, "<") && Home.is(Colons, "::"))
       Body = definitionAt(Home, Home.next(Colons));
-    if (!Body || (!Class && isInClass(Home, Use.Token, Name)))
+    if (!Body || (!Class && isInClass(Home, Use.Token, Template)))
       continue;
     IsClass |= bool(Class);
     IsDefined = true;
-    const SmallVector<TokenId> Parameters = typeParametersAt(Home, Body->Head);
-    if (!IsSpecialized && (Index >= Parameters.size() || !Parameters[Index]))
-      return lose(At);
-    // A specialization may have its parameters in another order.
-    for (const auto &[Position, Parameter] : llvm::enumerate(Parameters))
-      if (Parameter && (IsSpecialized || Position == Index))
+    if (const auto Parameters = parametersTaking(Unit, Use, *Body, Index))
+      for (const TokenId Parameter : *Parameters)
         followParameter({Use.File, Parameter}, Body->Close);
+    else
+      lose(At);
   }
   if (!IsDefined)
     lose(At);
-  else if (IsClass)
-    followName(Template, /*IsContainer=*/true);
+  return IsClass;
 }
 
 /// A container is a class that holds an object, which it gets as an argument.

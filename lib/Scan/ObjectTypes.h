@@ -8,6 +8,7 @@
 #define TEXMIGRATE_SCAN_OBJECTTYPES_H
 
 #include "Scan/ClassShape.h"
+#include "Scan/ObjectTemplates.h"
 
 namespace texmigrate {
 
@@ -34,10 +35,6 @@ TypeMention classifyType(const Lexed &Code, TokenId Name);
 
 /// Whether the name is qualified by `thrust` or `cub`.
 bool isInParallelLibrary(const Lexed &Code, TokenId Name);
-
-/// The names of the template parameters of the statement that starts at `Head`,
-/// with 0 for each that is no plain type.
-SmallVector<TokenId> typeParametersAt(const Lexed &Code, TokenId Head);
 
 /// The tokens that may mean the alias which is declared at `Name`.
 std::vector<Place> usesOfAlias(const UnitView &Unit, Place Name);
@@ -66,6 +63,7 @@ private:
   void followName(Place At, bool IsContainer);
   void followField(Place At, const TypeMention &Mention);
   void followTemplate(Place At, const TypeMention &Mention);
+  bool followDefinitions(Place At, StringRef Template, size_t Index);
 
   const UnitView &Unit;
   const Sources &All;

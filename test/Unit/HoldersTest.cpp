@@ -84,6 +84,59 @@ TEST(Holders, AreMadeAndKeptOnlyInSight) {
     EXPECT_EQ(why(with(Reader + More, GO("S()"))), Why::FunctorPassedOn) << More;
 }
 
+const std::string Wrap = "template <class R> struct W { R in; W(const R &r) : in(r) {} __device__ float operator[](int i) const { return in[i]; } };\n";
+const std::string Keep = "template <class R> struct Keep { static R *last; R in; Keep(R &r) : in(r) { last = &r; } __device__ float operator[](int i) const { return in[i]; } };\n";
+
+TEST(Holders, GoIntoEachTemplateThatIsGivenForAParameter) {
+  const std::string Body = "(float *p) { $B; S s; F<S> f(s);" GO("f") "}";
+  const std::string Function = "template <template <class> class F> void go" + Body;
+  const std::string Class = "template <int N, template <class> class F> struct D; template <template <class> class F> struct D<0, F> { static void go" + Body + "};";
+  const std::string Outer = Class + "template <template <class> class G, int N> void outer(float *p) { D<N, G>::go(p); }";
+  auto Why = [](const std::string &Rest) { return why("$T" + Reader + Apply + Wrap + Keep + Rest); };
+  EXPECT_EQ(Why(Function + "void run() { go<W>(0); }"), std::nullopt);
+  EXPECT_EQ(Why(Outer + "void run() { outer<W, 0>(0); }"), std::nullopt);
+  EXPECT_EQ(Why("template <template <class> class F> struct D { void go(float *); }; template <template <class> class G> void D<G>::go(float *p) { $B; S s; G<S> f(s);" GO("f") "}"
+                "void run() { D<W>().go(0); }"), std::nullopt);
+  for (const std::string &Rest : std::vector<std::string>{
+           Function,
+           Function + "void run() { go<W>(0); go<Keep>(0); }",
+           Function + "void run() { go<W>(0);\n#ifdef A\ngo<Keep>(0);\n#endif\n}",
+           Function + "\n#define RUN(X) go<X>(0)\nvoid run() { go<W>(0); RUN(Keep); }",
+           Function + "template <class R> using A = Keep<R>; void run() { go<W>(0); go<A>(0); }",
+           Function + "void run() { go<W>(0); go<library::Holder>(0); }",
+           "template <template <class> class F = Keep> void go(float *);" + Function + "void run() { go<W>(0); go(0); }",
+           "template <template <class> class F> void go(float *p, F<int> *) { $B; S s; F<S> f(s);" GO("f") "} void run(Keep<int> *q) { go<W>(0, 0); go(0, q); }",
+           Outer + "void run() { outer<W, 0>(0); outer<Keep, 0>(0); }",
+           Class + "template <template <int, template <class> class> class X> void any() { X<0, Keep>::go(0); } void run() { D<0, W>::go(0); any<D>(); }"})
+    EXPECT_EQ(Why(Rest), Why::FunctorPassedOn) << Rest;
+  EXPECT_EQ(why("#include \"go.h\"\nvoid a() { go<W>(0); }\n//--- go.h\n$T" + Reader + Apply + Wrap + Keep + Function +
+                "\n//--- other.cu\n#include \"go.h\"\nvoid b() { go<Keep>(0); }"), Why::FunctorPassedOn);
+}
+
+TEST(Holders, SeeAGivenTemplateRebind) {
+  EXPECT_EQ(why("$T" + Reader + Apply + "template <class E> struct Binder { Binder(E *p) { $B; } };"
+                "template <template <class> class B> void go(float *p) { const S s{}; B<float> b(p);" GO("s") "} void run() { go<Binder>(0); }"),
+            Why::ObjectMayBeStale);
+}
+
+TEST(Holders, AreFollowedAtTheirPositionInASpecialization) {
+  auto Having = [](const std::string &Specialization) {
+    return why(with(Reader + "template <class E> struct Edge {};"
+                    "template <class R, class B> struct W { R in; W(const R &r) : in(r) {} __device__ float operator[](int i) const { return in[i]; } };" + Specialization,
+                    "S s; W<S, Edge<float>> w(s);" GO("w")));
+  };
+  const std::string Members = "R in; W(const R &r) : in(r) {} __device__ float operator[](int i) const { E fresh; return in[i]; } };";
+  EXPECT_EQ(Having("template <class E, class R> struct W<R, Edge<E>> {" + Members), std::nullopt);
+  EXPECT_EQ(Having("template <class E, class R> struct W<E, Edge<R>> {" + Members), Why::FunctorPassedOn);
+  EXPECT_EQ(Having("template <class... E> struct W<Edge<E...>, int> {};"), Why::FunctorPassedOn);
+}
+
+TEST(Holders, DoNotGoIntoANumber) {
+  const std::string Use = "template <class R> void use(float *p, const R &read) {" GO("read") "}";
+  EXPECT_EQ(why(with(Reader + "template <class R> __global__ void k(R, float *);" + Use + "long kept; void use(float *, long step) { kept = 2 * step; }", "use(p, S());")), std::nullopt);
+  EXPECT_EQ(why(with(Reader + "long kept; void use(long address) { kept = address; }", "S s; use((long)&s);" GO("s"))), Why::FunctorPassedOn);
+}
+
 TEST(Holders, AreNotReadBeforeTheMemberIsSet) {
   auto Having = [](const std::string &Members) {
     return why("$T struct S { __device__ float at() const { return $F; } __device__ float operator[](int) const { return $F; }" + Members +
