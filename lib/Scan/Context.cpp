@@ -10,13 +10,19 @@ bool isForeignText(const Sources &All, FileId File) {
          All.Files[File].IsTemplate || isUtf16(All.Files.text(File));
 }
 
+/// The shim names CUDA's references only to work beside them.
+static bool isOwnCode(const Sources &All, FileId File) {
+  return !isForeignText(All, File) &&
+         !StringRef(All.Files[File].Path).ends_with("/texshim/texshim.h");
+}
+
 static std::vector<FileId> interestingFiles(const Sources &All, bool Selected) {
   std::vector<FileId> Result;
   llvm::copy_if(llvm::seq(All.Files.size()), std::back_inserter(Result),
                 [&](FileId File) {
                   return All.Files[File].Interesting &&
                          All.Files[File].Selected == Selected &&
-                         !isForeignText(All, File);
+                         isOwnCode(All, File);
                 });
   return Result;
 }
@@ -36,7 +42,7 @@ std::vector<FileId> relevantFiles(const Sources &All) {
                                   ? All.companions(Seed)
                                   : Files.closure(Seed))
       if (Files[Other].Interesting && !Files[Other].Selected &&
-          !isForeignText(All, Other))
+          isOwnCode(All, Other))
         Result.push_back(Other);
   }
   sortUnique(Result);

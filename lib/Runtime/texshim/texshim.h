@@ -79,9 +79,9 @@ TEXSHIM_RESTORE(TEXSHIM_RESTORES_MACROS)
   F(queues) F(read) F(readAsInteger) F(reference) F(refresh) F(refreshGlobal) F(relax) F(release) F(remove) F(res) \
   F(resType) F(reserved) F(resource) F(rest) F(restore) F(result) F(sRGB) F(sampler) F(select) F(simplify) F(size) \
   F(slot) F(source) F(start) F(state) F(static) F(staticMember) F(status) F(storage) F(stream) F(streams) F(strstr) \
-  F(surf) F(symbol) F(target) F(targets) F(tex) F(tex1Dfetch) F(tex2Dgather) F(texelSize) F(true) F(type) F(uchar) \
-  F(uint) F(unbind) F(unbindTexture) F(unlock) F(update) F(use) F(uses) F(ushort) F(variable) F(variables) F(version) \
-  F(view) F(w) F(wanted) F(width) F(witness) F(write) F(x) F(y) F(z)
+  F(surf) F(symbol) F(target) F(targets) F(tex) F(tex1Dfetch) F(tex2Dgather) F(texelSize) F(textureReference) F(true) \
+  F(type) F(uchar) F(uint) F(unbind) F(unbindTexture) F(unlock) F(update) F(use) F(uses) F(ushort) F(variable) \
+  F(variables) F(version) F(view) F(w) F(wanted) F(width) F(witness) F(write) F(x) F(y) F(z)
 // clang-format on
 TEXSHIM_WORDS(TEXSHIM_SAVE)
 #undef Access
@@ -362,6 +362,7 @@ TEXSHIM_WORDS(TEXSHIM_SAVE)
 #undef tex1Dfetch
 #undef tex2Dgather
 #undef texelSize
+#undef textureReference
 #undef true
 #undef type
 #undef uchar
@@ -1517,6 +1518,11 @@ inline cudaError_t getSurfaceReference(const SurfaceReference **, const char *) 
 /// Applies changed fields to a bound global. It does nothing for any other reference.
 inline void update(const TextureReference *reference) { TEXSHIM_IF_HOST(detail::Access(reference).leave()); }
 inline void update(const TextureReference &reference) { functions::update(&reference); }
+#if CUDART_VERSION < 12000
+// Between the steps of a conversion, a pointer may lead to one of CUDA's references, whose next launch sees the change.
+inline void update(const ::textureReference *) {}
+inline void update(const ::textureReference &) {}
+#endif
 
 } // namespace TEXSHIM_LOCAL functions
 using namespace functions;
