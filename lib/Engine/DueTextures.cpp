@@ -29,9 +29,10 @@ namespace {
 
 class DueFinder {
 public:
-  DueFinder(Sources &All, const Survey &Found, const ConvertOptions &Options)
-      : All(All), Found(Found), Options(Options), Tracer(All, Found),
-        Comments(All) {}
+  DueFinder(Workspace &Work, const HandleTracer &Tracer,
+            const ConvertOptions &Options)
+      : All(Work.sources()), Found(Work.survey()), Options(Options),
+        Tracer(Tracer), Comments(Work.sources()) {}
 
   std::vector<DueTextures> run(const MacroUses &Through) {
     const ArrayRef<Texture> Converted = Found.ConvertedTextures;
@@ -142,7 +143,8 @@ private:
     if (!Options.Selects && All.Files[First.File].Selected &&
         !Comments.isSuppressed(First.place()) && !All.isDead(First.place()) &&
         (hasOtherForm(Of) || hasOldExtern(Of) ||
-         (HasHelper && First.IsOnDevice && mayLackUpdates(All, Found, Of)) ||
+         (HasHelper && First.IsOnDevice &&
+          !findUnsentChanges(All, Found, Of).empty()) ||
          (HasHelper && hasOutgrownHelper(All, Found, Of))))
       return true;
     return llvm::any_of(oldUsesOf(Of), [&](Place At) {
@@ -154,16 +156,17 @@ private:
   const Sources &All;
   const Survey &Found;
   const ConvertOptions &Options;
-  const HandleTracer Tracer;
+  const HandleTracer &Tracer;
   Suppressions Comments;
 };
 
 } // namespace
 
-std::vector<DueTextures> findDueTextures(Sources &All, const Survey &Found,
+std::vector<DueTextures> findDueTextures(Workspace &Work,
+                                         const HandleTracer &Tracer,
                                          const ConvertOptions &Options,
                                          const MacroUses &Through) {
-  return DueFinder(All, Found, Options).run(Through);
+  return DueFinder(Work, Tracer, Options).run(Through);
 }
 
 } // namespace texmigrate

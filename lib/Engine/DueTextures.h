@@ -17,7 +17,8 @@ struct DueTextures {
 /// For each texture, the uses of macros that it can only change with.
 using MacroUses = std::map<const Texture *, std::set<Place>>;
 
-std::vector<DueTextures> findDueTextures(Sources &All, const Survey &Found,
+std::vector<DueTextures> findDueTextures(Workspace &Work,
+                                         const HandleTracer &Tracer,
                                          const ConvertOptions &Options,
                                          const MacroUses &Through);
 

@@ -1,10 +1,10 @@
 #include "Engine/Engine.h"
+#include "Engine/LaterCode.h"
 #include "Engine/Reopen.h"
 #include "Engine/ShimMove.h"
 #include "Engine/ShimPlaces.h"
 #include "Engine/Strings.h"
 #include "Engine/Unfold.h"
-#include "Engine/UnfoldConverted.h"
 #include "Plan/HelperText.h"
 #include "Scan/Findings.h"
 #include "Scan/Suppressions.h"
@@ -23,7 +23,7 @@ Expected<std::unique_ptr<Workspace>> Workspace::open(Project Input) {
     return Files.takeError();
   Result->Files = std::make_unique<Tree>(std::move(*Files));
   Result->All = std::make_unique<Sources>(*Result->Files);
-  Result->Found = surveyTree(*Result->All);
+  Result->Found = surveyWithoutOwnCalls(*Result->All);
   if (Error Failure = Result->All->checkLimits())
     return Failure;
   return Result;
@@ -41,8 +41,9 @@ bool Workspace::hasSourceFiles() const {
 
 Expected<std::vector<Diagnostic>> Workspace::findings() {
   std::vector<Diagnostic> Result = listFindings(*All, Found);
-  if (Error Failure = llvm::joinErrors(
-          findHandlesMissingInMacros(*this, Result), All->checkLimits()))
+  if (Error Failure = addLaterFindings(*this, Result))
+    return Failure;
+  if (Error Failure = All->checkLimits())
     return Failure;
   return Result;
 }
@@ -182,7 +183,8 @@ Error Workspace::applyInMemory(std::unique_ptr<Workspace> &Used,
   // Its textures are only known as such in a tree that has it.
   if (AddsHelper)
     return open(Used->Input).moveInto(Used);
-  Used->Found = surveyTree(*Used->All);
+  Used->Textures.reset();
+  Used->Found = surveyWithoutOwnCalls(*Used->All);
   return Error::success();
 }
 

@@ -22,12 +22,12 @@ public:
   Reopener(Workspace &Work, const UnfoldedConverted &Macros,
            const ConvertOptions &Options)
       : Work(Work), Macros(Macros), Real(Work.sources()),
-        Traced(Macros.Tree ? *Macros.Tree->Shown : Work), All(Traced.sources()),
-        Found(Traced.survey()), Options(Options) {}
+        Traced(Macros.traced()), All(Traced.sources()), Found(Traced.survey()),
+        Options(Options) {}
 
   Expected<Conversion> run() {
     for (Batch &Next : findDueTextures(
-             All, Found,
+             Traced, Macros.tracer(),
              Macros.Tree ? Macros.Tree->optionsFor(Options, Macros.Goals)
                          : Options,
              Macros.Through))

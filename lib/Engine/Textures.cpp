@@ -1,4 +1,5 @@
 #include "Engine/Textures.h"
+#include "Engine/LaterCode.h"
 #include "Engine/Reports.h"
 #include "Engine/Step.h"
 #include "Plan/HandleKinds.h"
@@ -51,6 +52,20 @@ void TextureConverter::settle(
   }
 }
 
+void TextureConverter::inquire(
+    unsigned Count,
+    function_ref<void(const PlanInputs &, unsigned, Verdict &)> Ask) {
+  const std::set<Why> NoneWaived;
+  const PlanInputs Given{
+      All, Found, Grouped, Parsed, All.Files.project().Settings, NoneWaived};
+  const auto Questions = llvm::seq(Count);
+  settle({Questions.begin(), Questions.end()}, {}, [&](unsigned Index, bool) {
+    Verdict Result(Given);
+    Ask(Given, Index, Result);
+    return Result.wishes();
+  });
+}
+
 std::set<Update>
 TextureConverter::updateConverted(const PlanInputs &Given,
                                   const Progress &Report,
@@ -70,10 +85,8 @@ TextureConverter::updateConverted(const PlanInputs &Given,
       return Result.wishes();
     Updates.merge(Missing);
     if (const std::optional<Reason> Because = Result.reason())
-      Problems.push_back(All.diagnose(
-          Because->At, code::Unsupported, Severity::Warning,
-          "kernels miss a change of '" + Found.ConvertedTextures[Index].Name +
-              "' that is made through this; " + textOf(Because->Is).Fix));
+      Problems.push_back(
+          diagnoseLostWrite(All, Found.ConvertedTextures[Index], *Because));
     return std::vector<Wish>();
   });
   return Updates;

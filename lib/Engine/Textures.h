@@ -77,6 +77,11 @@ public:
   std::vector<Failure> check(const PlanOptions &Options,
                              ArrayRef<FileChange> Changes);
 
+  /// Calls `Ask` for each of `Count` questions, and again after the parses that
+  /// its verdict wishes for. So the last answer to each is the one that counts.
+  void inquire(unsigned Count,
+               function_ref<void(const PlanInputs &, unsigned, Verdict &)> Ask);
+
 private:
   void grant(std::vector<Wish> Wishes, const Progress &Report);
   /// Calls `Decide` for each of `Pending`, and again after its wishes are

@@ -1,7 +1,6 @@
 #include "Engine/UnfoldConverted.h"
 #include "Scan/ConvertedCode.h"
 #include "Scan/Signatures.h"
-#include "Scan/Suppressions.h"
 #include "Scan/Uses.h"
 #include "Syntax/Macros.h"
 
@@ -142,7 +141,6 @@ void UnfoldedConverted::addGoal(const Texture &Of, const HandleFlow &Flow) {
 }
 
 Error UnfoldedConverted::open(const Config *Settings) {
-  const HandleTracer Tracer(All, Found);
   for (const Texture &Next : Found.ConvertedTextures)
     if (!Found.first(Next).isMember() &&
         (!Found.first(Next).IsOnDevice ||
@@ -155,31 +153,11 @@ Error UnfoldedConverted::open(const Config *Settings) {
     return Error::success();
   if (Error Failure = Tree.emplace(Work, *Expander, Uses).open())
     return Failure;
+  ShownTracer.emplace(Tree->Shown->sources(), Tree->Shown->survey(),
+                      resolverOf(*Tree->Shown));
   for (const Goal &Next : Goals)
     for (const Texture *Instance : Tree->instancesOf(Next.Of))
       Through[Instance] = Next.Uses;
-  return Error::success();
-}
-
-Error findHandlesMissingInMacros(Workspace &Work,
-                                 std::vector<Diagnostic> &Findings) {
-  UnfoldedConverted Macros(Work);
-  if (Error Failure = Macros.open(nullptr); Failure || !Macros.Tree)
-    return Failure;
-  const UnfoldedTree &Now = *Macros.Tree;
-  std::vector<Diagnostic> Missing;
-  addMissingHandles(Now.Shown->sources(), Now.Shown->survey(), Missing);
-  applySuppressions(Now.Shown->sources(), Missing);
-  llvm::erase_if(Missing, [&](const Diagnostic &D) {
-    const std::optional<FileId> File = Work.sources().Files.find(D.Path);
-    return !File || !Work.sources().Files[*File].Selected;
-  });
-  Now.moveDiagnosticsBack(Missing);
-  llvm::erase_if(Findings, [](const Diagnostic &D) {
-    return D.Code == code::MissingHandle;
-  });
-  llvm::append_range(Findings, Missing);
-  sortDiagnostics(Findings);
   return Error::success();
 }
 

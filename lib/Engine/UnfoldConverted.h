@@ -7,6 +7,7 @@
 #define TEXMIGRATE_ENGINE_UNFOLDCONVERTED_H
 
 #include "Engine/DueTextures.h"
+#include "Engine/LaterCode.h"
 #include "Engine/UnfoldedTree.h"
 #include "Scan/Handles.h"
 
@@ -15,11 +16,19 @@ namespace texmigrate {
 class UnfoldedConverted {
 public:
   explicit UnfoldedConverted(Workspace &Work)
-      : Work(Work), All(Work.sources()), Found(Work.survey()) {}
+      : Work(Work), All(Work.sources()), Found(Work.survey()),
+        Tracer(All, Found, resolverOf(Work)) {}
 
   /// Leaves `Tree` empty if no macro hides anything. A global counts only if
   /// `Settings` ask for a parameter.
   Error open(const Config *Settings);
+
+  /// The workspace in which the handles can be followed.
+  Workspace &traced() const { return Tree ? *Tree->Shown : Work; }
+
+  const HandleTracer &tracer() const {
+    return ShownTracer ? *ShownTracer : Tracer;
+  }
 
   std::list<Goal> Goals;
   std::optional<UnfoldedTree> Tree;
@@ -36,13 +45,11 @@ private:
   Workspace &Work;
   Sources &All;
   const Survey &Found;
+  const HandleTracer Tracer;
+  std::optional<HandleTracer> ShownTracer;
   std::optional<ExpandedUses> Expander;
   std::optional<std::set<std::pair<std::string, std::string>>> MadeNames;
 };
-
-/// Replaces the findings about missing handles with those of the unfolded text.
-Error findHandlesMissingInMacros(Workspace &Work,
-                                 std::vector<Diagnostic> &Findings);
 
 } // namespace texmigrate
 

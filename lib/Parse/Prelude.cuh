@@ -152,25 +152,27 @@ struct __REFERENCE texture : textureReference { texture(...); };
 template <class, int = 1> struct surface : surfaceReference { surface(...); };
 
 // The pointer and reference forms of each function, for either family of types.
-#define __BINDS(Linkage, Texture, Surface, bind, bind2D, bindArray, bindLevels, unbind, offset, findTexture, bindSurface, findSurface) \
-  Linkage cudaError_t bind(size_t *, const Texture *, const void *, const cudaChannelFormatDesc *, size_t = 0); \
-  Linkage cudaError_t bind2D(size_t *, const Texture *, const void *, const cudaChannelFormatDesc *, size_t, size_t, size_t); \
-  Linkage cudaError_t bindArray(const Texture *, cudaArray_const_t, const cudaChannelFormatDesc *); \
-  Linkage cudaError_t bindLevels(const Texture *, const cudaMipmappedArray *, const cudaChannelFormatDesc *); \
-  Linkage cudaError_t unbind(const Texture *), offset(size_t *, const Texture *), findTexture(const Texture **, const void *); \
-  Linkage cudaError_t bindSurface(const Surface *, cudaArray_const_t, const cudaChannelFormatDesc *); \
-  Linkage cudaError_t findSurface(const Surface **, const void *); \
-  cudaError_t bind(size_t *, const Texture &, const void *, size_t = 0); \
-  cudaError_t bind(size_t *, const Texture &, const void *, const cudaChannelFormatDesc &, size_t = 0); \
-  cudaError_t bind2D(size_t *, const Texture &, const void *, size_t, size_t, size_t); \
-  cudaError_t bind2D(size_t *, const Texture &, const void *, const cudaChannelFormatDesc &, size_t, size_t, size_t); \
-  cudaError_t bindArray(const Texture &, cudaArray_const_t, const cudaChannelFormatDesc & = {}); \
-  cudaError_t bindLevels(const Texture &, const cudaMipmappedArray *, const cudaChannelFormatDesc & = {}); \
-  cudaError_t unbind(const Texture &), offset(size_t *, const Texture &); \
-  cudaError_t bindSurface(const Surface &, cudaArray_const_t, const cudaChannelFormatDesc & = {});
-__BINDS(extern "C", textureReference, surfaceReference, cudaBindTexture, cudaBindTexture2D, cudaBindTextureToArray,
-        cudaBindTextureToMipmappedArray, cudaUnbindTexture, cudaGetTextureAlignmentOffset, cudaGetTextureReference,
-        cudaBindSurfaceToArray, cudaGetSurfaceReference)
+#define __BINDS(Linkage, Result, Texture, Surface, bind, bind2D, bindArray, bindLevels, unbind, offset, findTexture, bindSurface, findSurface) \
+  Linkage Result bind(size_t *, const Texture *, const void *, const cudaChannelFormatDesc *, size_t = 0); \
+  Linkage Result bind2D(size_t *, const Texture *, const void *, const cudaChannelFormatDesc *, size_t, size_t, size_t); \
+  Linkage Result bindArray(const Texture *, cudaArray_const_t, const cudaChannelFormatDesc *); \
+  Linkage Result bindLevels(const Texture *, const cudaMipmappedArray *, const cudaChannelFormatDesc *); \
+  Linkage Result unbind(const Texture *), offset(size_t *, const Texture *), findTexture(const Texture **, const void *); \
+  Linkage Result bindSurface(const Surface *, cudaArray_const_t, const cudaChannelFormatDesc *); \
+  Linkage Result findSurface(const Surface **, const void *); \
+  Result bind(size_t *, const Texture &, const void *, size_t = 0); \
+  Result bind(size_t *, const Texture &, const void *, const cudaChannelFormatDesc &, size_t = 0); \
+  Result bind2D(size_t *, const Texture &, const void *, size_t, size_t, size_t); \
+  Result bind2D(size_t *, const Texture &, const void *, const cudaChannelFormatDesc &, size_t, size_t, size_t); \
+  Result bindArray(const Texture &, cudaArray_const_t, const cudaChannelFormatDesc & = {}); \
+  Result bindLevels(const Texture &, const cudaMipmappedArray *, const cudaChannelFormatDesc & = {}); \
+  Result unbind(const Texture &), offset(size_t *, const Texture &); \
+  Result bindSurface(const Surface &, cudaArray_const_t, const cudaChannelFormatDesc & = {});
+#define __OLD_BINDS(Linkage, Result, Texture, Surface) \
+  __BINDS(Linkage, Result, Texture, Surface, cudaBindTexture, cudaBindTexture2D, cudaBindTextureToArray, \
+          cudaBindTextureToMipmappedArray, cudaUnbindTexture, cudaGetTextureAlignmentOffset, cudaGetTextureReference, \
+          cudaBindSurfaceToArray, cudaGetSurfaceReference)
+__OLD_BINDS(extern "C", cudaError_t, textureReference, surfaceReference)
 
 // The shim's public declarations, with its sizes.
 namespace texshim {
@@ -189,9 +191,10 @@ template <class _Typed> using Owned = _Typed;
 template <class _Typed, class, int = 0> _Typed &staticMember();
 // As in the shim, argument-dependent lookup does not find these.
 namespace __functions {
-__BINDS(, TextureReference, SurfaceReference, bindTexture, bindTexture2D, bindTextureToArray, bindTextureToMipmappedArray,
-        unbindTexture, getTextureAlignmentOffset, getTextureReference, bindSurfaceToArray, getSurfaceReference)
+__BINDS(, cudaError_t, TextureReference, SurfaceReference, bindTexture, bindTexture2D, bindTextureToArray,
+        bindTextureToMipmappedArray, unbindTexture, getTextureAlignmentOffset, getTextureReference, bindSurfaceToArray, getSurfaceReference)
 void update(const TextureReference &), update(const TextureReference *);
+void update(const textureReference &), update(const textureReference *);
 }
 using namespace __functions;
 }
@@ -223,10 +226,18 @@ template <class, int = 1, cudaTextureReadMode = cudaReadModeElementType> struct 
 struct BoundCudaGlobal {};
 #define BOUND_CUDA_GLOBAL(name, ...) static_assert(sizeof(name) > 0, "")
 void updateBoundCudaGlobal(const BoundCudaTextureBase &), updateBoundCudaGlobal(const BoundCudaTextureBase *);
-template <class, int = 1> struct BoundCudaSurface {
+struct __BoundSurface {};
+template <class, int = 1> struct BoundCudaSurface : __BoundSurface {
   cudaError_t bindSurface(cudaArray_const_t, cudaChannelFormatDesc = {}) const;
   cudaSurfaceObject_t object() const;
 };
+
+// An old call on a converted texture is an error. But it means CUDA's function wherever it did, even beside an overload
+// of the project's.
+#ifdef __HAS_OWN_BINDS
+__OLD_BINDS(, __attribute__((unavailable)) cudaError_t, texshim::TextureReference, texshim::SurfaceReference)
+__OLD_BINDS(, __attribute__((unavailable)) cudaError_t, BoundCudaTextureBase, __BoundSurface)
+#endif
 
 template <class _T, cudaTextureReadMode> struct __Fetched { typedef _T __type; };
 template <class _T> struct __Fetched<_T, cudaReadModeNormalizedFloat> {

@@ -297,16 +297,21 @@ static std::set<Update> planUpdatesAtWrites(const PlanInputs &Given,
   return planUpdates(Given, Of, Mentions, Files, Result);
 }
 
-bool mayLackUpdates(const Sources &All, const Survey &Found,
-                    const Texture &Of) {
+std::vector<Place> findUnsentChanges(const Sources &All, const Survey &Found,
+                                     const Texture &Of) {
   const std::vector<Place> Mentions =
       mentionsOf(All, Found, Of, filesSeeing(All, Found, Of));
+  std::vector<Place> Unsent;
   if (const std::set<Place> Updated = updatedLaunches(All, Mentions);
       !Updated.empty()) {
     const ReadingLaunches Reading = findReadingLaunches(All, Found, Of);
-    return !Reading.AreAll || !llvm::includes(Updated, Reading.Kernels);
+    llvm::copy_if(Reading.Kernels, std::back_inserter(Unsent),
+                  [&](Place At) { return !Updated.contains(At); });
+    if (!Reading.AreAll)
+      Unsent.push_back(Found.first(Of).place());
+    return Unsent;
   }
-  return llvm::any_of(Mentions, [&](Place At) {
+  llvm::copy_if(Mentions, std::back_inserter(Unsent), [&](Place At) {
     const Lexed &Code = All[At.File];
     const Use Seen = classifyUse(Code, At.Token);
     const TokenId Start = Code.qualifiedStart(At.Token),
@@ -319,6 +324,7 @@ bool mayLackUpdates(const Sources &All, const Survey &Found,
            !isPublishedInTime(All, At.File, Field,
                               Code.spell({Start, At.Token}));
   });
+  return Unsent;
 }
 
 std::set<Update> planUpdatesOfConverted(const PlanInputs &Given,

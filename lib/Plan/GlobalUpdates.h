@@ -19,9 +19,10 @@ std::set<Update> planUpdatesOfGlobal(const PlanInputs &Given, const Cluster &Of,
                                      Sharing Shares, bool MayKnowLaunches,
                                      Verdict &Result);
 
-/// Whether tokens show a field's assignment, or a launch, that an earlier run's
-/// global has no update for.
-bool mayLackUpdates(const Sources &All, const Survey &Found, const Texture &Of);
+/// The fields' assignments, or the launches, for which tokens show that an
+/// earlier run's global has no update.
+std::vector<Place> findUnsentChanges(const Sources &All, const Survey &Found,
+                                     const Texture &Of);
 
 /// The updates that the shim's globals from an earlier run are missing. Rejects
 /// a write that cannot get one.

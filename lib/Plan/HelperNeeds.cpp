@@ -3,7 +3,6 @@
 #include "Plan/Libraries.h"
 #include "Scan/ConvertedCode.h"
 #include "clang/Tooling/Inclusions/StandardLibrary.h"
-#include "llvm/Support/Path.h"
 
 namespace texmigrate {
 
@@ -73,6 +72,18 @@ static bool mayPasteSuchName(const Pastes &Pasted) {
                       [&](StringRef Name) { return Pasted.canMake(Name); });
 }
 
+/// The first token of the file that may do so, or 0.
+static TokenId findContextChange(const Lexed &Code) {
+  for (const TokenId T : llvm::seq<TokenId>(Code.Tokens.size()))
+    if (Code.isName(T) && mayChangeContextOrThread(Code, T))
+      return T;
+  return 0;
+}
+
+static bool mayBeLinked(const Sources &All, FileId File) {
+  return isCFamily(All.Files[File].Kind) && !isHelperHeader(All, File);
+}
+
 bool mayHaveSeveralContexts(const Sources &All, ArrayRef<FileId> Users) {
   for (const FileId File : Users)
     if (!llvm::all_of(All.Files.unitsOf(File),
@@ -81,34 +92,42 @@ bool mayHaveSeveralContexts(const Sources &All, ArrayRef<FileId> Users) {
   // Any other file of the tree may be linked with them.
   std::vector<FileId> Linked;
   for (FileId File = 0; File < All.Files.size(); ++File) {
-    const SourceFile &Source = All.Files[File];
-    if (!isCFamily(Source.Kind) ||
-        llvm::sys::path::filename(Source.Path) == HelperFile)
+    if (!mayBeLinked(All, File))
       continue;
     if (llvm::any_of(All.Files.includes(File), isOfUnknownLibrary))
       return true;
-    const Lexed &Code = All[File];
-    if (Code.TooDeep ||
-        llvm::any_of(llvm::seq<TokenId>(Code.Tokens.size()), [&](TokenId T) {
-          return Code.isName(T) && mayChangeContextOrThread(Code, T);
-        }))
+    if (All[File].TooDeep || findContextChange(All[File]))
       return true;
     Linked.push_back(File);
   }
   return mayPasteSuchName(All.pastes(Linked));
 }
 
+std::vector<Place> findContextChanges(const Sources &All) {
+  std::vector<Place> Changes;
+  for (const FileId File : llvm::seq(All.Files.size()))
+    if (const TokenId T =
+            mayBeLinked(All, File) ? findContextChange(All[File]) : 0)
+      Changes.push_back({File, T});
+  return Changes;
+}
+
+std::optional<FileId> findHelperForOneContext(const Sources &All,
+                                              const Survey &Found,
+                                              const Texture &Of) {
+  for (const FileId Header : All.companions(Found.first(Of).File))
+    if (isHelperHeader(All, Header) &&
+        All.occurrences(Header, ContextsPart).empty())
+      return Header;
+  return std::nullopt;
+}
+
 bool hasOutgrownHelper(const Sources &All, const Survey &Found,
                        const Texture &Of) {
-  const FileId Home = Found.first(Of).File;
-  return llvm::any_of(All.companions(Home), [&](FileId Header) {
-    // This is only a doubt, so it does not overrule the header's new author.
-    return isRuntimeHeader(All, Header) &&
-           !isShimHeader(All.Files[Header].Path) &&
-           All.occurrences(Header, ContextsPart).empty() &&
-           matchesOwnChecksum(All[Header].Source) &&
-           mayHaveSeveralContexts(All, Home);
-  });
+  const std::optional<FileId> Header = findHelperForOneContext(All, Found, Of);
+  // This is only a doubt, so it does not overrule the header's new author.
+  return Header && matchesOwnChecksum(All[*Header].Source) &&
+         mayHaveSeveralContexts(All, Found.first(Of).File);
 }
 
 } // namespace texmigrate

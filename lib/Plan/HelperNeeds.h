@@ -14,6 +14,14 @@ namespace texmigrate {
 /// context that lasts. A library's callers are unknown, so it never can.
 bool mayHaveSeveralContexts(const Sources &All, ArrayRef<FileId> Users);
 
+/// In each file, the first name that may start a thread or change the context.
+std::vector<Place> findContextChanges(const Sources &All);
+
+/// A converted texture's copy of the helper, if it lacks that part.
+std::optional<FileId> findHelperForOneContext(const Sources &All,
+                                              const Survey &Found,
+                                              const Texture &Of);
+
 /// Whether later code needs that part, and a converted texture's copy of the
 /// helper was written without it.
 bool hasOutgrownHelper(const Sources &All, const Survey &Found,

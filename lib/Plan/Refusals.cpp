@@ -29,6 +29,42 @@ static bool hasConvertedDriverHost(const Sources &All) {
       });
 }
 
+/// Where the arguments' types are unknown, their number may still decide.
+static bool canTakeArguments(const Unit &In, Place At,
+                             const NameFact &Candidate) {
+  const Sources &All = In.View.All;
+  auto CountAfter = [&](Place Name) {
+    const CallSyntax List =
+        callAfter(All[Name.File], Name.Token).value_or(CallSyntax());
+    return All[Name.File].items(List.Open, List.Close, true).size();
+  };
+  if (Candidate.Is == NameFact::Library)
+    return CountAfter(At) >= findApi(All.text(At))->Arguments;
+  const Place Own = In.place(Candidate.Target);
+  return !Own || CountAfter(At) == CountAfter(Own) ||
+         (CountAfter(At) < CountAfter(Own) &&
+          llvm::any_of(In.functionsDeclaredAt(Own),
+                       [](Unit::Function F) { return F->HasOpenEnd; }));
+}
+
+bool isOwnCall(const PlanInputs &Given, Place At, Verdict &Result) {
+  const Unit &In = Given.Parsed.oneFor(At.File);
+  bool IsOwn = false, IsCudas = false;
+  const SmallVector<Unit::Meaning, 1> Meanings = In.meaningsOf(At);
+  auto IsResolved = [](Unit::Meaning M) {
+    return M->Is == NameFact::Macro || M->How != Resolution::Unresolved;
+  };
+  // In a template, its instantiations decide.
+  const bool HasResolved = llvm::any_of(Meanings, IsResolved);
+  for (const Unit::Meaning Meaning : Meanings)
+    if (HasResolved ? IsResolved(Meaning)
+                    : canTakeArguments(In, At, *Meaning.Fact))
+      (Meaning->Is == NameFact::Library ? IsCudas : IsOwn) = true;
+  if (IsOwn == IsCudas)
+    Result.doubt(In, Why::ApiCallNotUnderstood, At, Given.All.text(At));
+  return IsOwn;
+}
+
 namespace {
 
 class GroupPlanner {
@@ -41,7 +77,7 @@ public:
     GroupPlan Plan;
     for (const unsigned Index : Of.Sites) {
       const Site &Next = Found.Sites[Index];
-      if (Next.MayBeOwn && isOwn(Next))
+      if (Next.MayBeOwn && isOwnCall(Given, Next.At, Result))
         continue;
       Plan.Sites.push_back(Index);
       if (Chosen.Suppressed.contains(Next.At))
@@ -66,41 +102,6 @@ public:
   }
 
 private:
-  bool isOwn(const Site &Next) {
-    const Unit &In = Given.Parsed.oneFor(Next.At.File);
-    bool IsOwn = false, IsCudas = false;
-    const SmallVector<Unit::Meaning, 1> Meanings = In.meaningsOf(Next.At);
-    auto IsResolved = [](Unit::Meaning M) {
-      return M->Is == NameFact::Macro || M->How != Resolution::Unresolved;
-    };
-    // In a template, its instantiations decide.
-    const bool HasResolved = llvm::any_of(Meanings, IsResolved);
-    for (const Unit::Meaning Meaning : Meanings)
-      if (HasResolved ? IsResolved(Meaning)
-                      : canTakeArguments(In, Next.At, *Meaning.Fact))
-        (Meaning->Is == NameFact::Library ? IsCudas : IsOwn) = true;
-    if (IsOwn == IsCudas)
-      Result.doubt(In, Why::ApiCallNotUnderstood, Next.At, All.text(Next.At));
-    return IsOwn;
-  }
-
-  /// Where the arguments' types are unknown, their number may still decide.
-  bool canTakeArguments(const Unit &In, Place At,
-                        const NameFact &Candidate) const {
-    auto CountAfter = [&](Place Name) {
-      const CallSyntax List =
-          callAfter(All[Name.File], Name.Token).value_or(CallSyntax());
-      return All[Name.File].items(List.Open, List.Close, true).size();
-    };
-    if (Candidate.Is == NameFact::Library)
-      return CountAfter(At) >= findApi(All.text(At))->Arguments;
-    const Place Own = In.place(Candidate.Target);
-    return !Own || CountAfter(At) == CountAfter(Own) ||
-           (CountAfter(At) < CountAfter(Own) &&
-            llvm::any_of(In.functionsDeclaredAt(Own),
-                         [](Unit::Function F) { return F->HasOpenEnd; }));
-  }
-
   bool isSeenByC(Place At) const {
     return llvm::any_of(All.Files.unitsOf(At.File), [&](FileId Main) {
       // Some projects hand .c files to nvcc as CUDA.

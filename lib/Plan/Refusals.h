@@ -13,6 +13,9 @@ struct GroupPlan {
   std::vector<unsigned> Sites;
 };
 
+/// For a site that may be the project's own.
+bool isOwnCall(const PlanInputs &Given, Place At, Verdict &Result);
+
 GroupPlan planGroup(const PlanInputs &Given, const Selection &Chosen,
                     const Group &Of, Verdict &Result);
 

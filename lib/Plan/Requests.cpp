@@ -148,6 +148,12 @@ ParseRequest makeRequest(const Survey &Found, const UnitView &Unit,
   Request.Options = All.Files.project().flagsFor(All.Files[Unit.Main].Path);
   std::set<std::string> Assumed = Found.Others->macrosSelectingCuda(Unit.Main);
   Assumed.merge(macrosEnablingTextures(Found, Unit, Request.Options));
+  // Most units can do without that part of the prelude.
+  if (!Found.ConvertedTextures.empty() &&
+      llvm::any_of(Found.Sites, [&](const Site &Next) {
+        return Next.MayBeOwn && Unit.contains(Next.At.File);
+      }))
+    Assumed.insert("__HAS_OWN_BINDS");
   for (const std::string &Macro : Assumed)
     Request.Options.Macros.insert(Request.Options.Macros.begin(),
                                   {Macro, true});

@@ -1,5 +1,4 @@
 #include "Scan/Findings.h"
-#include "Scan/Handles.h"
 #include "Scan/MergedFunctions.h"
 #include "Scan/Suppressions.h"
 #include "Scan/Uses.h"
@@ -209,7 +208,6 @@ std::vector<Diagnostic> listFindings(Sources &All, const Survey &Found) {
           "nothing here binds '" + Next.Name + "', so kernels read zeroes"));
   }
   addMergedFunctions(All, Found, Result);
-  addMissingHandles(All, Found, Result);
   const bool IsInUse = isInUse(All, Found);
   for (const Site &Next : Found.Sites)
     if (IsInUse && !Declaring.contains(Next.At))

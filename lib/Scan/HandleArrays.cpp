@@ -1,8 +1,8 @@
-// Whether the variable that an array of arguments points to has the current
-// handle at each launch. One with an earlier handle compiles, and runs.
+// Whether a launch gets the current handle, among its arguments or in the
+// variable that an array of them points to. One with an earlier handle
+// compiles, and runs.
 
 #include "Scan/HandleTrace.h"
-#include "Scan/NamedRebinds.h"
 #include "Scan/ObjectFlow.h"
 #include "Scan/PointerSyntax.h"
 #include "Syntax/Macros.h"
@@ -122,6 +122,43 @@ void HandleTracer::Trace::checkArraysWith(Place Variable) {
       if (!Code.is(Callee, "sizeof") && mayBeStale({File, T}, Site.Token))
         addGap(Gap::Stale, {File, Callee ? Callee : Site.Token});
     }
+  }
+}
+
+/// For the texture's name in `name.object()`. The arguments beside it are
+/// evaluated in any order.
+void HandleTracer::Trace::checkOtherArguments(Place Object) {
+  const Lexed &Code = All[Object.File];
+  const TokenId Open = Code[Object.Token].Bracket;
+  if (!Code.is(Code.prev(Open), ">>>"))
+    return;
+  auto CheckList = [&](Place List, Place Site) {
+    const Lexed &Home = All[List.File];
+    const FileId Main = All.Files.unitsOf(Site.File).front();
+    NamedRebinds &Rebinds =
+        RebindsByUnit.try_emplace(Main, All.unit(Main), Within, Of.Name)
+            .first->second;
+    for (const TokenRange Item :
+         Home.items(List.Token, Home.closing(List.Token)))
+      if (!Shared.Handles.contains(handleNameOf(Home, Item, false)))
+        for (const TokenId T : llvm::seq_inclusive(Item.First, Item.Last))
+          if (Rebinds.isReachedFrom({List.File, T}) ||
+              (Home.is(T, Of.Name) && Home[T].Bracket != List.Token &&
+               mayHandOn(Home, T))) {
+            const bool IsNested = Home.is(T, Of.Name) && !Home.is(T + 1, ".") &&
+                                  Home.calleeOf(Home[T].Bracket);
+            return addGap(
+                Gap::Rebound,
+                {List.File, IsNested ? Home.calleeOf(Home[T].Bracket) : T});
+          }
+  };
+  const bool TakesArguments =
+      llvm::any_of(llvm::seq(Open, std::max(Open, Code.closing(Open))),
+                   [&](TokenId T) { return Code.isMacroParameter(T); });
+  for (const auto &[Body, Site] : functionsAround(Object)) {
+    CheckList({Object.File, Open}, Site);
+    if (TakesArguments && All[Site.File].is(Site.Token + 1, "("))
+      CheckList({Site.File, Site.Token + 1}, Site);
   }
 }
 

@@ -194,14 +194,18 @@ TokenRange HandleTracer::Trace::handleAmong(FileId File,
   return {};
 }
 
-/// The name in `Reader().method` or `Reader{}.method`; empty for other objects.
-static StringRef classOfTemporary(const Lexed &Code, TokenId Method) {
-  const TokenId Close = Code.prev(Code.prev(Method));
-  if (!Code.is(Code.prev(Method), ".") || !Code.isAny(Close, {")", "}"}))
-    return "";
-  return Code.text(nameBefore(Code, Code.is(Close, ")")
-                                        ? Code[Close].Bracket
-                                        : Code.scopeOf(Close).Open));
+/// For a call without the handle, which a namesake would accept.
+bool HandleTracer::Trace::meansTaker(Place Call, const Taker &Next) {
+  if (All.isDead(Call) || Found.Guards->isOnlyForOldCuda(Call))
+    return false;
+  std::set<Place> Names;
+  for (const Signature &Function : Next.With)
+    Names.insert(Function.Name);
+  const std::optional<bool> Answer =
+      Shared.Resolve ? Shared.Resolve(Call, Names) : std::nullopt;
+  if (!Answer)
+    Result.Ambiguous.push_back(Call);
+  return Answer.value_or(false);
 }
 
 /// Returns whether the call passes the handle.
@@ -227,22 +231,7 @@ bool HandleTracer::Trace::followCall(Place At, const CallSyntax &Call,
     Fits |= Function.takes(Arguments.size());
     LacksHandles |= lacksHandles(At.File, Arguments, Function);
   }
-  // A class's own method hides those of its bases.
-  const StringRef Class = classOfTemporary(Code, At.Token);
-  const bool IsClassKnown =
-      !Class.empty() &&
-      llvm::any_of(Next.With,
-                   [&](const Signature &Function) {
-                     return classOf(All, Function) == Class;
-                   }) &&
-      llvm::none_of(All.occurrences(Within, All.text(At)), [&](Place Name) {
-        return All[Name.File].isInUsingDeclaration(Name.Token);
-      });
-  if (!IsInReach || llvm::any_of(Next.Without, [&](const Signature &Other) {
-        return Other.takes(Arguments.size()) &&
-               (!IsClassKnown || classOf(All, Other) == Class) &&
-               mayCallNamesake(At, Call, Other);
-      }))
+  if (!IsInReach)
     return false;
   if (!Call.ConfigOpen &&
       llvm::none_of(functionsAround(At), [&](const auto &Around) {
@@ -250,6 +239,13 @@ bool HandleTracer::Trace::followCall(Place At, const CallSyntax &Call,
       }))
     return false;
   if (hasOwnDeclaration(At, Next) || isLocalVariable(At))
+    return false;
+  if (llvm::any_of(Next.Without,
+                   [&](const Signature &Other) {
+                     return Other.takes(Arguments.size()) &&
+                            mayCallNamesake(At, Call, Other);
+                   }) &&
+      !(LacksHandles && meansTaker(At, Next)))
     return false;
   Next.IsCalled = true;
   if (!LacksHandles && (!Call.ConfigOpen || Fits || PassesAny)) {

@@ -9,6 +9,7 @@
 #include "Scan/Handles.h"
 #include "Scan/KernelPointers.h"
 #include "Scan/KernelUses.h"
+#include "Scan/NamedRebinds.h"
 #include "Scan/Signatures.h"
 #include "Scan/Uses.h"
 
@@ -98,6 +99,7 @@ private:
                 const Signature &Function) const;
   TokenRange handleAmong(FileId File, ArrayRef<TokenRange> Arguments,
                          const Signature &Function) const;
+  bool meansTaker(Place Call, const Taker &Next);
   bool followCall(Place At, const CallSyntax &Call, Taker &Next);
   bool passesOtherHandles(const Lexed &Code, ArrayRef<TokenRange> Arguments,
                           const Signature &Function) const;
@@ -116,6 +118,7 @@ private:
 
   bool mayBeStale(Place Variable, TokenId Use) const;
   void checkArraysWith(Place Variable);
+  void checkOtherArguments(Place Object);
 
   struct PointerList;
   std::vector<PointerList> listsOf(const PointerFlow &Flow) const;
@@ -157,6 +160,7 @@ private:
   std::set<Place> StoredKernels;     ///< The mentions that go to such pointers.
   std::set<const Scope *> Capturing; ///< The lambdas that hold the handle.
   std::set<StringRef> CheckedKernels;
+  std::map<FileId, NamedRebinds> RebindsByUnit;
   std::vector<Place> Namesakes; ///< Global variables and members.
   std::vector<Place> Strays;    ///< Handles that are taken outside launches.
   HandleFlow Result;

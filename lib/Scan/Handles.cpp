@@ -296,6 +296,7 @@ void HandleTracer::Trace::followObject(Place At, StringRef Callee) {
   const Lexed &Code = All[At.File];
   const TokenId Start = Code.qualifiedStart(At.Token),
                 Close = Code.closing(At.Token + 3);
+  checkOtherArguments(At);
   if (const auto Holder = Holders.find({At.File, Code.next(Close)});
       Holder != Holders.end())
     Callee = Holder->second;
@@ -408,8 +409,9 @@ void HandleTracer::Trace::keepHandMadeLists() {
   }
 }
 
-HandleTracer::HandleTracer(const Sources &All, const Survey &Found)
-    : All(All), Found(Found) {
+HandleTracer::HandleTracer(const Sources &All, const Survey &Found,
+                           CallResolver Resolve)
+    : All(All), Found(Found), Resolve(std::move(Resolve)) {
   for (const Texture &Next : Found.ConvertedTextures)
     Handles.insert(Next.Name);
   for (const TypedName &Next : Found.TypedNames)
@@ -437,11 +439,14 @@ static void addMissingOverloads(const Sources &All, const Survey &Found,
   }
 }
 
-HandleFlow HandleTracer::trace(const Texture &Of) const {
+const HandleFlow &HandleTracer::trace(const Texture &Of) const {
   const Declaration &First = Found.first(Of);
-  if (First.isMember() || First.InMacro)
-    return {};
-  HandleFlow Flow = First.IsOnDevice ? HandleFlow() : Trace(*this, Of).run();
+  const auto [Known, IsNew] = Flows.try_emplace(&Of);
+  HandleFlow &Flow = Known->second;
+  if (!IsNew || First.isMember() || First.InMacro)
+    return Flow;
+  if (!First.IsOnDevice)
+    Flow = Trace(*this, Of).run();
   if (takesHelper(All, Found, Of))
     addMissingOverloads(All, Found, Of, Flow);
   return Flow;

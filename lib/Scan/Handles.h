@@ -54,38 +54,54 @@ struct HandleFlow {
       NoArgument,
       Prototype,
       Address,
-      Stale ///< An array has the handle of an earlier binding, or of none.
+      Stale,  ///< An array has the handle of an earlier binding, or of none.
+      Rebound ///< Another argument of the launch may change the binding.
     } Is;
     Place At;
   };
   std::vector<Gap> Gaps;
+  /// Calls without the handle that may mean a namesake of the takers.
+  std::vector<Place> Ambiguous;
   /// Launches through an address that may or may not pass the handle.
   std::vector<Place> Unproven;
   /// Where the address of a kernel that takes it gets out of sight.
   std::vector<Place> Addresses;
 };
 
+/// Whether a call means one of the functions; nothing if that is not known.
+using CallResolver = std::function<std::optional<bool>(
+    Place Call, const std::set<Place> &Functions)>;
+
 class HandleTracer {
 public:
-  HandleTracer(const Sources &All, const Survey &Found);
+  /// `Resolve` is asked only where tokens cannot tell.
+  HandleTracer(const Sources &All, const Survey &Found,
+               CallResolver Resolve = nullptr);
 
   /// `Of` is one of the converted textures. A global has no flow.
-  HandleFlow trace(const Texture &Of) const;
+  const HandleFlow &trace(const Texture &Of) const;
 
 private:
   class Trace;
 
   const Sources &All;
   const Survey &Found;
+  const CallResolver Resolve;
   std::set<StringRef> Handles; ///< The names of all converted textures.
   std::set<Place> TypedNames;
+  mutable std::map<const Texture *, HandleFlow> Flows;
   /// Whether a file declares a name as a plain handle.
   mutable std::map<std::pair<FileId, StringRef>, bool> PlainHandles;
 };
 
-/// Adds an error for each gap.
+/// Adds an error for each gap in the flow, and a note for each doubt.
 void addMissingHandles(const Sources &All, const Survey &Found,
+                       const Texture &Of, const HandleFlow &Flow,
                        std::vector<Diagnostic> &Findings);
+
+/// The same for each use of a static member that has become a function.
+void addUncalledMembers(const Sources &All, const Survey &Found,
+                        std::vector<Diagnostic> &Findings);
 
 } // namespace texmigrate
 

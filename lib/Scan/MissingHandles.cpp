@@ -28,13 +28,15 @@ static std::string describeGap(const Sources &All, HandleFlow::Gap Missing,
   case HandleFlow::Gap::Stale:
     return "the arguments of " + Here +
            " may not hold the current binding of " + Handle;
+  case HandleFlow::Gap::Rebound:
+    return Here + " may change " + Handle +
+           " after this launch has taken its handle";
   }
   llvm_unreachable("all kinds are handled");
 }
 
-/// A static member has become a function that returns the texture.
-static void addUncalledMembers(const Sources &All, const Survey &Found,
-                               std::vector<Diagnostic> &Findings) {
+void addUncalledMembers(const Sources &All, const Survey &Found,
+                        std::vector<Diagnostic> &Findings) {
   for (const TypedName &Member : Found.TypedNames) {
     const Lexed &Home = All[Member.At.File];
     const Scope *Body = definitionAt(Home, Member.At.Token);
@@ -57,24 +59,25 @@ static void addUncalledMembers(const Sources &All, const Survey &Found,
 }
 
 void addMissingHandles(const Sources &All, const Survey &Found,
+                       const Texture &Of, const HandleFlow &Flow,
                        std::vector<Diagnostic> &Findings) {
-  addUncalledMembers(All, Found, Findings);
-  const HandleTracer Tracer(All, Found);
-  for (const Texture &Next : Found.ConvertedTextures) {
-    checkHeldHandles(All, Found, Next, Findings);
-    const HandleFlow Flow = Tracer.trace(Next);
-    const StringRef Advice =
-        takesHelper(All, Found, Next) ? "; run `rewrite --runtime=none`" : "";
-    for (const HandleFlow::Gap Missing : Flow.Gaps)
-      Findings.push_back(
-          All.diagnose(Missing.At, code::MissingHandle, Severity::Error,
-                       describeGap(All, Missing, Next.Name) + Advice));
-    for (const Place At : Flow.Unproven)
-      Findings.push_back(
-          All.diagnose(At, code::MissingHandle, Severity::Note,
-                       "'" + All.text(At) + "' takes '" + Next.Name +
-                           "'; make sure that this launch passes it"));
-  }
+  checkHeldHandles(All, Found, Of, Findings);
+  const StringRef Advice =
+      takesHelper(All, Found, Of) ? "; run `rewrite --runtime=none`" : "";
+  for (const HandleFlow::Gap Missing : Flow.Gaps)
+    Findings.push_back(
+        All.diagnose(Missing.At, code::MissingHandle, Severity::Error,
+                     describeGap(All, Missing, Of.Name) + Advice));
+  for (const Place At : Flow.Unproven)
+    Findings.push_back(
+        All.diagnose(At, code::MissingHandle, Severity::Note,
+                     "'" + All.text(At) + "' takes '" + Of.Name +
+                         "'; make sure that this launch passes it"));
+  for (const Place At : Flow.Ambiguous)
+    Findings.push_back(
+        All.diagnose(At, code::MissingHandle, Severity::Note,
+                     "one '" + All.text(At) + "' takes '" + Of.Name +
+                         "'; make sure that this call means another"));
 }
 
 } // namespace texmigrate

@@ -5,12 +5,17 @@
 #ifndef TEXMIGRATE_SCAN_NAMEDREBINDS_H
 #define TEXMIGRATE_SCAN_NAMEDREBINDS_H
 
+#include "Scan/Signatures.h"
 #include "Syntax/UnitView.h"
 
 namespace texmigrate {
 
 /// Whether the texture's name at `T` is bound, unbound or has a field set.
 bool isRebound(const Lexed &Code, TokenId T);
+
+/// Whether other code may get the texture at `T`, to change it under another
+/// name.
+bool mayHandOn(const Lexed &Code, TokenId T);
 
 class NamedRebinds {
 public:
@@ -21,11 +26,15 @@ public:
   bool isReachedFrom(Place At);
 
 private:
+  std::vector<Signature> functionsCalledAt(Place Name,
+                                           ArrayRef<FileId> Seen) const;
+
   const UnitView &Unit;
   const Sources &All;
   const ArrayRef<FileId> Within;
   const StringRef Texture;
-  std::set<StringRef> Followed; ///< Without finding one.
+  /// The names that lead to none, with whether that holds for their calls too.
+  llvm::DenseSet<std::pair<StringRef, unsigned>> Followed;
 };
 
 } // namespace texmigrate

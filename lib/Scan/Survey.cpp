@@ -4,7 +4,6 @@
 #include "Scan/Declarations.h"
 #include "Scan/Foreign.h"
 #include "Scan/OwnNames.h"
-#include "Scan/Signatures.h"
 #include "Syntax/Macros.h"
 
 namespace texmigrate {
@@ -164,32 +163,21 @@ private:
     };
     for (const auto &[Next, Is] : Contested)
       if (Sees(Next.At, WithTypes) ||
-          (Sees(Next.At, WithConverted) && fitsOnlyCuda(Next)))
+          (Sees(Next.At, WithConverted) && mayBeOldCall(Next, Is)))
         addSite(Next.At, *Next.Name, Is == Owner::Either);
   }
 
-  /// Whether none of the project's overloads takes that many arguments.
-  bool fitsOnlyCuda(const Candidate &Call) const {
+  /// Beside converted textures. The project's macro is converted already, but
+  /// only a parse can tell CUDA's function from the project's overload.
+  bool mayBeOldCall(const Candidate &Call, Owner Is) const {
     const Lexed &Code = All[Call.At.File];
-    const ArrayRef<FileId> Within = All.companions(Call.At.File);
     const std::optional<CallSyntax> List = callAfter(Code, Call.At.Token);
-    const std::vector<Signature> Overloads =
-        signaturesNamed(All, Within, All.text(Call.At));
-    if (!List || Call.Name->Kind != ApiKind::Call || Overloads.empty() ||
-        !All.macrosNamed(Within, All.text(Call.At)).empty())
+    if (!List || Call.Name->Kind != ApiKind::Call)
       return false;
-    const SmallVector<TokenRange, 4> Arguments =
-        Code.items(List->Open, List->Close, true);
-    // A macro or a pack may stand for more.
-    const bool MayBeMore = llvm::any_of(Arguments, [&](TokenRange Item) {
-      return Code.isAny(Item.Last, {"...", "__VA_ARGS__"}) ||
-             mayStandFor(All, Within, Code.text(Item.First), {","});
-    });
-    return Arguments.size() >= Call.Name->Arguments &&
-           llvm::none_of(Overloads, [&](const Signature &Next) {
-             return MayBeMore ? Next.Most >= Arguments.size()
-                              : Next.takes(Arguments.size());
-           });
+    return Is == Owner::CudaInSomeBuilds ||
+           (All.macrosNamed(All.companions(Call.At.File), All.text(Call.At))
+                .empty() &&
+            Code.items(List->Open, List->Close).size() >= Call.Name->Arguments);
   }
 
   void surveyText(ArrayRef<FileId> Relevant) {
