@@ -11,6 +11,7 @@
 
 namespace texmigrate {
 
+class ObjectFlow;
 struct HandleType;
 struct TypeMention;
 
@@ -130,6 +131,11 @@ private:
   bool nameStream(const Unit &In, Place Value, Threading::List &Arguments);
   bool setBeforeUses(const Unit &In, Place At, const Object &Made);
   void checkObject(const Unit &In, Place At, const Object &Made);
+  bool followFactory(const Unit &In, Place At, StringRef Class,
+                     const TypeMention &Mention);
+  Place findUnfollowed(const Unit &In, const ObjectFlow &Flow,
+                       StringRef Class) const;
+  void checkFactory(const Unit &In, Place Name, StringRef Class);
   void planConstructor(Place At, Threading::Holder &Class);
   void qualifyHiddenUses(const Unit &In);
   void finishHolders(Sharing Shares);
@@ -158,6 +164,8 @@ private:
   /// by unit, template and position.
   std::set<std::tuple<FileId, StringRef, size_t>> TypeParameters;
   std::map<std::pair<FileId, Place>, Object> Objects; ///< By unit and place.
+  /// The functions that return a holder, likewise, and its class.
+  std::map<std::pair<FileId, Place>, StringRef> Factories;
   std::set<StringRef> WithMember; ///< The holders whose methods use it.
   StringRef FollowedFunctor;      ///< The class that has led to them.
   /// A template that calls a changed method of whatever it is given, and a call

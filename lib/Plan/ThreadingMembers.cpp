@@ -301,6 +301,8 @@ void Threader::followHolder(const Unit &In, Place At, StringRef Class) {
     addList(At, Mention.Open, /*MayTakeArguments=*/true);
     return;
   }
+  if (followFactory(In, At, Class, Mention))
+    return;
   if (const Place Value = findUncheckedConversion(In.View, At, Mention))
     return Result.reject(Why::FunctorPassedOn, Value, Class);
   TypeSearch Types(In.View);
@@ -417,6 +419,9 @@ void Threader::finishHolders(Sharing Shares) {
         Result.reject(Why::CallerHasOwnCopy, {}, Made.Class,
                       All.describe(Key.first));
   }
+  for (const auto &[Key, Class] : Factories)
+    if (!Result.isRejected() && WithMember.contains(Class))
+      checkFactory(Parsed[Key.first], Key.second, Class);
   if (Holders.empty())
     return;
   for (const FileId Main : Examined)

@@ -3,6 +3,7 @@
 
 #include "Plan/Threader.h"
 #include "Plan/Waits.h"
+#include "Scan/ObjectFactories.h"
 #include "Scan/ObjectFlow.h"
 #include "Scan/Signatures.h"
 #include "Syntax/Macros.h"
@@ -208,6 +209,22 @@ bool Threader::setBeforeUses(const Unit &In, Place At, const Object &Made) {
   return true;
 }
 
+Place Threader::findUnfollowed(const Unit &In, const ObjectFlow &Flow,
+                               StringRef Class) const {
+  if (Flow.lost() || !Flow.Returned)
+    return Flow.lost();
+  const auto [File, Return] = Flow.Returned;
+  const Scope *Around = All[File].enclosing(Return, Scope::Function);
+  const auto Known =
+      Factories.find({In.View.Main, {File, Around ? Around->Name : 0}});
+  return Known != Factories.end() && Known->second == Class ? Place()
+                                                            : Flow.Returned;
+}
+
+static std::string describeObject(StringRef Class) {
+  return Class.empty() ? "a lambda" : "an object of '" + Class.str() + "'";
+}
+
 void Threader::checkObject(const Unit &In, Place At, const Object &Made) {
   auto Reject = [&](Place Where) {
     Result.reject(Made.Class.empty() ? Why::Lambda : Why::FunctorPassedOn,
@@ -221,8 +238,8 @@ void Threader::checkObject(const Unit &In, Place At, const Object &Made) {
     Flow.followVariable({At.File, Made.Variable}, ObjectFlow::Holds::Object);
   else
     Flow.followValue(At.File, Made.Value, ObjectFlow::Holds::Object);
-  if (Flow.Lost || Types.Lost)
-    return Reject(Flow.Lost ? Flow.Lost : Types.Lost);
+  if (const Place Lost = findUnfollowed(In, Flow, Made.Class))
+    return Reject(Lost);
   if (!Made.OnHost)
     return;
   const Place Rebind =
@@ -232,13 +249,95 @@ void Threader::checkObject(const Unit &In, Place At, const Object &Made) {
   if ((!Rebind && HasStream) || setBeforeUses(In, At, Made))
     return;
   if (Rebind)
-    Result.reject(Why::ObjectMayBeStale, At,
-                  Made.Class.empty()
-                      ? "a lambda"
-                      : "an object of '" + Made.Class.str() + "'",
+    Result.reject(Why::ObjectMayBeStale, At, describeObject(Made.Class),
                   All.describe(Rebind));
   else
     Reject(At);
+}
+
+/// False unless `Mention` is the result of a function that plainly returns
+/// objects, or a variable that takes one.
+bool Threader::followFactory(const Unit &In, Place At, StringRef Class,
+                             const TypeMention &Mention) {
+  const Lexed &Code = All[At.File];
+  const StringRef Type = All.text(At);
+  if (Mention.Is == TypeMention::Received)
+    return isFactory(In.View, Code.text(Code.calleeOf(Mention.Open)), Type);
+  if (Mention.Is != TypeMention::Result ||
+      !isFactory(In.View, Code.text(Mention.Name), Type))
+    return false;
+  if (const Scope *Body = definitionAt(Code, Mention.Name)) {
+    if (const Place Return =
+            findConvertingReturn(In.View, At.File, *Body, Type))
+      Result.reject(Why::FunctorPassedOn, Return, Class);
+    Factories.emplace(std::pair(In.View.Main, Place{At.File, Mention.Name}),
+                      Class);
+  }
+  return true;
+}
+
+/// A function's variables and parameters are destroyed after it has made its
+/// result. So each name that may give one its type is searched.
+static Place findRebindOnReturn(RebindSearch &Search, const UnitView &Unit,
+                                FileId File, const Scope &Function,
+                                StringRef Texture) {
+  const Lexed &Code = Unit.All[File];
+  bool IsDeduced = false; // Then the value has the type.
+  for (TokenId T = Function.Name + 1; T < Function.Close; ++T) {
+    if (!Code.isName(T)) {
+      IsDeduced &= !Code.is(T, ";");
+      continue;
+    }
+    // A reference keeps a derived class's temporary alive.
+    IsDeduced |=
+        mayStandFor(Unit.All, Unit.Files, Code.text(T), {"auto", "decltype"}) ||
+        (T > Function.Open && Code.isAny(Code.prev(T), {"&", "&&"}) &&
+         Code.isAny(Code.next(T), {"=", "(", "{"}));
+    const bool IsCall = callAfter(Code, T) &&
+                        Unit.All.macrosNamed(Unit.Files, Code.text(T)).empty();
+    if (!IsDeduced && (IsCall || Code.is(T, Texture) ||
+                       Code.isAny(Code.prev(T), {".", "->"})))
+      continue;
+    if (givenClassMayRebind(Search, Unit, {File, T}))
+      return {File, T};
+    if (const Place Rebind = Search.findRebindIn(File, {T, T}))
+      return Rebind;
+  }
+  return {};
+}
+
+/// The result is current when the function returns, and each call's is followed
+/// from there.
+void Threader::checkFactory(const Unit &In, Place Name, StringRef Class) {
+  const std::optional<std::vector<Place>> Calls = callsOfFactory(In.View, Name);
+  // What the tree does not call, other code may.
+  if (!Calls || Calls->empty())
+    return Result.reject(Why::FunctorPassedOn, Name, Class);
+  const bool IsOnHost =
+      llvm::none_of(In.functionsDeclaredAt(Name),
+                    [](Function F) { return F->Runs == Side::Device; });
+  Place Rebind;
+  if (IsOnHost)
+    Rebind =
+        findRebindOnReturn(rebindsIn(In), In.View, Name.File,
+                           *definitionAt(All[Name.File], Name.Token), Of.Name);
+  for (const Place Call : *Calls) {
+    TypeSearch Types(In.View);
+    ObjectFlow Flow(In.View, Types, Call);
+    Flow.followValue(Call.File, wholeCall(All[Call.File], Call.Token),
+                     ObjectFlow::Holds::Object);
+    if (const Place Lost = findUnfollowed(In, Flow, Class))
+      return Result.reject(Why::FunctorPassedOn, Lost, Class);
+    // This call may bind, but does so before it makes the object.
+    const TokenRange Held = Flow.lifetime();
+    for (const TokenRange Part : {TokenRange{Held.First, Call.Token - 1},
+                                  TokenRange{Call.Token + 1, Held.Last}})
+      if (IsOnHost && !Rebind && Part.First <= Part.Last)
+        Rebind = findRebindOnHost(rebindsIn(In), In.View, Call.File, Part);
+    if (Rebind)
+      return Result.reject(Why::ObjectMayBeStale, Call, describeObject(Class),
+                           All.describe(Rebind));
+  }
 }
 
 } // namespace texmigrate

@@ -1,6 +1,7 @@
 #include "Scan/HeldHandles.h"
 #include "Scan/HandleTrace.h"
 #include "Scan/NamedRebinds.h"
+#include "Scan/ObjectFactories.h"
 #include "Scan/ObjectFlow.h"
 #include "Syntax/Macros.h"
 
@@ -108,7 +109,9 @@ private:
                       Place At, const TypeMention &Made);
   void checkLambda(Place Capture, const Scope &Lambda);
   void checkVariable(const UnitView &Unit, Place Name);
-  void checkValue(const UnitView &Unit, Place Since, TokenRange Value);
+  void checkValue(const UnitView &Unit, Place Since, TokenRange Value,
+                  TokenId Factory = 0);
+  bool checkCallers(const UnitView &Unit, Place Return);
   bool setsMember(const Lexed &Code, TokenId Object) const {
     return Code.is(Object + 1, ".") && Code.is(Object + 2, Of.Name) &&
            Code.is(Object + 3, "=");
@@ -120,14 +123,28 @@ private:
   std::vector<Diagnostic> &Findings;
   std::vector<FileId> Within;
   std::vector<Place> Mentions;
-  std::set<Place> Reported;
+  std::set<Place> Reported, Factories;
 };
 
 } // namespace
 
-/// The value has had its handle since the statement at `Since`.
+/// False unless all calls of the function around `Return` are in sight.
+bool HolderCheck::checkCallers(const UnitView &Unit, Place Return) {
+  const Scope *Around =
+      All[Return.File].enclosing(Return.Token, Scope::Function);
+  const Place Name{Return.File, Around ? Around->Name : 0};
+  const std::optional<std::vector<Place>> Calls =
+      Name ? callsOfFactory(Unit, Name) : std::nullopt;
+  if (Calls && Factories.insert(Name).second)
+    for (const Place Call : *Calls)
+      checkValue(Unit, Call, wholeCall(All[Call.File], Call.Token), Call.Token);
+  return Calls.has_value();
+}
+
+/// The value has had its handle since the statement at `Since`. `Factory` is
+/// the call that has returned it, which may bind first.
 void HolderCheck::checkValue(const UnitView &Unit, Place Since,
-                             TokenRange Value) {
+                             TokenRange Value, TokenId Factory) {
   const Lexed &Code = All[Since.File];
   TypeSearch Types(Unit);
   ObjectFlow Flow(Unit, Types, Since);
@@ -139,13 +156,14 @@ void HolderCheck::checkValue(const UnitView &Unit, Place Since,
       Held.Last = Value.Last;
   NamedRebinds Rebinds(Unit, Within, Of.Name);
   for (TokenId T = Held.First; T && T <= Held.Last; ++T)
-    if (Rebinds.isReachedFrom({Since.File, T}))
+    if (T != Factory && Rebinds.isReachedFrom({Since.File, T}))
       return report({Since.File, Value.First},
                     "this object holds the handle of '" + Of.Name +
                         "' from before its change at " +
                         All.describe({Since.File, T}));
   // A capture is no more than a name in brackets to the flow.
-  if (Flow.Lost && !All[Flow.Lost.File].is(Flow.Lost.Token, "["))
+  if ((Flow.Lost && !All[Flow.Lost.File].is(Flow.Lost.Token, "[")) ||
+      (Flow.Returned && !checkCallers(Unit, Flow.Returned)))
     report({Since.File, Value.First},
            "this object holds the handle of '" + Of.Name +
                "'; make sure that it is not kept across a rebind",

@@ -56,10 +56,15 @@ static TokenId endOfStatement(const Lexed &Code, TokenId T) {
   return T;
 }
 
-void ObjectFlow::note(FileId File, TokenRange Tokens) {
+bool ObjectFlow::isWithOrigin(FileId File, TokenId T) const {
   const Lexed &Code = All[File];
-  if (File == Origin.File && Code.enclosing(Tokens.First, Scope::Function) ==
-                                 Code.enclosing(Origin.Token, Scope::Function))
+  return File == Origin.File &&
+         Code.enclosing(T, Scope::Function) ==
+             Code.enclosing(Origin.Token, Scope::Function);
+}
+
+void ObjectFlow::note(FileId File, TokenRange Tokens) {
+  if (isWithOrigin(File, Tokens.First))
     Used = {std::min(Used.First, Tokens.First),
             std::max(Used.Last, Tokens.Last)};
 }
@@ -113,6 +118,11 @@ void ObjectFlow::followValue(FileId File, TokenRange Value, Holds As) {
       followValue(File, {Before, Value.Last}, Holds::Pointer);
     else if (As == Holds::Pointer)
       followValue(File, {Before, Value.Last}, Holds::Object);
+    return;
+  }
+  if (As == Holds::Object && Code.is(Before, "return") && Code.is(After, ";") &&
+      isWithOrigin(File, Before) && !Code.enclosing(Before, Scope::Lambda)) {
+    Returned = {File, Before};
     return;
   }
   // An operator of the project's may keep its operand.

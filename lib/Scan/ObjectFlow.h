@@ -3,7 +3,8 @@
 // A reference was read at each launch, but a member keeps the binding of the
 // moment at which its object was made. So the object may go into local
 // variables, parameters, launches and Thrust's and CUB's algorithms, but
-// nowhere that outlives the block in which it was made.
+// nowhere that outlives the block in which it was made. One that is returned
+// from there has to be followed anew from each call.
 
 #ifndef TEXMIGRATE_SCAN_OBJECTFLOW_H
 #define TEXMIGRATE_SCAN_OBJECTFLOW_H
@@ -28,11 +29,16 @@ public:
 
   /// Where it gets out of sight. Only the first is kept.
   Place Lost;
+  /// Where the origin's function returns it, if it does.
+  Place Returned;
 
   void followValue(FileId File, TokenRange Value, Holds As);
   void followVariable(Place Name, Holds As);
   /// Through what the methods of the class and its bases do with `this`.
   void followThis(StringRef Class);
+
+  /// Where it or its type gets out of sight.
+  Place lost() const { return Lost ? Lost : Types.Lost; }
 
   /// The statements of the origin's function that may run between making the
   /// object and its last use.
@@ -40,6 +46,8 @@ public:
 
 private:
   void lose(Place At) { Lost = Lost ? Lost : At; }
+  /// Whether it is in the same function.
+  bool isWithOrigin(FileId File, TokenId T) const;
   void note(FileId File, TokenRange Tokens);
 
   void followUses(Place Name, TokenRange Within, Holds As);

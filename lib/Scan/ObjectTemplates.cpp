@@ -105,6 +105,13 @@ bool isNamedOnlyInSight(const UnitView &Unit, StringRef Name) {
          });
 }
 
+bool isNamedElsewhere(const UnitView &Unit, StringRef Name) {
+  return llvm::any_of(Unit.All.filesMentioning(Name), [&](FileId File) {
+    return isCFamily(Unit.All.Files[File].Kind) && !Unit.contains(File) &&
+           !Unit.All.occurrences(File, Name).empty();
+  });
+}
+
 namespace {
 
 /// Goes from a template template parameter to each use of its template.

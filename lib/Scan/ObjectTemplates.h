@@ -40,6 +40,9 @@ std::optional<std::set<StringRef>> templatesMeantBy(const UnitView &Unit,
 /// pastes it, and it is in no header that another unit includes.
 bool isNamedOnlyInSight(const UnitView &Unit, StringRef Name);
 
+/// Whether a source file outside the unit has the name.
+bool isNamedElsewhere(const UnitView &Unit, StringRef Name);
+
 } // namespace texmigrate
 
 #endif

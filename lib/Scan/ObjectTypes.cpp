@@ -23,12 +23,18 @@ static void classifyLocal(const Lexed &Code, TypeMention &Result) {
                               : Code.spell({Value, Value + Result.Type.Last -
                                                        Result.Type.First}) ==
                                     Code.spell(Result.Type);
+    const TokenId First = Value;
     while (Value && !Code.isAny(Value, {";", "(", "{"}))
       Value = Code.next(Value);
-    if (IsObject &&
-        Code.is(Code.is(Value, ";") ? Value : Code.next(Code.closing(Value)),
-                ";"))
+    if (!Code.is(Code.is(Value, ";") ? Value : Code.next(Code.closing(Value)),
+                 ";"))
+      return;
+    if (IsObject) {
       Result.Is = TypeMention::Copy;
+    } else if (Code.qualifiedStart(Code.calleeOf(Value)) == First) {
+      Result.Is = TypeMention::Received;
+      Result.Open = Value;
+    }
     return;
   }
   Result.Open = Code.isAny(Value, {"(", "{"}) ? Value : 0;
@@ -91,6 +97,9 @@ TypeMention classifyType(const Lexed &Code, TokenId Name) {
                    Code.isAny(After, {",", ")"})
                ? As(TypeMention::Parameter, Result.Name)
                : Result;
+  if (Result.Name && !IsInFunction && !Result.IsReference &&
+      Code.is(After, "("))
+    return As(TypeMention::Result, Result.Name);
   if (!Result.Name || !Code.isAny(Before, {";", "{", "}", ":"}))
     return Result;
   if (Code.scopeOf(Name).Is == Scope::Class)
@@ -305,6 +314,8 @@ void TypeSearch::followMention(Place At, const TypeMention &Mention,
     return;
   case TypeMention::TemplateArgument:
     return followTemplate(At, Mention);
+  case TypeMention::Received:
+  case TypeMention::Result:
   case TypeMention::Unknown:
     return lose(At);
   }

@@ -20,6 +20,8 @@ struct TypeMention {
     Temporary, ///< With arguments.
     Local,     ///< With arguments or none.
     Copy,      ///< A local or a reference that is initialized by an object.
+    Received,  ///< The same by a call.
+    Result,    ///< Of a function, by value.
     Parameter,
     Field,
     Alias,

@@ -137,6 +137,49 @@ TEST(Holders, DoNotGoIntoANumber) {
   EXPECT_EQ(why(with(Reader + "long kept; void use(long address) { kept = address; }", "S s; use((long)&s);" GO("s"))), Why::FunctorPassedOn);
 }
 
+const std::string Make = "S make(float *p) { $B; S s; return s; }";
+
+TEST(Holders, AreReturnedToCallersInSight) {
+  EXPECT_HAS(with(Reader + Make, GO("make(p)")), "S s(t.object()); return s;");
+  EXPECT_HAS(with(Reader + "S make(float *p) { S s; $B; return s; }", GO("make(p)")), "s.t = t.object();");
+  for (const char *Host : {"S s = make(p);" GO("s"), "const S &s = make(p);" GO("s"), "auto s = make(p);" GO("s") "$B;",
+                           "for (;;) { S s = make(p); W<S> w(s);" GO("w") "}", GO("make(p)") GO("make(p + 1)")})
+    EXPECT_EQ(why(with(Reader + Wrap + Make, Host)), std::nullopt) << Host;
+  EXPECT_EQ(why(with(Reader + "S make(float *);" + Make + "S next(float *p) { if (!p) return S(); return make(p + 1); }", GO("next(p)"))), std::nullopt);
+  EXPECT_EQ(why("$T" + Reader + "__device__ S make() { return S(); } __global__ void k(float *p) { S s = make(); *p = s[0]; } $R"), std::nullopt);
+}
+
+TEST(Holders, AreNotKeptAcrossAChangeByTheCaller) {
+  for (const char *Host : {"S s = make(p); $B;" GO("s"), "S a = make(p); S b = make(p + 1);" GO("a"), "S s = make(p); t.normalized = 1;" GO("s"),
+                           "S s = make(p); for (;;) {" GO("s") "make(p + 1); }", "both(make(p), make(p + 1), p);",
+                           "k<<<1, 1>>>(make(p), attach(p + 1));", "S s = next(p);" GO("s")})
+    EXPECT_EQ(why(with(Reader + Make + Apply + "float *attach(float *p) { $B; return p; } void both(S a, S b, float *p) {" GO("a") GO("b") "}" +
+                       (StringRef(Host).contains("next") ? "S next(float *p) { S s = make(p); $B; return s; }" : ""), Host)), Why::ObjectMayBeStale) << Host;
+}
+
+TEST(Holders, AreNotReturnedPastADestructorThatRebinds) {
+  const std::string Guard = Reader + "struct Guard { float *p; ~Guard() { $B; } }; Guard guard();";
+  for (const auto &[Factory, Host] : std::map<std::string, std::string>{
+           {"S make() { Guard g; return S(); }", GO("make()")},
+           {"\n#define GUARD Guard g\nS make() { GUARD; return S(); }", GO("make()")},
+           {"S make(Guard g) { return S(); }", "S s = make({p});" GO("s")},
+           {"template <class G> S make() { G g; return S(); } void f(float *p) {" GO("make<Guard>()") "}", ""},
+           {"template <class G> S make(const G &) { return S(); }", "S s = make(Guard{p});" GO("s")},
+           {"Guard guard() { return Guard(); } S make() { auto g = guard(); return S(); }", GO("make()")}})
+    EXPECT_EQ(why(with(Apply.substr(0, Apply.find('{')) + ";" + Guard + Factory, Host)), Why::ObjectMayBeStale) << Factory;
+}
+
+TEST(Holders, AreNotReturnedOutOfSight) {
+  for (const char *Host : {"static S s = make(p);" GO("s"), "auto *f = make;" GO("f(p)"), "S s; s = make(p);" GO("s"), "elsewhere(make(p));",
+                           "S s = p ? make(p) : make(0);" GO("s"), "auto f = [&] { return make(p); };" GO("f()")})
+    EXPECT_EQ(why(with(Reader + "S make(float *) { return S(); }", Host)), Why::FunctorPassedOn) << Host;
+  for (const char *More : {"S kept = make(0);", "auto again() { return make(0); }", "const S &again() { return make(0); }", "S same(S s) { return s; } void f() { same(S()); }",
+                           "S blank() { return {}; } void f() { blank(); }", "S other(float *); void f() { S s = other(0); }", "\n#define MAKE make(0)\nvoid f() { MAKE; }",
+                           "struct Box { Box(S); }; Box box() { return make(0); } void f() { box(); }"})
+    EXPECT_EQ(why(with(Reader + Make + More, GO("make(p)"))), Why::FunctorPassedOn) << More;
+  EXPECT_EQ(why(with(Reader + Make, GO("make(p)")) + "\n//--- other.cpp\nvoid f() { keep(make(0)); }"), Why::FunctorPassedOn);
+}
+
 TEST(Holders, AreNotReadBeforeTheMemberIsSet) {
   auto Having = [](const std::string &Members) {
     return why("$T struct S { __device__ float at() const { return $F; } __device__ float operator[](int) const { return $F; }" + Members +
