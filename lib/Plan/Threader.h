@@ -136,6 +136,8 @@ private:
   Place findUnfollowed(const Unit &In, const ObjectFlow &Flow,
                        StringRef Class) const;
   void checkFactory(const Unit &In, Place Name, StringRef Class);
+  void keepToSpecializations(StringRef Class);
+  std::string qualifierOfTexture(const Unit &In) const;
   void planConstructor(Place At, Threading::Holder &Class);
   void qualifyHiddenUses(const Unit &In);
   void finishHolders(Sharing Shares);

@@ -40,13 +40,15 @@ struct Threading {
     TokenId SetBefore = 0;
     /// Where there are no brackets to add to, the list's place is the name of a
     /// variable or of a class, the start of a lambda, or the use of a variable
-    /// whose member is set just before.
+    /// whose member is set just before. An object whose constructor names the
+    /// texture is given nothing.
     enum Shape {
       InBrackets,
       AfterName,
       InClass,
       InCaptures,
-      InMember
+      InMember,
+      Nowhere
     } Goes = InBrackets;
 
     bool isDeclaration() const {
@@ -60,6 +62,10 @@ struct Threading {
   struct Holder {
     ClassShape Shape;
     bool HasMember = false; ///< Otherwise only its constructors fetch.
+    /// How its constructors spell the texture, if they take no handle.
+    std::string OwnTexture;
+    bool SeesTexture = true;    ///< Whether that is always declared before it.
+    bool MayTakeNumber = false; ///< Where a constructor has a plain handle.
     // What the constructor has to do, if one has to be written.
     bool IsMadeOnHost = false, IsMadeOnDevice = false;
     bool TakesFields = false, ZeroesFields = false;

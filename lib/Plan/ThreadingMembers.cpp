@@ -156,13 +156,14 @@ void Threader::changeClass(const Unit &In, Place At, const Scope &Body) {
   Changed[Class].IsInternal &= Code.inUnnamedNamespace(At.Token);
   Plan.Lists[At] = {.Is = List::NamedParameter, .Function = At, .Key = Class};
   Plan.Lists[At].Goes = List::InClass;
-  Plan.Held.Classes[At].Shape = Shape;
+  Threading::Holder &Held = Plan.Held.Classes[At];
+  Held.Shape = Shape;
 
   // Any of its methods shows where it stands in the unit.
   SmallVector<Function, 1> Methods;
   for (TokenId T = Body.Open; T < Body.Close && Methods.empty(); ++T)
     Methods = In.functionsDeclaredAt({At.File, T});
-  DeclaredBeforeSignatures &=
+  Held.SeesTexture &=
       !Methods.empty() && isDeclaredBefore(In, Methods.front(), At, At);
   InItsNamespace &=
       !Methods.empty() &&
@@ -177,7 +178,7 @@ void Threader::changeClass(const Unit &In, Place At, const Scope &Body) {
         Declared && (Declared->Parameters.empty() ||
                      !Code.is(Code.closing(Declared->Open) + 1, "=")))
       Counts.insert(Declared->Parameters.size());
-  IsOverloaded |= Counts.size() > 1;
+  Held.MayTakeNumber |= Counts.size() > 1;
 }
 
 void Threader::changeConstructor(const Unit &In, Place At) {
@@ -370,12 +371,15 @@ static bool isAggregateWithFields(const Lexed &Code, const ClassShape &Shape) {
              [&](TokenId T) { return Code.isAny(T, {"virtual", "override"}); });
 }
 
+std::string Threader::qualifierOfTexture(const Unit &In) const {
+  const ArrayRef<const TextureFact *> Declared = In.texturesNamed(Of.Name);
+  return "::" + (Declared.empty() ? Of.first().Namespace
+                                  : Declared.front()->Namespace);
+}
+
 /// Within its class, the member hides the texture from host code.
 void Threader::qualifyHiddenUses(const Unit &In) {
-  const ArrayRef<const TextureFact *> Declared = In.texturesNamed(Of.Name);
-  const std::string Qualifier =
-      "::" +
-      (Declared.empty() ? Of.first().Namespace : Declared.front()->Namespace);
+  const std::string Qualifier = qualifierOfTexture(In);
   auto IsHidden = [&](Place At) {
     return In.View.contains(At.File) &&
            llvm::any_of(In.View.expansionsOf(At), [&](Place Site) {
@@ -400,13 +404,6 @@ void Threader::qualifyHiddenUses(const Unit &In) {
 }
 
 void Threader::finishHolders(Sharing Shares) {
-  for (auto &[At, Class] : Plan.Held.Classes) {
-    Class.HasMember = WithMember.contains(All.text(At));
-    if (Class.Shape.Constructors.empty())
-      planConstructor(At, Class);
-    IsOverloaded |=
-        !Class.TakesFields && isAggregateWithFields(All[At.File], Class.Shape);
-  }
   for (const auto &[Key, Made] : Objects) {
     const Unit &In = Parsed[Key.first];
     if (!Result.isRejected() &&
@@ -422,6 +419,19 @@ void Threader::finishHolders(Sharing Shares) {
   for (const auto &[Key, Class] : Factories)
     if (!Result.isRejected() && WithMember.contains(Class))
       checkFactory(Parsed[Key.first], Key.second, Class);
+  for (const StringRef Class : WithMember)
+    if (!Result.isRejected())
+      keepToSpecializations(Class);
+  for (auto &[At, Class] : Plan.Held.Classes) {
+    Class.HasMember = WithMember.contains(All.text(At));
+    if (Class.Shape.Constructors.empty())
+      planConstructor(At, Class);
+    DeclaredBeforeSignatures &= Class.SeesTexture;
+    IsOverloaded |= Class.OwnTexture.empty() &&
+                    (Class.MayTakeNumber ||
+                     (!Class.TakesFields &&
+                      isAggregateWithFields(All[At.File], Class.Shape)));
+  }
   if (Holders.empty())
     return;
   for (const FileId Main : Examined)

@@ -38,7 +38,7 @@ struct ListChange {
 /// What a class that holds handles gains.
 struct ClassChange {
   Threading::Holder Class;
-  std::vector<ListChange::Item> Members, Parameters;
+  std::vector<ListChange::Item> Members, Parameters, Initializers;
 };
 
 struct Emitter : Rewritten {

@@ -99,13 +99,13 @@ static void writeConstructor(Emitter &Out, const ClassChange &Change) {
   }
   for (const Item &Added : Change.Parameters)
     Parameters.push_back(Added.Text);
-  for (const Item &Added : Change.Members)
-    Initializers.push_back(initializerOf(Added.Rank->Identifier));
+  for (const Item &Added : Change.Initializers)
+    Initializers.push_back(Added.Text);
   addBeforeMethods(
       Out, Class.Shape,
       Twine(Class.IsMadeOnDevice && Class.IsMadeOnHost ? "__host__ " : "") +
           (Class.IsMadeOnDevice ? "__device__ " : "") +
-          (Class.TakesFields ? "" : "explicit ") +
+          (Class.TakesFields || Parameters.empty() ? "" : "explicit ") +
           Code.text(Class.Shape.Body->Name) + "(" +
           llvm::join(Parameters, ", ") + ")" +
           (Initializers.empty() ? "" : " : ") + llvm::join(Initializers, ", ") +
@@ -118,6 +118,7 @@ static void completeConstructor(Emitter &Out, Place Name,
   const TokenId First = Name.Token + 2;
   // It must not become a conversion from numbers.
   if (Code.is(Code.is(First, "void") ? First + 1 : First, ")") &&
+      Out.Lists.contains({Name.File, Name.Token + 1}) &&
       !Code.qualifierOf(Name.Token) &&
       llvm::none_of(llvm::seq(Code.statementStart(Name.Token), Name.Token),
                     [&](TokenId T) { return Code.is(T, "explicit"); }))
@@ -177,22 +178,31 @@ void emitHolders(Emitter &Out, const Cluster &Of, const Threading &Threads,
       Out.Holders.Captures[At].push_back(
           {&Of.first(), Threads.Name + " = " + ItemFor(Next)});
   const std::string Declared = Threads.ParameterType + " " + Threads.Name;
+  std::map<StringRef, Item> Initializers; // By the name of the class.
   for (const auto &[At, Class] : Threads.Held.Classes) {
     ClassChange &Change = Out.Holders.Classes[At];
     Change.Class = Class;
-    Change.Parameters.push_back({&Of.first(), Declared});
-    if (Class.HasMember)
+    std::string Value = Threads.Name;
+    if (Class.OwnTexture.empty())
+      Change.Parameters.push_back({&Of.first(), Declared});
+    else
+      Value = ItemFor({.Is = Threading::List::Launch,
+                       .Function = At,
+                       .Variable = Class.OwnTexture});
+    if (Class.HasMember) {
       Change.Members.push_back({&Of.first(), Declared});
+      Change.Initializers.push_back(
+          {&Of.first(), Threads.Name + "(" + Value + ")"});
+      Initializers.emplace(Out.All.text(At), Change.Initializers.back());
+    }
     if (StringRef(Declared).starts_with("texshim"))
       Out.needShim(At);
   }
   for (const Place At : Threads.Held.Constructors) {
-    std::vector<Item> &Initializers = Out.Holders.Constructors[At];
-    if (llvm::any_of(Threads.Held.Classes, [&](const auto &Next) {
-          return Next.second.HasMember &&
-                 Out.All.text(Next.first) == Out.All.text(At);
-        }))
-      Initializers.push_back({&Of.first(), initializerOf(Threads.Name)});
+    std::vector<Item> &Added = Out.Holders.Constructors[At];
+    if (const auto Known = Initializers.find(Out.All.text(At));
+        Known != Initializers.end())
+      Added.push_back(Known->second);
   }
   Out.Holders.Qualifiers.insert(Threads.Held.Qualifiers.begin(),
                                 Threads.Held.Qualifiers.end());
@@ -206,6 +216,7 @@ void rewriteHolders(Emitter &Out) {
   for (ClassChange &Change : llvm::make_second_range(Out.Holders.Classes)) {
     Sort(Change.Members);
     Sort(Change.Parameters);
+    Sort(Change.Initializers);
     for (const Item &Added : Change.Members)
       addMember(Out, Change.Class.Shape, Added);
     if (Change.Class.Shape.Constructors.empty())

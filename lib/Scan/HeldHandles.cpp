@@ -102,6 +102,7 @@ private:
 
   void checkClass(const UnitView &Unit, StringRef Name);
   void checkUses(Place Member, StringRef Name);
+  bool isInOtherSpecialization(Place At) const;
   void checkConstructors(const UnitView &Unit, StringRef Name, bool IsGiven);
   bool passesNumber(const Signature &Constructor, Place At,
                     ArrayRef<TokenRange> Arguments) const;
@@ -238,6 +239,17 @@ void HolderCheck::checkUses(Place Member, StringRef Name) {
   }
 }
 
+/// Whether it is in the body of a class that does not declare the member.
+bool HolderCheck::isInOtherSpecialization(Place At) const {
+  const Lexed &Code = All[At.File];
+  const Scope &Around = Code.scopeOf(At.Token);
+  return Around.Is == Scope::Class &&
+         llvm::none_of(All.occurrences(At.File, Of.Name), [&](TokenId T) {
+           return &Code.scopeOf(T) == &Around && !Code[T].Bracket &&
+                  declaresHandle(Code, T);
+         });
+}
+
 /// For a class with the member. `IsGiven` if an object gets the texture's
 /// handle somewhere, which tells the member from a namesake.
 void HolderCheck::checkConstructors(const UnitView &Unit, StringRef Name,
@@ -252,7 +264,7 @@ void HolderCheck::checkConstructors(const UnitView &Unit, StringRef Name,
   for (const Place At : All.occurrences(Unit.Files, Name)) {
     const Lexed &Code = All[At.File];
     const Scope *Body = definitionAt(Code, At.Token);
-    if (!Body || !isConstructor(Code, At.Token))
+    if (!Body || !isConstructor(Code, At.Token) || isInOtherSpecialization(At))
       continue;
     const bool SetsIt =
         llvm::any_of(initializersOf(Code, At.Token),
@@ -336,6 +348,14 @@ void HolderCheck::checkClass(const UnitView &Unit, StringRef Name) {
   const std::vector<ClassShape> Shapes = classesNamed(Unit, Name);
   if (Shapes.empty())
     return;
+  // As in `Class() : name(::name.object()) {}`.
+  const bool NamesTexture = llvm::any_of(Mentions, [&](Place At) {
+    const Lexed &Code = All[At.File];
+    const Scope *Constructor = constructorInitializing(Code, At.Token);
+    return Constructor && Code.is(Constructor->Name, Name) &&
+           Code.is(At.Token + 2, "object") &&
+           Code.is(nameBefore(Code, Code[At.Token].Bracket), Of.Name);
+  });
   bool HasMember = false, IsGiven = false;
   for (const Place At : Mentions)
     if (const Lexed &Code = All[At.File];
@@ -360,10 +380,11 @@ void HolderCheck::checkClass(const UnitView &Unit, StringRef Name) {
       continue;
     checkArguments(Unit, Shapes, At, Made);
     const TokenId Close = Code.closing(Made.Open);
-    if (!HasMember || !Close ||
-        !Code.is(handleAmong(Code, Code.items(Made.Open, Close, true),
-                             /*AreParameters=*/false),
-                 ")"))
+    const bool Passes =
+        Close && Code.is(handleAmong(Code, Code.items(Made.Open, Close, true),
+                                     /*AreParameters=*/false),
+                         ")");
+    if (!HasMember || !(Passes || NamesTexture))
       continue;
     IsGiven = true;
     if (Made.Name)

@@ -180,6 +180,39 @@ TEST(Holders, AreNotReturnedOutOfSight) {
   EXPECT_EQ(why(with(Reader + Make, GO("make(p)")) + "\n//--- other.cpp\nvoid f() { keep(make(0)); }"), Why::FunctorPassedOn);
 }
 
+/// Specializations for float and int that read t and u, each with the members.
+std::string specialized(const std::string &Members, const std::string &Rest) {
+  auto For = [&](const std::string &Type, const std::string &Texture) {
+    return "template <> struct A<" + Type + "> {" + Members + " static void bind(float *p) { cudaBindTexture(0, " + Texture + ", p); }"
+           "__device__ float operator[](int i) const { return tex1Dfetch(" + Texture + ", i); } };\n";
+  };
+  return "template <class E> struct A; $T" + For("float", "t") + "texture<int> u;" + For("int", "u") + Apply + Rest +
+         "void run(float *p) { go<float>(p); go<int>(p); }";
+}
+std::string going(const std::string &Host) { return "template <class E> void go(float *p) {" + Host + "}"; }
+
+TEST(Holders, NameTheTextureInItsOwnSpecialization) {
+  const std::string Usual = going("A<E>::bind(p); A<E> a;" GO("a"));
+  for (const char *Part : {"A() : t(::t.object()) {}", "A() : u(::u.object()) {}", "A<E> a;", "cudaTextureObject_t t;"})
+    EXPECT_HAS(specialized("int x;", Usual), Part);
+  EXPECT_HAS(specialized("int x; A() : x(1) {}", Usual), "; A() : x(1), t(::t.object()) {}");
+  EXPECT_HAS(specialized("int x; A(int x = 0) : x(x) {}", Usual), "A(int x = 0) : x(x), t(::t.object()) {}");
+  EXPECT_HAS(specialized("int x;", going("A<E>::bind(p);" GO("A<E>{1}"))), "A(int x) : x(x), t(::t.object()) {}");
+  EXPECT_HAS(specialized("int x;", going("A<E>::bind(p);" GO("A<E>()"))), "A() : x(), t(::t.object()) {}");
+  EXPECT_HAS(specialized("", "template <class E> A<E> make(float *p) { A<E>::bind(p); A<E> a; return a; }" + going(GO("make<E>(p)"))), "A() : t(::t.object()) {}");
+}
+
+TEST(Holders, AreGivenTheHandleWhereTheirConstructorCannotGetIt) {
+  const std::string Usual = going("A<E>::bind(p); A<E> a;" GO("a"));
+  for (const std::string &Program : {
+           specialized("", going("A<E> a; A<E>::bind(p);" GO("a"))),
+           specialized("__host__ __device__ A() {}", Usual),
+           specialized("", "template <class E> __global__ void inside(float *p) { A<E> a; *p = a[0]; }" + going("inside<E><<<1, 1>>>(p);")),
+           specialized("", going("k<<<1, 1, 0, stream>>>(A<E>(), p);")) + "\n//--- graph.cpp\nvoid f() { cudaStreamBeginCapture(s, mode); }",
+           specialized("", Usual) + "\n//--- twin.cu\ntemplate <class E> struct A {};"})
+    EXPECT_PRED_FORMAT2(testing::IsNotSubstring, "t(::t.object())", convert(Program).Text);
+}
+
 TEST(Holders, AreNotReadBeforeTheMemberIsSet) {
   auto Having = [](const std::string &Members) {
     return why("$T struct S { __device__ float at() const { return $F; } __device__ float operator[](int) const { return $F; }" + Members +
