@@ -69,26 +69,52 @@ static bool givenClassMayRebind(RebindSearch &Search, const UnitView &Unit,
   });
 }
 
-/// Device lambdas are passed over, since they cannot rebind.
+/// The last token of the device lambda that starts at `T`, or 0.
+static TokenId endOfDeviceLambda(const Lexed &Code, TokenId T) {
+  if (!Code.is(T, "["))
+    return 0;
+  const auto Body = llvm::partition_point(
+      Code.Scopes, [&](const Scope &S) { return S.Open < Code.closing(T); });
+  return Body != Code.Scopes.end() && Body->Is == Scope::Lambda &&
+                 capturesOf(Code, *Body) == T &&
+                 llvm::any_of(
+                     llvm::seq(Code.closing(T), Body->Open),
+                     [&](TokenId Word) { return Code.is(Word, "__device__"); })
+             ? Body->Close
+             : 0;
+}
+
+/// Whether the name is that of a kernel, whatever host functions share it.
+static bool isLaunched(const UnitView &Unit, Place Name) {
+  const std::optional<CallSyntax> Call =
+      callAfter(Unit.All[Name.File], Name.Token);
+  return Call && Call->ConfigOpen &&
+         Unit.All.macrosNamed(Unit.Files, Unit.All.text(Name)).empty();
+}
+
+/// Kernels and device lambdas are passed over, since they cannot rebind. So is
+/// the name `Factory`, whose call binds before it makes the object.
 static Place findRebindOnHost(RebindSearch &Search, const UnitView &Unit,
-                              FileId File, TokenRange Tokens) {
+                              FileId File, TokenRange Tokens,
+                              TokenId Factory = 0) {
   const Lexed &Code = Unit.All[File];
   for (const TokenId T : llvm::seq_inclusive(Tokens.First, Tokens.Last))
     if (mayRunUnnamedCode(Code, T) ||
         givenClassMayRebind(Search, Unit, {File, T}))
       return {File, T};
-  for (const Scope &Next : Code.Scopes) {
-    if (Next.Is != Scope::Lambda || !Tokens.contains(Next.Open))
+  for (TokenId T = Tokens.First; T <= Tokens.Last; ++T) {
+    const bool IsName =
+        T == Factory || (Code.isName(T) && isLaunched(Unit, {File, T}));
+    const TokenId Last = IsName ? T : endOfDeviceLambda(Code, T);
+    if (!Last)
       continue;
-    const TokenId Captured = Code.closing(capturesOf(Code, Next));
-    if (!Captured ||
-        llvm::none_of(llvm::seq(Captured, Next.Open),
-                      [&](TokenId T) { return Code.is(T, "__device__"); }))
-      continue;
-    if (const Place Rebind =
-            Search.findRebindIn(File, {Tokens.First, Captured - 1}))
-      return Rebind;
-    Tokens.First = Next.Close + 1;
+    // A lambda's captures are the host's.
+    if (const TokenId End = (IsName ? T : Code.closing(T)) - 1;
+        Tokens.First <= End)
+      if (const Place Rebind = Search.findRebindIn(File, {Tokens.First, End}))
+        return Rebind;
+    Tokens.First = Last + 1;
+    T = Last;
   }
   return Search.findRebindIn(File, Tokens);
 }
@@ -328,12 +354,9 @@ void Threader::checkFactory(const Unit &In, Place Name, StringRef Class) {
                      ObjectFlow::Holds::Object);
     if (const Place Lost = findUnfollowed(In, Flow, Class))
       return Result.reject(Why::FunctorPassedOn, Lost, Class);
-    // This call may bind, but does so before it makes the object.
-    const TokenRange Held = Flow.lifetime();
-    for (const TokenRange Part : {TokenRange{Held.First, Call.Token - 1},
-                                  TokenRange{Call.Token + 1, Held.Last}})
-      if (IsOnHost && !Rebind && Part.First <= Part.Last)
-        Rebind = findRebindOnHost(rebindsIn(In), In.View, Call.File, Part);
+    if (IsOnHost && !Rebind)
+      Rebind = findRebindOnHost(rebindsIn(In), In.View, Call.File,
+                                Flow.lifetime(), Call.Token);
     if (Rebind)
       return Result.reject(Why::ObjectMayBeStale, Call, describeObject(Class),
                            All.describe(Rebind));

@@ -42,6 +42,12 @@ TEST(Holders, GetItAgainAfterAChange) {
   EXPECT_PRED_FORMAT2(testing::IsNotSubstring, Again, convert(doing("S s;" GO("s") "$B;")).Text);
 }
 
+TEST(Holders, AreLaunchedByAKernelWhoseNamesakeBinds) {
+  const std::string Namesake = Reader + "void k(float *p) { $B; }";
+  EXPECT_EQ(why(with(Namesake, "const S s{};" GO("s"))), std::nullopt);
+  EXPECT_EQ(why(with(Namesake, "const S s{}; k(p);" GO("s"))), Why::ObjectMayBeStale);
+}
+
 TEST(Holders, SeeAConstructorRebindUnderAnotherName) {
   const std::string Binder = Reader + "struct Binder { Binder(float *p) { $B; } }; typedef Binder Old; using New = Binder;";
   for (const std::string Type : {"Binder", "Old", "New"})
