@@ -274,6 +274,12 @@ bool TypeSearch::followDefinitions(Place At, StringRef Template, size_t Index) {
                   Colons = Home.next(Home.closingAngle(Angle));
     if (!Body && Home.is(Angle, "<") && Home.is(Colons, "::"))
       Body = definitionAt(Home, Home.next(Colons));
+    // A declaration may make the type the default of a later parameter.
+    if (!Body && !Home.is(Angle, "<"))
+      if (const SmallVector<TokenId> Declared =
+              typeParametersAt(Home, Home.statementStart(Use.Token));
+          Index < Declared.size() && Declared[Index])
+        followParameter({Use.File, Declared[Index]}, Use.Token);
     if (!Body || (!Class && isInClass(Home, Use.Token, Template)))
       continue;
     IsClass |= bool(Class);
