@@ -133,8 +133,7 @@ private:
   void checkObject(const Unit &In, Place At, const Object &Made);
   bool followFactory(const Unit &In, Place At, StringRef Class,
                      const TypeMention &Mention);
-  Place findUnfollowed(const Unit &In, const ObjectFlow &Flow,
-                       StringRef Class) const;
+  Place findUnfollowed(const Unit &In, const ObjectFlow &Flow, StringRef Class);
   void checkFactory(const Unit &In, Place Name, StringRef Class);
   void keepToSpecializations(StringRef Class);
   std::string qualifierOfTexture(const Unit &In) const;
@@ -168,6 +167,7 @@ private:
   std::map<std::pair<FileId, Place>, Object> Objects; ///< By unit and place.
   /// The functions that return a holder, likewise, and its class.
   std::map<std::pair<FileId, Place>, StringRef> Factories;
+  std::set<StringRef> Lent; ///< The holders whose addresses functions take.
   std::set<StringRef> WithMember; ///< The holders whose methods use it.
   StringRef FollowedFunctor;      ///< The class that has led to them.
   /// A template that calls a changed method of whatever it is given, and a call

@@ -84,14 +84,6 @@ static TokenId endOfDeviceLambda(const Lexed &Code, TokenId T) {
              : 0;
 }
 
-/// Whether the name is that of a kernel, whatever host functions share it.
-static bool isLaunched(const UnitView &Unit, Place Name) {
-  const std::optional<CallSyntax> Call =
-      callAfter(Unit.All[Name.File], Name.Token);
-  return Call && Call->ConfigOpen &&
-         Unit.All.macrosNamed(Unit.Files, Unit.All.text(Name)).empty();
-}
-
 /// Kernels and device lambdas are passed over, since they cannot rebind. So is
 /// the name `Factory`, whose call binds before it makes the object.
 static Place findRebindOnHost(RebindSearch &Search, const UnitView &Unit,
@@ -103,8 +95,7 @@ static Place findRebindOnHost(RebindSearch &Search, const UnitView &Unit,
         givenClassMayRebind(Search, Unit, {File, T}))
       return {File, T};
   for (TokenId T = Tokens.First; T <= Tokens.Last; ++T) {
-    const bool IsName =
-        T == Factory || (Code.isName(T) && isLaunched(Unit, {File, T}));
+    const bool IsName = T == Factory || isLaunched(Unit, {File, T});
     const TokenId Last = IsName ? T : endOfDeviceLambda(Code, T);
     if (!Last)
       continue;
@@ -236,7 +227,9 @@ bool Threader::setBeforeUses(const Unit &In, Place At, const Object &Made) {
 }
 
 Place Threader::findUnfollowed(const Unit &In, const ObjectFlow &Flow,
-                               StringRef Class) const {
+                               StringRef Class) {
+  if (Flow.IsLent)
+    Lent.insert(Class);
   if (Flow.lost() || !Flow.Returned)
     return Flow.lost();
   const auto [File, Return] = Flow.Returned;

@@ -2,6 +2,9 @@
 // makes their objects is generic. It could only pass every handle to all of
 // them. So a class that reads the texture gets the handle by itself, in its
 // constructors, which run where the handle would have been an argument.
+//
+// Such a constructor takes no handle, so the compiler would let an object be
+// made unseen, from braces or by a conversion. It becomes explicit for that.
 
 #include "Plan/Threader.h"
 #include "Plan/Waits.h"
@@ -66,15 +69,20 @@ void Threader::keepToSpecializations(StringRef Class) {
     return isInClass(All[Method.File], Method.Token + 1, Class) &&
            !IsInReader(Method);
   };
+  auto NeedsMore = [&](const auto &Entry) {
+    const auto &[Key, Made] = Entry;
+    const Lexed &Code = All[Key.second.File];
+    return Made.Class == Class &&
+           (!Made.OnHost || Code.is(Code.prev(Made.Open), "="));
+  };
   // The linker would merge the constructors of several units, each of which may
   // have its own texture.
-  if (!IsSpecialized || Others.empty() || Of.Units.size() > 1 ||
-      (!Changed[Class].IsInternal && isNamedElsewhere(In.View, Class)) ||
-      llvm::any_of(NeedHandle, IsDefinedOutside) ||
-      llvm::any_of(llvm::make_second_range(Objects),
-                   [&](const Object &Made) {
-                     return Made.Class == Class && !Made.OnHost;
-                   }) ||
+  const bool IsInOneUnit =
+      Of.Units.size() == 1 &&
+      (Changed[Class].IsInternal || !isNamedElsewhere(In.View, Class));
+  if (!IsSpecialized || Others.empty() || !IsInOneUnit ||
+      Lent.contains(Class) || llvm::any_of(NeedHandle, IsDefinedOutside) ||
+      llvm::any_of(Objects, NeedsMore) ||
       llvm::any_of(llvm::make_second_range(Plan.Lists), [&](const List &Next) {
         return Next.Key == Class && !needsOnlyConstructor(All, Next);
       }))

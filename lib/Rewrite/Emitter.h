@@ -39,6 +39,7 @@ struct ListChange {
 struct ClassChange {
   Threading::Holder Class;
   std::vector<ListChange::Item> Members, Parameters, Initializers;
+  bool NamesTexture = false; ///< Its constructors get a handle by themselves.
 };
 
 struct Emitter : Rewritten {

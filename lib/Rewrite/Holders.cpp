@@ -105,7 +105,7 @@ static void writeConstructor(Emitter &Out, const ClassChange &Change) {
       Out, Class.Shape,
       Twine(Class.IsMadeOnDevice && Class.IsMadeOnHost ? "__host__ " : "") +
           (Class.IsMadeOnDevice ? "__device__ " : "") +
-          (Class.TakesFields || Parameters.empty() ? "" : "explicit ") +
+          (Class.TakesFields && !Change.NamesTexture ? "" : "explicit ") +
           Code.text(Class.Shape.Body->Name) + "(" +
           llvm::join(Parameters, ", ") + ")" +
           (Initializers.empty() ? "" : " : ") + llvm::join(Initializers, ", ") +
@@ -116,9 +116,11 @@ static void completeConstructor(Emitter &Out, Place Name,
                                 ArrayRef<Item> Initializers) {
   const Lexed &Code = Out.All[Name.File];
   const TokenId First = Name.Token + 2;
-  // It must not become a conversion from numbers.
-  if (Code.is(Code.is(First, "void") ? First + 1 : First, ")") &&
-      Out.Lists.contains({Name.File, Name.Token + 1}) &&
+  const auto Class =
+      Out.Holders.Classes.find({Name.File, Code.scopeOf(Name.Token).Name});
+  // It must not become a conversion from numbers, or take a handle unseen.
+  if ((Code.is(Code.is(First, "void") ? First + 1 : First, ")") ||
+       (Class != Out.Holders.Classes.end() && Class->second.NamesTexture)) &&
       !Code.qualifierOf(Name.Token) &&
       llvm::none_of(llvm::seq(Code.statementStart(Name.Token), Name.Token),
                     [&](TokenId T) { return Code.is(T, "explicit"); }))
@@ -182,6 +184,7 @@ void emitHolders(Emitter &Out, const Cluster &Of, const Threading &Threads,
   for (const auto &[At, Class] : Threads.Held.Classes) {
     ClassChange &Change = Out.Holders.Classes[At];
     Change.Class = Class;
+    Change.NamesTexture |= !Class.OwnTexture.empty();
     std::string Value = Threads.Name;
     if (Class.OwnTexture.empty())
       Change.Parameters.push_back({&Of.first(), Declared});

@@ -125,6 +125,9 @@ private:
   std::vector<FileId> Within;
   std::vector<Place> Mentions;
   std::set<Place> Reported, Factories;
+  /// Whether the class at hand gets the handle by itself. Tokens then do not
+  /// tell which specialization an object or a bind is of.
+  bool NamesTexture = false;
 };
 
 } // namespace
@@ -157,11 +160,14 @@ void HolderCheck::checkValue(const UnitView &Unit, Place Since,
       Held.Last = Value.Last;
   NamedRebinds Rebinds(Unit, Within, Of.Name);
   for (TokenId T = Held.First; T && T <= Held.Last; ++T)
-    if (T != Factory && Rebinds.isReachedFrom({Since.File, T}))
-      return report({Since.File, Value.First},
-                    "this object holds the handle of '" + Of.Name +
-                        "' from before its change at " +
-                        All.describe({Since.File, T}));
+    if (T != Factory && !isLaunched(Unit, {Since.File, T}) &&
+        Rebinds.isReachedFrom({Since.File, T}))
+      return report(
+          {Since.File, Value.First},
+          Twine("this object ") + (NamesTexture ? "may hold" : "holds") +
+              " the handle of '" + Of.Name + "' from before its change at " +
+              All.describe({Since.File, T}),
+          NamesTexture ? Severity::Warning : Severity::Error);
   // A capture is no more than a name in brackets to the flow.
   if ((Flow.Lost && !All[Flow.Lost.File].is(Flow.Lost.Token, "[")) ||
       (Flow.Returned && !checkCallers(Unit, Flow.Returned)))
@@ -349,7 +355,7 @@ void HolderCheck::checkClass(const UnitView &Unit, StringRef Name) {
   if (Shapes.empty())
     return;
   // As in `Class() : name(::name.object()) {}`.
-  const bool NamesTexture = llvm::any_of(Mentions, [&](Place At) {
+  NamesTexture = llvm::any_of(Mentions, [&](Place At) {
     const Lexed &Code = All[At.File];
     const Scope *Constructor = constructorInitializing(Code, At.Token);
     return Constructor && Code.is(Constructor->Name, Name) &&

@@ -17,7 +17,8 @@ static bool endsExpression(const Lexed &Code, TokenId T) {
 /// As in `Type name(...)` and `Type<int> name{...}`.
 static bool isDeclared(const Lexed &Code, TokenId Name) {
   return Code.followsType(Name) ||
-         (Code.isAny(Code.prev(Name), {">", ">>"}) && nameBefore(Code, Name));
+         (Code.isAny(Code.prev(Name), {">", ">>", ">>>"}) &&
+          nameBefore(Code, Name));
 }
 
 TokenId listAround(const Lexed &Code, TokenId T) {
@@ -32,6 +33,13 @@ TokenId listAround(const Lexed &Code, TokenId T) {
 bool isNumberType(const Lexed &Code, TokenId Word) {
   return Code.isAny(Word, {"bool", "char", "short", "int", "unsigned", "long",
                            "size_t", "float", "double"});
+}
+
+bool isLaunched(const UnitView &Unit, Place Name) {
+  const Lexed &Code = Unit.All[Name.File];
+  return Code.isName(Name.Token) &&
+         callAfter(Code, Name.Token).value_or(CallSyntax()).ConfigOpen &&
+         Unit.All.macrosNamed(Unit.Files, Code.text(Name.Token)).empty();
 }
 
 bool isFieldAccess(const Lexed &Code, TokenId Variable) {
@@ -259,6 +267,7 @@ bool ObjectFlow::followParameters(ArrayRef<Place> Functions, size_t Index,
         Next.Parameters[std::min(Index, Next.Parameters.size() - 1)];
     if (As == Holds::Object && takesNumber(Code, Parameter))
       continue;
+    IsLent |= As == Holds::Pointer;
     TokenId Name = Parameter.First;
     for (;; ++Name) {
       if (Code.isAny(Name, {"...", "(", "std"}))

@@ -31,6 +31,8 @@ public:
   Place Lost;
   /// Where the origin's function returns it, if it does.
   Place Returned;
+  /// Whether a function takes its address. The type is not followed there.
+  bool IsLent = false;
 
   void followValue(FileId File, TokenRange Value, Holds As);
   void followVariable(Place Name, Holds As);
@@ -80,6 +82,9 @@ usesOfVariable(const UnitView &Unit, Place Name, TokenRange Within);
 
 /// Whether it is a word of a built-in type's name, such as `unsigned`.
 bool isNumberType(const Lexed &Code, TokenId Word);
+
+/// Whether the token names a kernel, whatever host functions share the name.
+bool isLaunched(const UnitView &Unit, Place Name);
 
 /// As in `Variable.field`, which runs no method.
 bool isFieldAccess(const Lexed &Code, TokenId Variable);

@@ -134,6 +134,7 @@ TEST(Holders, AreFollowedAtTheirPositionInASpecialization) {
   const std::string Members = "R in; W(const R &r) : in(r) {} __device__ float operator[](int i) const { E fresh; return in[i]; } };";
   EXPECT_EQ(Having("template <class E, class R> struct W<R, Edge<E>> {" + Members), std::nullopt);
   EXPECT_EQ(Having("template <class E, class R> struct W<E, Edge<R>> {" + Members), Why::FunctorPassedOn);
+  EXPECT_EQ(why(with(Reader + "template <class R, class E = R> struct W; template <class R, class E> struct W {" + Members, "S s; W<S> w(s);" GO("w"))), Why::FunctorPassedOn);
   EXPECT_EQ(Having("template <class... E> struct W<Edge<E...>, int> {};"), Why::FunctorPassedOn);
 }
 
@@ -201,9 +202,9 @@ TEST(Holders, NameTheTextureInItsOwnSpecialization) {
   const std::string Usual = going("A<E>::bind(p); A<E> a;" GO("a"));
   for (const char *Part : {"A() : t(::t.object()) {}", "A() : u(::u.object()) {}", "A<E> a;", "cudaTextureObject_t t;"})
     EXPECT_HAS(specialized("int x;", Usual), Part);
-  EXPECT_HAS(specialized("int x; A() : x(1) {}", Usual), "; A() : x(1), t(::t.object()) {}");
-  EXPECT_HAS(specialized("int x; A(int x = 0) : x(x) {}", Usual), "A(int x = 0) : x(x), t(::t.object()) {}");
-  EXPECT_HAS(specialized("int x;", going("A<E>::bind(p);" GO("A<E>{1}"))), "A(int x) : x(x), t(::t.object()) {}");
+  EXPECT_HAS(specialized("int x; A() : x(1) {}", Usual), "; explicit A() : x(1), t(::t.object()) {}");
+  EXPECT_HAS(specialized("int x; A(int x = 0) : x(x) {}", Usual), "explicit A(int x = 0) : x(x), t(::t.object()) {}");
+  EXPECT_HAS(specialized("int x;", going("A<E>::bind(p);" GO("A<E>{1}"))), "explicit A(int x) : x(x), t(::t.object()) {}");
   EXPECT_HAS(specialized("int x;", going("A<E>::bind(p);" GO("A<E>()"))), "A() : x(), t(::t.object()) {}");
   EXPECT_HAS(specialized("", "template <class E> A<E> make(float *p) { A<E>::bind(p); A<E> a; return a; }" + going(GO("make<E>(p)"))), "A() : t(::t.object()) {}");
 }
@@ -213,6 +214,11 @@ TEST(Holders, AreGivenTheHandleWhereTheirConstructorCannotGetIt) {
   for (const std::string &Program : {
            specialized("", going("A<E> a; A<E>::bind(p);" GO("a"))),
            specialized("__host__ __device__ A() {}", Usual),
+           specialized("int x;", going("A<E>::bind(p); A<E> a = {1};" GO("a"))),
+           specialized("", "template <class U> void like(U *) { U fresh; }" + going("A<E> a; like(&a);" GO("a"))),
+           specialized("", "void late(A<float> a, float *p) { A<float>::bind(p);" GO("a") "} void f(float *p) { late({}, p); }" + Usual),
+           specialized("A() {} A(int) {}", "void late(A<float> a, float *p) { A<float>::bind(p);" GO("a") "} void f(float *p) { late(1, p); }" + Usual),
+           specialized("", "struct Box { int n; A<float> a; }; void f(float *p) { Box box{1}; A<float>::bind(p);" GO("box.a") "}" + Usual),
            specialized("", "template <class E> __global__ void inside(float *p) { A<E> a; *p = a[0]; }" + going("inside<E><<<1, 1>>>(p);")),
            specialized("", going("k<<<1, 1, 0, stream>>>(A<E>(), p);")) + "\n//--- graph.cpp\nvoid f() { cudaStreamBeginCapture(s, mode); }",
            specialized("", Usual) + "\n//--- twin.cu\ntemplate <class E> struct A {};"})
