@@ -2,6 +2,7 @@
 #include "Plan/Libraries.h"
 #include "Plan/Threader.h"
 #include "Scan/Handles.h"
+#include "Scan/KernelUses.h"
 #include "Syntax/Macros.h"
 
 namespace texmigrate {
@@ -350,6 +351,18 @@ static Threading threadWith(const std::set<std::string> &Holders,
   }
 }
 
+/// Where nothing could pass the handle, it does not matter who declares the
+/// kernel.
+static Why firstObstacle(const Sources &All, const Cluster &Of, Why Met) {
+  return Met == Why::FunctionMadeByMacro &&
+                 llvm::none_of(Of.Units,
+                               [&](FileId Main) {
+                                 return mayLaunch(All, All.Files.closure(Main));
+                               })
+             ? Why::NoLaunchOfItsOwn
+             : Met;
+}
+
 /// A class holds the handle only once an attempt without that has failed.
 Threading threadTexture(const PlanInputs &Given, const Cluster &Of,
                         Sharing Shares, Verdict &Result) {
@@ -361,8 +374,8 @@ Threading threadTexture(const PlanInputs &Given, const Cluster &Of,
         Trial.isRejected() ? classToHold(Given, Of, *Because) : "";
     if (Class.empty() || !Holders.insert(Class).second) {
       if (Trial.isRejected())
-        Result.reject(Because->Is, Because->At, Because->Subject,
-                      Because->Detail);
+        Result.reject(firstObstacle(Given.All, Of, Because->Is), Because->At,
+                      Because->Subject, Because->Detail);
       // The wishes have to reach the caller's verdict.
       return Trial.wishes().empty()
                  ? Plan

@@ -129,6 +129,16 @@ static TokenId onlyOtherMention(const Sources &All, Place Name) {
   }
 }
 
+/// The declared name of the arguments that only this launch uses, or 0.
+static TokenId localArrayOf(const Sources &All, Place Open) {
+  const Lexed &Code = All[Open.File];
+  const SmallVector<TokenRange, 4> Arguments =
+      Code.items(Open.Token, Code.closing(Open.Token), true);
+  const TokenId Used =
+      Arguments.size() < 4 ? 0 : arrayNamedBy(Code, Arguments[3]);
+  return Used ? onlyOtherMention(All, {Open.File, Used}) : 0;
+}
+
 SmallVector<TokenRange, 4> itemsOfArray(const Lexed &Code, TokenId Open) {
   SmallVector<TokenRange, 4> Items = Code.items(Open, Code.closing(Open), true);
   if (!Items.empty() && !Items.back())
@@ -156,9 +166,7 @@ std::optional<ArrayLaunch> arrayLaunchOf(const Sources &All, Place Name,
   const CallSyntax Call{0, 0, Open, Code.closing(Open)};
   const SmallVector<TokenRange, 4> Arguments =
       Code.items(Call.Open, Call.Close, true);
-  const TokenId Used =
-                    Arguments.size() < 4 ? 0 : arrayNamedBy(Code, Arguments[3]),
-                Declared = Used ? onlyOtherMention(All, {Name.File, Used}) : 0;
+  const TokenId Declared = localArrayOf(All, {Name.File, Open});
   if (!Declared)
     return std::nullopt;
   const StringRef Size =
@@ -173,6 +181,18 @@ std::optional<ArrayLaunch> arrayLaunchOf(const Sources &All, Place Name,
     return std::nullopt;
   return ArrayLaunch{Array, Start, Call,
                      Arguments.size() > 5 ? Arguments[5] : TokenRange()};
+}
+
+bool mayLaunch(const Sources &All, ArrayRef<FileId> Files) {
+  auto HasOwnArray = [&](Place Call) {
+    return localArrayOf(All, {Call.File, All[Call.File].next(Call.Token)});
+  };
+  return llvm::any_of(Files,
+                      [&](FileId File) { return All.hasLaunches(File); }) ||
+         llvm::any_of(All.occurrences(Files, "cudaLaunchKernel"),
+                      HasOwnArray) ||
+         llvm::any_of(All.occurrences(Files, "cudaLaunchCooperativeKernel"),
+                      HasOwnArray);
 }
 
 } // namespace texmigrate

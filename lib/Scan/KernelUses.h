@@ -32,6 +32,9 @@ SmallVector<TokenRange, 4> itemsOfArray(const Lexed &Code, TokenId Open);
 /// The number in `values[2] = {`, which is the third token before `Open`.
 std::optional<size_t> lengthOfArray(const Lexed &Code, TokenId Open);
 
+/// False if no word in the files could start a launch that gains a handle.
+bool mayLaunch(const Sources &All, ArrayRef<FileId> Files);
+
 } // namespace texmigrate
 
 #endif

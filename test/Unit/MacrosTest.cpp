@@ -122,6 +122,13 @@ TEST(Unfolding, SeesWhatAnotherUnitsOwnMacrosName) {
       std::nullopt);
 }
 
+TEST(Unfolding, BlamesNoMacroWhereNothingLaunches) {
+  EXPECT_EQ(
+      cause("$T\n#define K(n) __global__ void n\nK(k)(float *p) { *p = $F; }\n"
+            "void *get(float *p) { $B; return (void *)k; }"),
+      Why::NoLaunchOfItsOwn);
+}
+
 TEST(Unfolding, KeepsTheGlobalInDoubt) {
   // The uses need different edits.
   EXPECT_EQ(
