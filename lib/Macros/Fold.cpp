@@ -162,7 +162,7 @@ public:
     joinEdits();
     for (const auto &[File, Arms] : Shown.Arms)
       for (const ShownArm &Arm : Arms)
-        if (!agrees(File, Arm))
+        if (!Gone.contains(&Arm) && !agrees(File, Arm))
           Failed.insert(Arm.Use);
     for (auto &[File, Edits] : Real)
       if (!Edits.empty())
@@ -212,6 +212,30 @@ private:
         {std::move(Text), Arm.Of, To->Frame});
   }
 
+  /// False unless the edit takes whole uses with it, each of which gives a
+  /// name, as where a parameter goes. `Arms` start with the first of them.
+  bool replacesNames(FileId File, const Edit &Made, ArrayRef<ShownArm> Arms) {
+    const unsigned End = Made.Offset + Made.Length;
+    Arms = Arms.take_while([&](const ShownArm &A) { return A.Start < End; });
+    if (Arms.empty() || llvm::any_of(Arms, [&](const ShownArm &A) {
+          return !A.IsAlone || A.Offsets.size() != 1 || A.Start < Made.Offset ||
+                 End < A.End;
+        }))
+      return false;
+    // A blank was put on each side of a use.
+    const OffsetMap::Moved First = Shown.back(File, Made.Offset),
+                           Last = Shown.back(File, End - 1);
+    if ((!First.IsKept && Made.Offset + 1 < Arms.front().Start) ||
+        (!Last.IsKept && Arms.back().End + 1 < End))
+      return false;
+    const unsigned Past =
+        Last.IsKept ? Last.Offset + 1 : All[File].end(Arms.back().Of->Use.Last);
+    Real[File].push_back({First.Offset, Past - First.Offset, Made.Text});
+    for (const ShownArm &Next : Arms)
+      Gone.insert(&Next);
+    return true;
+  }
+
   /// Hands an edit to its arm, or moves it to the real text.
   void sort(FileId File, const Edit &Made) {
     if (!Shown.Changes.contains(File))
@@ -222,6 +246,9 @@ private:
         Arms, [&](const ShownArm &A) { return A.End < Made.Offset; });
     if (Arm != Arms.end() && Arm->Start <= Made.Offset && End <= Arm->End)
       return addToArm(File, *Arm, Made);
+    if (Made.Length &&
+        replacesNames(File, Made, Arms.drop_front(Arm - Arms.begin())))
+      return;
     const OffsetMap::Moved From = Shown.back(File, Made.Offset),
                            Last = Shown.back(File, End - 1);
     // An insertion may adjoin what was unfolded, on either side.
@@ -293,6 +320,7 @@ private:
       InMacros;
   std::map<FileId, std::vector<Edit>> Real;
   std::map<Place, std::pair<std::string, std::optional<Lexed>>> Edited;
+  std::set<const ShownArm *> Gone;
   std::set<Place> Failed;
 };
 
