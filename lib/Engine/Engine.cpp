@@ -1,4 +1,5 @@
 #include "Engine/Engine.h"
+#include "Engine/Copies.h"
 #include "Engine/LaterCode.h"
 #include "Engine/Reopen.h"
 #include "Engine/ShimMove.h"
@@ -41,7 +42,7 @@ bool Workspace::hasSourceFiles() const {
 
 Expected<std::vector<Diagnostic>> Workspace::findings() {
   std::vector<Diagnostic> Result = listFindings(*All, Found);
-  if (Error Failure = addLaterFindings(*this, Result))
+  if (Error Failure = addLaterFindingsWithCopies(*this, Result))
     return Failure;
   if (Error Failure = All->checkLimits())
     return Failure;
@@ -106,7 +107,8 @@ Workspace::convertReferences(const ConvertOptions &Options) {
 }
 
 Expected<Conversion> Workspace::convert(const ConvertOptions &Options) {
-  Expected<Conversion> Done = convertWithReopened(*this, Options);
+  Expected<Conversion> Done =
+      convertWithCopies(*this, Options, convertWithReopened);
   if (!Done)
     return Done;
   std::vector<FileChange *> Own;

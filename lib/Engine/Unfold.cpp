@@ -1,5 +1,6 @@
 #include "Engine/Unfold.h"
 #include "Engine/UnfoldedTree.h"
+#include "Scan/KernelUses.h"
 #include "llvm/ADT/SetOperations.h"
 
 namespace texmigrate {
@@ -7,11 +8,21 @@ namespace texmigrate {
 /// Each turn plans the tree again.
 constexpr unsigned MostRevealingTurns = 3;
 
-static bool mayBeHiddenByMacro(Why Is) {
+bool mayBeHiddenByMacro(Why Is) {
   return llvm::is_contained({Why::FunctionMadeByMacro, Why::NameMayBePasted,
                              Why::MacroHasName, Why::NotCalledDirectly,
                              Why::ListMadeByMacro, Why::NameNotUnderstood},
                             Is);
+}
+
+bool mayBeParameter(Workspace &In, const Texture &Of,
+                    const ConvertOptions &Options) {
+  const Sources &All = In.sources();
+  const Declaration &First = In.survey().first(Of);
+  const Strategy Asked = Options.Settings.strategyFor(Of.Name);
+  return !First.isMember() && !First.IsArray &&
+         All.Files[First.File].Editable && Asked != Strategy::Global &&
+         Asked != Strategy::Skip && mayLaunch(All, All.companions(First.File));
 }
 
 static bool isAbout(Workspace &In, const TextureReport &Report,
@@ -30,7 +41,7 @@ public:
 
   Expected<Conversion> run() {
     for (const Texture &Next : Found.Textures)
-      if (mayBeParameter(Next) && isHidden(Work, Next) &&
+      if (hasChance(Next) && isHidden(Work, Next) &&
           !Goals.emplace_back(All, Found, Next, expander()).revealTexture())
         giveUp(Next, "they are too long, or their definitions are not certain");
     dropHopelessGoals();
@@ -56,14 +67,8 @@ private:
     return Expander ? *Expander : Expander.emplace(All, Found);
   }
 
-  bool mayBeParameter(const Texture &Of) const {
-    const Declaration &First = Found.first(Of);
-    const Strategy Asked = Options.Settings.strategyFor(Of.Name);
-    return !First.isMember() && !First.IsArray &&
-           All.Files[First.File].Editable && Asked != Strategy::Global &&
-           Asked != Strategy::Skip && !Hopeless.contains(&Of) &&
-           llvm::any_of(All.companions(First.File),
-                        [&](FileId File) { return All.hasLaunches(File); });
+  bool hasChance(const Texture &Of) const {
+    return !Hopeless.contains(&Of) && mayBeParameter(Work, Of, Options);
   }
 
   void giveUp(const Texture &Of, const Twine &Because) {
@@ -83,6 +88,7 @@ private:
         Done.Dump += Of->Name + ": " + Text + "\n";
       for (TextureReport &Report : Done.Textures)
         if ((Report.Cause == Why::DeclaredByMacro ||
+             Report.Cause == Why::FunctionMadeByMacro ||
              Report.Cause == Why::NameMayBePasted) &&
             !Report.Reason.empty() && isAbout(Work, Report, *Of))
           Report.Reason += "; " + Text;
@@ -112,8 +118,7 @@ private:
 
   /// Whether more uses are now to be expanded for the texture.
   bool reveal(const Texture &Of, const TextureReport &Report, Place At) {
-    if (!Report.Cause || !mayBeHiddenByMacro(*Report.Cause) ||
-        !mayBeParameter(Of))
+    if (!Report.Cause || !mayBeHiddenByMacro(*Report.Cause) || !hasChance(Of))
       return false;
     if (Goal *Known = goalOf(Of))
       return Known->revealFunction(At, Report.Subject);
@@ -174,8 +179,11 @@ private:
           continue;
         const SmallVector<Place> Cause =
             Now.originsOf(Report.CausePath, Report.CauseOffset);
+        // If no macro is left where the cause is written, the function around
+        // the use may be what one makes.
         if (MayReveal &&
-            reveal(Of, Report, Cause.empty() ? Place() : Cause.front()))
+            (reveal(Of, Report, Cause.empty() ? Place() : Cause.front()) ||
+             (Cause.size() > 1 && reveal(Of, Report, Cause.back()))))
           HasRevealed = true;
         else if (goalOf(Of))
           Stuck.emplace(&Of, &Report);

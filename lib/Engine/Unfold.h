@@ -14,6 +14,12 @@ namespace texmigrate {
 using Converter =
     function_ref<Expected<Conversion>(Workspace &, const ConvertOptions &)>;
 
+bool mayBeHiddenByMacro(Why Is);
+
+/// False if no plan could make it one.
+bool mayBeParameter(Workspace &In, const Texture &Of,
+                    const ConvertOptions &Options);
+
 Expected<Conversion> convertUnfolded(Workspace &Work,
                                      const ConvertOptions &Options,
                                      Converter Convert);

@@ -1,4 +1,5 @@
 #include "Engine/UnfoldedTree.h"
+#include "Macros/Copies.h"
 #include "Scan/Uses.h"
 #include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/StringExtras.h"
@@ -6,10 +7,10 @@
 namespace texmigrate {
 
 bool isHidden(Workspace &In, const Texture &Of) {
+  const std::vector<FileId> Within = filesSeeing(In.sources(), In.survey(), Of);
   return In.survey().first(Of).InMacro ||
-         In.sources()
-             .pastes(filesSeeing(In.sources(), In.survey(), Of))
-             .canMake(Of.Name);
+         In.sources().pastes(Within).canMake(Of.Name) ||
+         !usesPicking(In.sources(), Within, Of.Name).empty();
 }
 
 ConvertOptions withDeclaredNames(Workspace &Work, ConvertOptions Options) {
@@ -156,13 +157,10 @@ ConvertOptions UnfoldedTree::optionsFor(const ConvertOptions &Options,
   return Result;
 }
 
-/// The planner has checked the unfolded text. This checks the real one.
-std::set<Place>
-UnfoldedTree::findBrokenUses(const Conversion &Done,
-                             const ConvertOptions &Options) const {
-  std::set<FileId> Units;
-  for (const Place At : Uses)
-    llvm::set_union(Units, All.Files.unitsOf(At.File));
+std::set<FileId> findBrokenUnits(Workspace &Work, const std::set<FileId> &Units,
+                                 const Conversion &Done,
+                                 const ConvertOptions &Options) {
+  const Sources &All = Work.sources();
   std::vector<FileChange> Changes;
   llvm::copy_if(
       Done.Changes, std::back_inserter(Changes), [&](const FileChange &Next) {
@@ -172,12 +170,24 @@ UnfoldedTree::findBrokenUses(const Conversion &Done,
                llvm::any_of(All.Files.unitsOf(*File),
                             [&](FileId Main) { return Units.contains(Main); });
       });
-  std::set<Place> Broken;
+  std::set<FileId> Broken;
   for (const Failure &Failed : Work.textures().check(Options, Changes))
     if (!Failed.IsLeftover && !Failed.ChangesMeaning)
-      for (const Place At : Uses)
-        if (All.unit(Failed.Main).contains(At.File))
-          Broken.insert(At);
+      Broken.insert(Failed.Main);
+  return Broken;
+}
+
+std::set<Place>
+UnfoldedTree::findBrokenUses(const Conversion &Done,
+                             const ConvertOptions &Options) const {
+  std::set<FileId> Units;
+  for (const Place At : Uses)
+    llvm::set_union(Units, All.Files.unitsOf(At.File));
+  std::set<Place> Broken;
+  for (const FileId Main : findBrokenUnits(Work, Units, Done, Options))
+    for (const Place At : Uses)
+      if (All.unit(Main).contains(At.File))
+        Broken.insert(At);
   return Broken;
 }
 

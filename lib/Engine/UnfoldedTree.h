@@ -61,11 +61,18 @@ private:
   const Sources &All;
 };
 
+/// The planner has checked the text that it was shown. This checks the real
+/// one, with the changes that reach `Units`.
+std::set<FileId> findBrokenUnits(Workspace &Work, const std::set<FileId> &Units,
+                                 const Conversion &Done,
+                                 const ConvertOptions &Options);
+
 /// The textures of one declaration take one form, so an option that names one
 /// of them is made to name the declaration.
 ConvertOptions withDeclaredNames(Workspace &Work, ConvertOptions Options);
 
-/// Whether a macro declares the texture, or may paste its name.
+/// Whether a macro declares the texture, picks it for a fragment, or may paste
+/// its name.
 bool isHidden(Workspace &In, const Texture &Of);
 
 } // namespace texmigrate

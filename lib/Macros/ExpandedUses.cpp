@@ -1,4 +1,5 @@
 #include "Macros/ExpandedUses.h"
+#include "Macros/Copies.h"
 #include "Scan/Suppressions.h"
 #include "Syntax/Macros.h"
 
@@ -17,6 +18,8 @@ ExpandedUses::ExpandedUses(Sources &All, const Survey &Found) : All(All) {
   for (const Declaration &Next : Found.Declarations)
     if (Next.InMacro)
       Declaring.insert(definitionAround(All, Next.place()));
+  for (const Declaration &Next : Found.Declarations)
+    Textures.insert(Next.Identifier);
   Suppressions Comments(All);
   for (const Site &Next : Found.Sites)
     if (const Place Macro = definitionAround(All, Next.At);
@@ -46,6 +49,8 @@ bool ExpandedUses::hidesSomething(FileId From, StringRef Name) {
   const auto [Entry, IsNew] = Hiding.try_emplace({From, Name.str()});
   if (!IsNew)
     return Entry->second;
+  if (Textures.contains(namePickedBy(All, From, Name)))
+    return Entry->second = true;
   return Entry->second = llvm::any_of(definitionsOf(From, Name), [&](Place At) {
            const Lexed &Code = All[At.File];
            const Directive &Macro = Code.directiveOf(At.Token);
@@ -60,26 +65,25 @@ bool ExpandedUses::hidesSomething(FileId From, StringRef Name) {
          });
 }
 
-/// Whether a flag may define the name, as far as the tree shows.
-bool ExpandedUses::mayBeGiven(FileId From, StringRef Name) {
-  return llvm::any_of(All.Files.unitsOf(From), [&](FileId Main) {
-    return llvm::any_of(
-        All.Files.project().flagsFor(All.Files[Main].Path).Macros,
-        [&](const Flags::Macro &Given) {
-          return StringRef(Given.Text).split('=').first == Name;
-        });
-  });
-}
-
 static bool excludeEachOther(const Conjunction &A, const Conjunction &B) {
   return llvm::any_of(
       A, [&](const Literal &L) { return B.contains({L.first, !L.second}); });
+}
+
+bool ExpandedUses::canExpand(Place Definition) const {
+  const Lexed &Home = All[Definition.File];
+  const TokenId Body = Home.directiveOf(Definition.Token).Body;
+  const bool HasNamedPack =
+      Body && Home.is(Body - 2, "...") && Home.isName(Body - 3);
+  return !HasNamedPack && !Guarded.contains(Definition);
 }
 
 /// Empty unless they are arms of an #if, of which one is sure to count.
 std::vector<Place> ExpandedUses::definitionsReaching(Place Use,
                                                      StringRef Name) {
   const Lexed &Code = All[Use.File];
+  if (const Place At = definitionInCopy(All, Use.File, Name))
+    return canExpand(At) ? std::vector{At} : std::vector<Place>();
   std::vector<Place> Result = definitionsOf(Use.File, Name).vec();
   auto IsAlwaysPassed = [&](TokenId T) {
     return T < Use.Token &&
@@ -110,23 +114,25 @@ std::vector<Place> ExpandedUses::definitionsReaching(Place Use,
     return false;
   });
   for (const auto &[Index, At] : llvm::enumerate(Result)) {
-    const Lexed &Home = All[At.File];
-    const Directive &Macro = Home.directiveOf(At.Token);
-    const bool HasNamedPack = Macro.Body && Home.is(Macro.Body - 2, "...") &&
-                              Home.isName(Macro.Body - 3);
-    // Without its definition, an object-like macro is a name like any other.
-    if (At.File != Result.front().File || Guarded.contains(At) ||
-        (At.File == Use.File && At.Token > Use.Token) || HasNamedPack ||
+    if (At.File != Result.front().File || !canExpand(At) ||
+        (At.File == Use.File && At.Token > Use.Token) ||
         Conditions[Index].contains({("defined(" + Name + ")").str(), false}) ||
-        (!Macro.FunctionLike && !implies(Here, Conditions)) ||
         llvm::any_of(ArrayRef(Conditions).take_front(Index),
                      [&, Index = Index](const Conjunction &Earlier) {
                        return !excludeEachOther(Earlier, Conditions[Index]);
                      }))
       return {};
   }
-  return Result.empty() || mayBeGiven(Use.File, Name) ? std::vector<Place>()
-                                                      : Result;
+  // Without its definition, an object-like macro is a name like any other.
+  if (llvm::any_of(Result,
+                   [&](Place At) {
+                     return !All[At.File].directiveOf(At.Token).FunctionLike;
+                   }) &&
+      !implies(Here, Conditions))
+    return {};
+  return Result.empty() || flagsMayDefine(All, Use.File, Name)
+             ? std::vector<Place>()
+             : Result;
 }
 
 /// The search for all arms of one use.
@@ -209,7 +215,7 @@ private:
     enterLists(Made->Pieces);
     for (const std::string &Name : Made->PassedOver)
       if (Uses.definitionsOf(Use.File, Name).empty()
-              ? Uses.mayBeGiven(Use.File, Name) || isTested(Name) ||
+              ? flagsMayDefine(All, Use.File, Name) || isTested(Name) ||
                     StringRef(Name).starts_with("__")
               : !Entered.insert(Name).second && Entered.size() == Count)
         return false;

@@ -28,7 +28,8 @@ public:
   /// the macros inside it, only those that hide something are entered.
   const ExpandedUse *at(Place At);
 
-  /// Whether the macro may paste, launch, or declare a texture or a function.
+  /// Whether the macro may paste, launch, pick a texture, or declare a texture
+  /// or a function.
   bool hidesSomething(FileId From, StringRef Name);
 
   /// The uses in plain code through which the tokens are compiled.
@@ -42,10 +43,11 @@ private:
   class Attempt;
 
   ArrayRef<Place> definitionsOf(FileId From, StringRef Name);
+  bool canExpand(Place Definition) const;
   std::vector<Place> definitionsReaching(Place Use, StringRef Name);
-  bool mayBeGiven(FileId From, StringRef Name);
 
   Sources &All;
+  std::set<StringRef> Textures;
   std::set<Place> Declaring; ///< The definitions that declare a texture.
   /// Those whose legacy code is not all to be converted.
   std::set<Place> Guarded;

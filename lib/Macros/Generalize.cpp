@@ -6,8 +6,6 @@ namespace texmigrate {
 /// From the most general text to the least.
 enum class Reach { Spelled, SpelledOrPasted, TextureNames, Nothing };
 
-using Spellings = std::map<std::string, std::string>;
-
 /// How the frame's macro spells each thing that it does not spell outright.
 static Spellings spellingsIn(const Instance &Of) {
   const Frame &Entered = Of.In->Frames[Of.Frame];
@@ -76,21 +74,11 @@ static void addPasted(const Instance &Of, const std::set<std::string> &Textures,
     }
 }
 
-static std::string generalizeOne(const Instance &Of, Reach How,
-                                 const std::set<std::string> &Textures) {
-  Spellings Known = How == Reach::Nothing ? Spellings() : spellingsIn(Of);
-  if (How == Reach::SpelledOrPasted || How == Reach::TextureNames)
-    addPasted(Of, Textures, Known);
-  if (How == Reach::TextureNames)
-    std::erase_if(Known, [&](const auto &Pair) {
-      return !Textures.contains(Pair.first);
-    });
-  // An argument that happens to be a fetch's type need not stay so.
-  const Spellings Types =
-      How < Reach::TextureNames ? elementTypesIn(Of) : Spellings();
+std::string respell(StringRef Text, const Spellings &Known,
+                    const Spellings &Types) {
   auto IsInWord = [](char C) { return clang::isAsciiIdentifierContinue(C); };
   std::string Result;
-  for (StringRef Rest = Of.Text; !Rest.empty();) {
+  for (StringRef Rest = Text; !Rest.empty();) {
     const Spellings &Fitting =
         Result.ends_with('<') && !Result.ends_with("<<") ? Types : Known;
     // In this order, a longer text comes before one that it starts with.
@@ -107,6 +95,21 @@ static std::string generalizeOne(const Instance &Of, Reach How,
     Rest = Rest.drop_front(Size);
   }
   return Result;
+}
+
+static std::string generalizeOne(const Instance &Of, Reach How,
+                                 const std::set<std::string> &Textures) {
+  Spellings Known = How == Reach::Nothing ? Spellings() : spellingsIn(Of);
+  if (How == Reach::SpelledOrPasted || How == Reach::TextureNames)
+    addPasted(Of, Textures, Known);
+  if (How == Reach::TextureNames)
+    std::erase_if(Known, [&](const auto &Pair) {
+      return !Textures.contains(Pair.first);
+    });
+  // An argument that happens to be a fetch's type need not stay so.
+  const Spellings Types =
+      How < Reach::TextureNames ? elementTypesIn(Of) : Spellings();
+  return respell(Of.Text, Known, Types);
 }
 
 std::optional<std::string> generalize(ArrayRef<Instance> Instances,

@@ -8,6 +8,12 @@
 
 namespace texmigrate {
 
+using Spellings = std::map<std::string, std::string>;
+
+/// Replaces whole words by `Known`, and those that follow a `<` by `Types`.
+std::string respell(StringRef Text, const Spellings &Known,
+                    const Spellings &Types);
+
 struct Instance {
   std::string Text;
   const Expansion *In;

@@ -1,4 +1,5 @@
 #include "Macros/Goals.h"
+#include "Macros/Copies.h"
 #include "Scan/Uses.h"
 #include "Syntax/Macros.h"
 
@@ -84,6 +85,7 @@ bool Goal::revealTexture() {
     if (!llvm::all_of(Declaring, [&](Place At) { return add(At); }))
       return false;
   }
+  llvm::append_range(Pending, usesPicking(All, Within, Of.Name));
   return addRelatedUses() && !Uses.empty();
 }
 

@@ -15,8 +15,8 @@ public:
   const Texture &Of;
   std::set<Place> Uses;
 
-  /// Adds the uses that declare the texture or paste its name. False if there
-  /// are none, or a declaration stays hidden.
+  /// Adds the uses that declare the texture, pick it or paste its name. False
+  /// if there are none, or a declaration stays hidden.
   bool revealTexture();
   /// Adds those that make what stands at `At`, or the function `Name`. False if
   /// there are no more.
