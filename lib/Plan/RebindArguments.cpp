@@ -16,6 +16,8 @@ bool RebindSearch::unknownTypesTouch(FileId File,
                                      ArrayRef<Unit::Function> Kernels) {
   const FileId Main = In.View.Main;
   const Lexed &Code = All[File];
+  for (const TokenRange Next : Arguments)
+    InPlay.addStart(Main, File, Next);
   // Braces can call any constructor, and a macro can hold them.
   const bool ArePlain = llvm::all_of(Arguments, [&](TokenRange R) {
     return llvm::none_of(llvm::seq_inclusive(R.First, R.Last), [&](TokenId T) {
@@ -34,6 +36,7 @@ bool RebindSearch::unknownTypesTouch(FileId File,
     const Place Name = In.place(Next->NameAt);
     const Lexed &Home = All[Name.File];
     const CallSyntax List = callAfter(Home, Name.Token).value_or(CallSyntax());
+    InPlay.addReached(Main, Name.File, {List.Open, List.Close});
     for (TokenId T = List.Open; T < List.Close; ++T) {
       if (Home.is(T, "=") &&
           touches(Main, Name.File, {T + 1, List.Close - 1}, Known::Nothing))
@@ -72,6 +75,7 @@ bool RebindSearch::mayRebind(Place Kernel, const CallSyntax &Launch,
                              ArrayRef<Place> Sites,
                              ArrayRef<Unit::Function> Kernels) {
   const FileId Main = In.View.Main;
+  InPlay.addStart(Main, Kernel.File, {Launch.Open, Launch.Close});
   const SmallVector<const LaunchFact *, 1> Facts =
       In.factsAt(&UnitFacts::Launches, Kernel);
   std::set<Spot> Resolved;

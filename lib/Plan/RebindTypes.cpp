@@ -1,11 +1,11 @@
 #include "Plan/RebindTypes.h"
 #include "Scan/Signatures.h"
 #include "Syntax/Macros.h"
+#include "clang/Basic/IdentifierTable.h"
+#include "clang/Basic/LangOptions.h"
 #include "llvm/Support/Regex.h"
 
 namespace texmigrate {
-
-constexpr unsigned MostAliases = 8;
 
 bool isBuiltinType(StringRef Word) {
   static const llvm::Regex Sized(
@@ -17,6 +17,17 @@ bool isBuiltinType(StringRef Word) {
          Sized.match(Word);
 }
 
+bool isKeyword(StringRef Word) {
+  static const clang::IdentifierTable Keywords = [] {
+    clang::LangOptions Language;
+    Language.CPlusPlus = Language.CPlusPlus11 = Language.Bool = true;
+    return clang::IdentifierTable(Language);
+  }();
+  const auto Found = Keywords.find(Word);
+  return Found != Keywords.end() &&
+         Found->second->getTokenID() != clang::tok::identifier;
+}
+
 bool followsClassKey(const Lexed &Code, TokenId Name) {
   TokenId T = Code.prev(Name);
   if (Code.isAny(Code.next(Name), {"{", ":", "final"}))
@@ -24,6 +35,21 @@ bool followsClassKey(const Lexed &Code, TokenId Name) {
            (Code.isName(T) || (Code.is(T, ")") && Code[T].Bracket)))
       T = Code.prev(Code.isName(T) ? T : Code[T].Bracket);
   return Code.isAny(T, {"struct", "class", "union"});
+}
+
+TokenRange typeAliasedAt(const Lexed &Code, TokenId Name) {
+  if (Code.is(Code.next(Name), ";")) {
+    const TokenId Start = Code.statementStart(Name);
+    return Code.is(Start, "typedef") && Start + 1 < Name
+               ? TokenRange{Start + 1, Name - 1}
+               : TokenRange();
+  }
+  if (!Code.is(Code.prev(Name), "using") || !Code.is(Code.next(Name), "="))
+    return {};
+  TokenId End = Code.next(Name);
+  while (Code.next(End) && !Code.is(End, ";"))
+    End = Code.next(End);
+  return {Code.next(Name), End};
 }
 
 /// Which classes count. An operator on any class may give one that converts.
@@ -94,18 +120,28 @@ static bool mayConvertAsDeclared(const UnitView &Unit, Place Name,
          mayConvertAsType(Unit, Code.text(Type), Which, Depth);
 }
 
-/// Whether the function has a variable of this name wherever it compiles the
-/// use, so that no member or global can be meant.
-static bool hidesOthers(const Sources &All, Place Use, const Scope &Function) {
+bool isLocalVariable(const Sources &All, Place Use) {
   const Lexed &Code = All[Use.File];
-  return llvm::any_of(All.occurrences(Use.File, All.text(Use)), [&](TokenId T) {
-    return Function.Name < T && T < Use.Token && !Code[T].Directive &&
-           declaresVariable(Code, T) &&
-           Code.isWithinBranch(Code[Use.Token].Branch, Code[T].Branch) &&
-           (T < Function.Open ? Code.calleeOf(Code[T].Bracket) == Function.Name
-                              : Code.followsType(T) && !Code[T].Bracket &&
-                                    Use.Token < Code.scopeOf(T).Close);
-  });
+  const Scope *Function = Code.enclosing(Use.Token, Scope::Function);
+  if (!Function || Code.is(Code.prev(Use.Token), "::") ||
+      Code.is(Code.next(Use.Token), "::"))
+    return false;
+  const ArrayRef<TokenId> Uses = All.occurrences(Use.File, All.text(Use));
+  return std::any_of(
+      llvm::upper_bound(Uses, Function->Name),
+      llvm::upper_bound(Uses, Use.Token), [&](TokenId T) {
+        return !Code[T].Directive &&
+               (declaresVariable(Code, T) ||
+                (Code.is(T + 1, "(") && Code.followsType(T) &&
+                 !signatureAt(All, {Use.File, T}))) &&
+               !typeAliasedAt(Code, T) && !followsClassKey(Code, T) &&
+               !Code.isAny(Code.prev(T), {"const", "volatile", "new"}) &&
+               Code.isWithinBranch(Code[Use.Token].Branch, Code[T].Branch) &&
+               (T < Function->Open
+                    ? Code.calleeOf(Code[T].Bracket) == Function->Name
+                    : Code.followsType(T) && !Code[T].Bracket &&
+                          Use.Token < Code.scopeOf(T).Close);
+      });
 }
 
 /// For a variable, or a chain of members.
@@ -121,8 +157,8 @@ static bool mayConvertAsVariable(const UnitView &Unit, FileId File,
                   !All.macrosNamed(Unit.Files, Code.text(T)).empty())
       return true;
   const Scope *Function = Code.enclosing(Argument.First, Scope::Function);
-  const bool IsHidden = !IsMember && Function &&
-                        hidesOthers(All, {File, Argument.First}, *Function);
+  const bool IsHidden =
+      !IsMember && isLocalVariable(All, {File, Argument.First});
   bool IsDeclared = false;
   for (const Place At : All.occurrences(Unit.Files, Code.text(Argument.Last))) {
     const Lexed &Home = All[At.File];

@@ -8,13 +8,25 @@
 
 namespace texmigrate {
 
+/// A type behind more aliases than these is taken to be unknown.
+constexpr unsigned MostAliases = 8;
+
 /// Whether the word is all or part of a type that the language, C's library or
 /// CUDA defines, and that has no code of its own.
 bool isBuiltinType(StringRef Word);
 
+bool isKeyword(StringRef Word);
+
 /// Whether `struct`, `class` or `union` stands before the name, perhaps with an
 /// export macro between them.
 bool followsClassKey(const Lexed &Code, TokenId Name);
+
+/// What a typedef or `using` declares `Name` to be, if one does.
+TokenRange typeAliasedAt(const Lexed &Code, TokenId Name);
+
+/// Whether the function around the name has a variable of that name wherever it
+/// compiles this use, so that no member, global or function can be meant.
+bool isLocalVariable(const Sources &All, Place Use);
 
 /// False only for a variable or member that is declared everywhere as a
 /// pointer, or with a type that none of the project's conversion operators

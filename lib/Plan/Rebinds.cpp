@@ -18,7 +18,7 @@ static std::set<Place> wrappersOf(const PlanInputs &Given, const Cluster &Of) {
 RebindSearch::RebindSearch(const PlanInputs &Given, const Cluster &Of,
                            const Unit &In)
     : Given(Given), All(Given.All), Of(Of), In(In),
-      Wrappers(wrappersOf(Given, Of)) {}
+      Wrappers(wrappersOf(Given, Of)), InPlay(Given.All) {}
 
 const Rebinders &RebindSearch::backwards() {
   return Backwards ? *Backwards : Backwards.emplace(Given, Of, Wrappers);
@@ -44,7 +44,9 @@ bool RebindSearch::callsVariable(FileId Main, Place Name) const {
   for (const Place At :
        All.occurrences(All.Files.closure(Main), Code.text(Name.Token))) {
     const Lexed &Home = All[At.File];
-    if (followsClassKey(Home, At.Token))
+    if (followsClassKey(Home, At.Token) ||
+        Home.is(Home.prev(At.Token), "typename") ||
+        typeAliasedAt(Home, At.Token))
       continue;
     const bool IsLocal = Function && At.File == Name.File &&
                          Function->Head < At.Token && At.Token < Name.Token;
@@ -75,6 +77,9 @@ bool RebindSearch::callsVariable(FileId Main, Place Name) const {
 bool RebindSearch::touches(FileId Main, FileId File, TokenRange Tokens,
                            Known Explained) {
   const Lexed &Code = All[File];
+  InPlay.addReached(Main, File, Tokens);
+  TokenId ConfigClose =
+      0; // Of a launch, whose `<< <` and `>> >` shift nothing.
   for (TokenId T = Tokens.First; T && T <= Tokens.Last; ++T) {
     Reached = {File, T};
     if (Explained > Known::AllCalls && Code.is(Code.next(T), "(") &&
@@ -86,8 +91,13 @@ bool RebindSearch::touches(FileId Main, FileId File, TokenRange Tokens,
       if (Code.is(T, "}") || Code.calleeOf(Open))
         follow({Lead::Operator, "(", Main});
     }
-    if (Explained > Known::AllCalls && Code[T].Is == Token::Punctuation &&
-        !Code.is(T, "("))
+    if (Code.opensLaunch(T))
+      ConfigClose = callAfter(Code, nameBefore(Code, T))
+                        .value_or(CallSyntax())
+                        .ConfigClose;
+    if (Explained > Known::AllCalls && !Code.is(T, "(") &&
+        !Code.opensLaunch(T) && T != ConfigClose &&
+        (Code[T].Is == Token::Punctuation || Code.isAny(T, {"new", "delete"})))
       follow({Lead::Operator, Code.text(T), Main});
     if (!Code.isName(T) || !Code.isCode(T))
       continue;
@@ -109,9 +119,10 @@ bool RebindSearch::touches(FileId Main, FileId File, TokenRange Tokens,
       return true;
     // In code that Clang has not explained, a function may be handed on, and a
     // class constructed, by its bare name.
-    const bool MayBeCalled = Explained == Known::Nothing ||
-                             (Code.isAny(Code.next(T), {"(", "<", "{"}) &&
-                              !(IsMember && Explained == Known::Methods));
+    const bool MayBeCalled = Code.isAny(Code.next(T), {"(", "<", "{"})
+                                 ? !(IsMember && Explained == Known::Methods)
+                                 : Explained == Known::Nothing && !IsMember &&
+                                       !isLocalVariable(All, {File, T});
     if (MayBeCalled && backwards().contains(Name) && !Code.followsType(T))
       return true;
     follow({MayBeCalled ? Lead::Any : Lead::Macro, Name, Main});
@@ -135,21 +146,53 @@ static bool mayDeclareOperator(const Lexed &Code, TokenId Keyword,
       !Code.isAny(Name + 2, {")", "void"}))
     return !isOneOf(
         Symbol, {"", ";", "{", "}", ")", "]", "?", ":", "::", ".", ",", "->"});
-  return Symbol.empty() ? Code.isName(Name) : Code.is(Name, Symbol);
+  return Symbol.empty()
+             ? Code.isName(Name) && !Code.isAny(Name, {"new", "delete"})
+             : Code.is(Name, Symbol);
 }
 
-/// Which operator a symbol means is not known, so all of the host's are
-/// searched.
-bool RebindSearch::operatorsTouch(const Lead &Next) {
-  return llvm::any_of(
-      All.occurrences(All.Files.closure(Next.Main), "operator"), [&](Place At) {
-        const Lexed &Code = All[At.File];
-        const Scope *Body = definitionAt(Code, At.Token);
-        return Body && mayDeclareOperator(Code, At.Token, Next.Name) &&
-               !runsOnDevice(Next.Main, At) &&
-               touches(Next.Main, At.File, {Body->Open, Body->Close},
-                       Known::AllCalls);
-      });
+/// Which operator a symbol means is not known, so any of the host's may be. The
+/// classes of the operands rule out none where one is virtual or binds.
+void RebindSearch::findOperators(const Lead &Next) {
+  std::vector<Place> Declared =
+      All.occurrences(All.Files.closure(Next.Main), "operator");
+  llvm::erase_if(Declared, [&](Place At) {
+    return !mayDeclareOperator(All[At.File], At.Token, Next.Name) ||
+           runsOnDevice(Next.Main, At);
+  });
+  const bool IsForAnyClass =
+      !Declared.empty() &&
+      (backwards().hasOperator(Next.Name) ||
+       llvm::any_of(Declared, [&](Place At) {
+         return headMayHave(All, All.Files.closure(Next.Main), At, {"virtual"});
+       }));
+  for (const Place At : Declared)
+    if (definitionAt(All[At.File], At.Token))
+      Candidates.push_back({Next.Main, At, IsForAnyClass});
+}
+
+/// Searches the candidates that the code may use by now.
+bool RebindSearch::candidatesTouch() {
+  for (const Candidate &Next : std::exchange(Candidates, {})) {
+    const auto [File, Name] = Next.At;
+    const Lexed &Code = All[File];
+    const TokenRange Aliased = typeAliasedAt(Code, Name);
+    if (!Next.IsForAnyClass &&
+        !(Aliased ? InPlay.mayUseAlias(Next.At)
+                  : InPlay.mayUseOperator(Next.Main, Next.At))) {
+      Candidates.push_back(Next);
+    } else if (Aliased) {
+      // An alias may be constructed as its class is.
+      for (const TokenId T : llvm::seq_inclusive(Aliased.First, Aliased.Last))
+        if (Code.isName(T))
+          follow({Lead::Constructor, Code.text(T), Next.Main});
+    } else if (touches(Next.Main, File,
+                       {Name + 2, definitionAt(Code, Name)->Close},
+                       Known::Nothing)) {
+      return true;
+    }
+  }
+  return false;
 }
 
 /// Constructing a class runs the default initializers of its members, and
@@ -195,22 +238,6 @@ static bool mayConvert(const Sources &All, Place Constructor) {
                        [&](TokenId T) { return Code[T].Directive; }));
 }
 
-/// What a typedef or `using` declares `Name` to be, if one does.
-static TokenRange typeAliasedAt(const Lexed &Code, TokenId Name) {
-  if (Code.is(Code.next(Name), ";")) {
-    const TokenId Start = Code.statementStart(Name);
-    return Code.is(Start, "typedef") && Start + 1 < Name
-               ? TokenRange{Start + 1, Name - 1}
-               : TokenRange();
-  }
-  if (!Code.is(Code.prev(Name), "using") || !Code.is(Code.next(Name), "="))
-    return {};
-  TokenId End = Code.next(Name);
-  while (Code.next(End) && !Code.is(End, ";"))
-    End = Code.next(End);
-  return {Code.next(Name), End};
-}
-
 /// A qualifier that names no class may be an alias of the lead's.
 bool RebindSearch::isOfOtherClass(const Lead &Next, Place Function) const {
   const Lexed &Code = All[Function.File];
@@ -234,7 +261,7 @@ bool RebindSearch::definitionsTouch(const Lead &Next) {
         touches(Next.Main, At.File, {Macro.Body, Macro.Tokens.Last},
                 Known::Nothing))
       return true;
-  if (Next.Is == Lead::Macro)
+  if (Next.Is == Lead::Macro || isKeyword(Next.Name))
     return false;
 
   auto IsCandidate = [&](Place At) {
@@ -268,11 +295,8 @@ bool RebindSearch::definitionsTouch(const Lead &Next) {
   std::set<FileId> Declaring; // It without a body, or as a virtual function.
   for (const Place At : All.occurrences(Files, Next.Name)) {
     const Lexed &Code = All[At.File];
-    // An alias may be constructed as its class is.
-    if (const TokenRange Type = typeAliasedAt(Code, At.Token))
-      for (const TokenId T : llvm::seq_inclusive(Type.First, Type.Last))
-        if (Code.isName(T))
-          follow({Lead::Constructor, Code.text(T), Next.Main});
+    if (typeAliasedAt(Code, At.Token))
+      Candidates.push_back({Next.Main, At});
     if (BodyTouches(Next.Main, At) ||
         initializersTouch(Next.Main, At, Lead::Constructor))
       return true;
@@ -303,12 +327,19 @@ bool RebindSearch::definitionsTouch(const Lead &Next) {
 }
 
 bool RebindSearch::leadsTouch() {
-  while (!Pending.empty()) {
-    const Lead Next = Pending.back();
-    Pending.pop_back();
-    if (Next.Is == Lead::Operator ? operatorsTouch(Next)
-                                  : definitionsTouch(Next))
+  for (bool HasGrown = true; HasGrown;) {
+    while (!Pending.empty()) {
+      const Lead Next = Pending.back();
+      Pending.pop_back();
+      if (Next.Is == Lead::Operator)
+        findOperators(Next);
+      else if (definitionsTouch(Next))
+        return true;
+    }
+    const size_t Waiting = Candidates.size();
+    if (candidatesTouch())
       return true;
+    HasGrown = Candidates.size() < Waiting;
   }
   return false;
 }
@@ -319,6 +350,7 @@ Place RebindSearch::conclude(bool Touches) {
     return {};
   Followed.clear();
   Pending.clear();
+  Candidates.clear();
   return Reached;
 }
 
@@ -326,8 +358,22 @@ Place RebindSearch::findRebindIn(FileId File, TokenRange Tokens) {
   if (const Place Unnamed = backwards().findUnnamed({File, Tokens.First}))
     return Unnamed;
   follow({Lead::Operator, "", In.View.Main});
+  InPlay.addStart(In.View.Main, File, Tokens);
   return conclude(touches(In.View.Main, File, Tokens, Known::Nothing) ||
                   leadsTouch());
+}
+
+Place RebindSearch::findRebindInConstructors(FileId File, TokenRange Tokens) {
+  InPlay.addStart(In.View.Main, File, Tokens);
+  if (const std::set<StringRef> *Classes = InPlay.classes())
+    for (const StringRef Class : *Classes)
+      follow({Lead::Constructor, Class, In.View.Main});
+  else
+    for (const FileId Part : In.View.Files)
+      for (const Scope &Body : All[Part].Scopes)
+        if (Body.Is == Scope::Class)
+          follow({Lead::Constructor, All[Part].text(Body.Name), In.View.Main});
+  return findRebindIn(File, Tokens);
 }
 
 } // namespace texmigrate

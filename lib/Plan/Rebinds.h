@@ -8,6 +8,7 @@
 #ifndef TEXMIGRATE_PLAN_REBINDS_H
 #define TEXMIGRATE_PLAN_REBINDS_H
 
+#include "Plan/ClassesInPlay.h"
 #include "Plan/Rebinders.h"
 
 namespace texmigrate {
@@ -25,6 +26,8 @@ public:
                         ArrayRef<Unit::Function> Kernels);
   /// The same for any code.
   Place findRebindIn(FileId File, TokenRange Tokens);
+  /// The same for code that makes objects of a template's parameter.
+  Place findRebindInConstructors(FileId File, TokenRange Tokens);
 
 private:
   struct Lead {
@@ -56,7 +59,8 @@ private:
   bool touches(FileId Main, FileId File, TokenRange Tokens, Known Explained);
   bool callsVariable(FileId Main, Place Name) const;
   bool runsOnDevice(FileId Main, Place Function) const;
-  bool operatorsTouch(const Lead &Next);
+  void findOperators(const Lead &Next);
+  bool candidatesTouch();
   bool initializersTouch(FileId Main, Place Name, Lead::Kind As);
   bool definitionsTouch(const Lead &Next);
 
@@ -70,6 +74,14 @@ private:
   Place Reached;                      ///< Where the search stands.
   std::set<Lead> Followed;
   std::vector<Lead> Pending;
+  ClassesInPlay InPlay;
+  /// An operator or an alias, which waits until the code has a use for it.
+  struct Candidate {
+    FileId Main;
+    Place At; ///< The word `operator`, or the alias's name.
+    bool IsForAnyClass = false;
+  };
+  std::vector<Candidate> Candidates;
 };
 
 } // namespace texmigrate

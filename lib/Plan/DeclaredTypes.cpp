@@ -1,0 +1,185 @@
+#include "Plan/DeclaredTypes.h"
+#include "Plan/RebindTypes.h"
+#include "Scan/ClassShape.h"
+#include "Scan/Signatures.h"
+
+namespace texmigrate {
+
+TokenRange statementAround(const Lexed &Code, TokenId T) {
+  while (Code.scopeOf(T).Is == Scope::Initializer && Code.scopeOf(T).Open < T)
+    T = Code.prev(Code.scopeOf(T).Open);
+  TokenRange Result{Code.wholeStatementStart(T), T};
+  // Macros that need no semicolon may stand before it.
+  while (Code.is(Result.First + 1, "(") && !Code.is(Result.First, "decltype")) {
+    const TokenId After = Code.next(Code.closing(Result.First + 1));
+    if (!Code.isName(After) || After > T || Code.is(After, "const") ||
+        (After == T && !Code.is(T + 1, "<")))
+      break;
+    Result.First = After;
+  }
+  for (TokenId Next = Result.First; Next && !Code.isAny(Next, {";", "}"});
+       Next = Code.next(Next)) {
+    const Scope::Kind Inside = Code.scopeOf(Next + 1).Is;
+    if (Code.is(Next, "{") &&
+        (Inside <= Scope::Function ||
+         (Inside == Scope::Block && Code.is(Code.prev(Next), ")"))))
+      break;
+    if (Code.isAny(Next, {"(", "{"}))
+      Next = std::max(Next, Code.closing(Next));
+    Result.Last = std::max(Result.Last, Next);
+  }
+  return Result;
+}
+
+bool hasWord(const Lexed &Code, TokenRange Tokens, StringRef Word) {
+  return llvm::any_of(llvm::seq_inclusive(Tokens.First, Tokens.Last),
+                      [&](TokenId T) { return Code.is(T, Word); });
+}
+
+bool isDeclarator(const Lexed &Code, TokenId Name) {
+  return Code.followsType(Name) &&
+         Code.isAny(Code.next(Name), {"(", ";", ",", "[", "=", "{"}) &&
+         !Code.isAny(Code.prev(Code.qualifiedStart(Name)),
+                     {"const", "volatile", "struct", "class", "union", "public",
+                      "protected", "private", "virtual", "typename",
+                      "operator"});
+}
+
+bool mayBeDeclaredAt(const Lexed &Code, TokenId Name) {
+  const TokenId Before = Code.prev(Name);
+  return Code.isCode(Name) && !Code.is(Before, "operator") &&
+         Code.isAny(Code.next(Name), {"(", ";", ",", "[", "=", "{", ")", ":",
+                                      "]", "__attribute__"}) &&
+         (Code.followsType(Name) || declaresVariable(Code, Name) ||
+          Code.isAny(Before, {"*", "&", "&&", ">", ">>", "}", "..."}) ||
+          (Code.is(Before, ",") && !Code[Name].Bracket));
+}
+
+bool isNewNameOf(const Lexed &Code, TokenRange Statement, TokenId Name) {
+  TokenId T = Statement.First;
+  for (; T && T < Name && !Code.isAny(T, {":", "namespace"}); T = Code.next(T))
+    if (Code.is(T, "<"))
+      T = std::max(T, Code.closingAngle(T));
+  return T == Name &&
+         (!Code.qualifierOf(Name) || hasWord(Code, Statement, "auto"));
+}
+
+SmallVector<StringRef> parametersOf(const Lexed &Code, TokenId Head) {
+  SmallVector<StringRef> Names;
+  if (!Code.is(Head, "template") || !Code.is(Head + 1, "<"))
+    return Names;
+  for (const TokenRange Item :
+       Code.items(Head + 1, Code.closingAngle(Head + 1), true)) {
+    TokenId End = Item.First;
+    while (End < Item.Last && !Code.is(End + 1, "="))
+      ++End;
+    if (End > Item.First && !Code.is(End - 1, "::"))
+      Names.push_back(Code.text(End));
+  }
+  return Names;
+}
+
+bool isInMacroCall(const Sources &All, FileId Main, Place At) {
+  const Lexed &Code = All[At.File];
+  const TokenId Callee = Code.calleeOf(Code[At.Token].Bracket);
+  return Callee &&
+         !All.macrosNamed(All.Files.closure(Main), Code.text(Callee)).empty();
+}
+
+TokenId passOverUntyped(const Sources &All, FileId Main, Place At) {
+  const Lexed &Code = All[At.File];
+  const TokenId T = At.Token, Name = Code.prev(T);
+  if (!Code.isAny(T, {"(", "[", "{", "="}) || Code.is(Name, "operator"))
+    return T;
+  const TokenRange Statement = statementAround(Code, T);
+  if (hasWord(Code, {Statement.First, T}, "auto"))
+    return T;
+  const Scope &Inside = Code.scopeOf(T + 1);
+  if (Code.is(T, "[") || (Code.is(T, "{") && (Inside.Is == Scope::Function ||
+                                              Code.headHas(Inside, {"enum"}))))
+    return std::max(T, Code.closing(T));
+  if (Code.is(T, "="))
+    return Code.isAny(Statement.First, {"using", "template"}) || Code[T].Bracket
+               ? T
+               : Statement.Last;
+  const bool IsList =
+      Code.is(T, "(") &&
+      (isDeclarator(Code, Name) || isConstructor(Code, Name) ||
+       Code.is(Code.prev(Name), "operator") ||
+       (Code.isAny(Name, {")", "]"}) && Code.is(Name - 2, "operator"))) &&
+      !Code.isAny(Name, {"decltype", "typeof", "__typeof__"}) &&
+      !isInMacroCall(All, Main, {At.File, T + 1});
+  const Scope *Body = IsList ? definitionAt(Code, Name) : nullptr;
+  return std::max(T, Body ? Body->Close : IsList ? Code.closing(T) : T);
+}
+
+void forEachMacroUse(
+    const Sources &All, FileId Main, Place At,
+    function_ref<void(FileId, function_ref<TokenRange(TokenId)>)> Visit) {
+  const Lexed &Home = All[At.File];
+  const Directive &Macro = Home.directiveOf(At.Token);
+  for (const Place Use :
+       All.occurrences(All.Files.closure(Main), Home.text(Macro.Argument))) {
+    const Lexed &Code = All[Use.File];
+    if (!Code.isCode(Use.Token))
+      continue;
+    const CallSyntax Call = callAfter(Code, Use.Token).value_or(CallSyntax());
+    const SmallVector<TokenRange, 4> Items = Code.items(Call.Open, Call.Close);
+    Visit(Use.File, [&](TokenId Parameter) {
+      const size_t Index = llvm::find(Macro.Parameters, Home.text(Parameter)) -
+                           Macro.Parameters.begin();
+      if (Index >= Items.size())
+        return TokenRange();
+      return Index + 1 < Macro.Parameters.size()
+                 ? Items[Index]
+                 : TokenRange{Items[Index].First, Items.back().Last};
+    });
+  }
+}
+
+bool isNamespace(const Sources &All, FileId Main, StringRef Name) {
+  return llvm::any_of(
+      All.mayDeclare(All.Files.closure(Main), Name),
+      [&](Place At) { return All[At.File].is(At.Token - 1, "namespace"); });
+}
+
+TokenId typeNameIn(const Lexed &Code, TokenRange Parameter) {
+  TokenId Name = Parameter.First;
+  while (Code.isAny(Name, {"const", "struct", "typename", "::"}) ||
+         Code.is(Name + 1, "::"))
+    ++Name;
+  return Name;
+}
+
+bool anyMeaningOf(const Sources &All, FileId Main, Place Type,
+                  function_ref<bool(StringRef)> Test, unsigned Depth) {
+  const Lexed &Home = All[Type.File];
+  if (!Type || Home.is(Type.Token + 1, "##") || Depth > MostAliases)
+    return true;
+  bool Holds = false, IsAlias = Home.isMacroParameter(Type.Token);
+  auto Follow = [&](FileId File, TokenRange Meaning) {
+    Holds =
+        Holds || anyMeaningOf(All, Main, {File, typeNameIn(All[File], Meaning)},
+                              Test, Depth + 1);
+  };
+  if (IsAlias) {
+    forEachMacroUse(All, Main, Type, [&](FileId File, auto Argument) {
+      Follow(File, Argument(Type.Token));
+    });
+    return Holds;
+  }
+  if (isBuiltinType(All.text(Type)))
+    return false;
+  bool IsClass = false;
+  for (const Place At :
+       All.mayDeclare(All.Files.closure(Main), All.text(Type))) {
+    IsClass |= bool(classDefinedAt(All[At.File], At.Token));
+    if (const TokenRange Aliased = typeAliasedAt(All[At.File], At.Token)) {
+      IsAlias = true;
+      Follow(At.File, Aliased);
+    }
+  }
+  return Holds || ((IsClass || !IsAlias) && Test(All.text(Type)));
+}
+
+} // namespace texmigrate

@@ -1,0 +1,73 @@
+// Which code that no name shows may run among a launch's arguments.
+
+#include "Convert.h"
+
+namespace texmigrate {
+namespace {
+
+// clang-format off
+
+/// Converting a Lazy calls a pointer, which may lead to `other` and its bind.
+std::optional<Why> whyWithLazy(const std::string &Rest) {
+  return why("$T template <class T> __global__ void k(float *p, T) { *p = $F; }\n"
+             "float *other(float *p) { $B; k<<<1, 1>>>(p, 0); return p; }\n"
+             "struct Lazy { float *(*make)(float *); operator float *() const { return make(0); } };\n"
+             "template <class T> struct View { T *data; operator T *() const { return data; } };\n" + Rest);
+}
+
+TEST(Rebind, PassesOverOperatorsOfClassesThatTheCodeHasNoObjectOf) {
+  for (const char *Rest : {
+         "template <class T> void run(View<T> v) { k<<<1, 1>>>(v, T()); } template void run<float>(View<float>);",
+         "template <class V> void run(V v) { k<<<1, 1>>>(v, v); } void use(View<float> v, Lazy l) { run(v); }",
+         "template <class V> struct Job { V v; void run() { k<<<1, 1>>>(v, v); } }; Job<View<float>> job;",
+         "typedef View<float> Size; template <class T> void run(T n) { k<<<1, 1>>>(Size(), n); } void use() { run(1); }",
+         "Lazy operator<<(Lazy &l, int) { l.make(0); return l; }"
+         "template <class T> void run(View<T> v, T n) { k<<<1, 1>>>(v, n << 1); }"})
+    EXPECT_EQ(whyWithLazy(Rest), std::nullopt) << Rest;
+}
+
+TEST(Rebind, FindsEachWayForAClassToReachATemplate) {
+  // No parse instantiates these, and a macro keeps the launch from being sequenced.
+  const std::string Launch = "(k<<<1, 1>>>(v, v), 0);";
+  const std::string Function = "template <class V> void run(V v) { " + Launch + " }\n#ifdef ON\n",
+                    Class = "template <class V> struct Job { V v; void run() { " + Launch + " } };\n#ifdef ON\n";
+  for (const std::string &Rest : {
+         Function + "void use(Lazy l) { run(l); }",
+         Function + "Lazy first, second; void use() { run(second); }",
+         Function + "typedef Lazy Late; using Later = Late; template void run<Later>(Later);",
+         Function + "Lazy get(); void use() { auto l = get(); run(l); }",
+         Function + "auto get() { return Lazy(); } void use() { run(get()); }",
+         Function + "struct Box { Lazy l; }; void use(Box *b) { run(b->l); }",
+         Function + "struct Box { Lazy l; void use(); }; void Box::use() { run(l); }",
+         Function + "struct { Lazy l; } box; void use() { run(box.l); }",
+         Function + "struct Late : Lazy {}; void use(Late l) { run(l); }",
+         Function + "void use(std::vector<Lazy> &all) { for (auto &l : all) run(l); }",
+         Function + "template <class U> void pass(U u) { run(u); } void use(Lazy l) { pass(l); }",
+         Function + "void (*pointer)(Lazy) = run;",
+         Function + "auto pass = [](auto u) { run(u); };",
+         Function + "#define DECLARE(type, name) type name\nDECLARE(Lazy, l); void use() { run(l); }",
+         Function + "#define DECLARE(n) Lazy lazy##n\nDECLARE(1); void use() { run(lazy1); }",
+         Function + "#define RUN(x) run(x)\nvoid use(Lazy l) { RUN(l); }",
+         Function + "template <int> struct Pick; template <> struct Pick<1> { typedef Lazy type; };"
+                    "void use(Pick<1>::type l) { run(l); }",
+         Class + "Job<Lazy> job;",
+         Class + "template <class U> struct Big : Job<U> {}; Big<Lazy> job;",
+         Class + "template <class U> using Task = Job<U>; Task<Lazy> job;",
+         Class + "template <template <class> class J> void go() { J<Lazy>().run(); } void use() { go<Job>(); }"})
+    EXPECT_EQ(whyWithLazy(Rest + "\n#endif\n"), Why::ArgumentMayRebind) << Rest;
+}
+
+TEST(Rebind, FollowsAnOperatorThroughAPointerToALauncher) {
+  EXPECT_EQ(whyWithLazy("void run(Lazy l) { (k<<<1, 1>>>(l, 0), 0); }"), Why::ArgumentMayRebind);
+  for (const char *Operator : {"struct Big { Big(View<float>); }; float *operator+(Big, int) { return other(0); }",
+                               "typedef View<float> Span; float *operator+(const Span &, int) { return other(0); }",
+                               "template <class U> float *operator+(U &, int) { return other(0); }",
+                               "#define ADD(type) float *operator+(type, int) { return other(0); }\nADD(View<float>)"})
+    EXPECT_EQ(whyWithLazy(Operator + std::string("\ntemplate <class T> void run(View<T> v) { (k<<<1, 1>>>(v + 1, v), 0); }")),
+              Why::ArgumentMayRebind) << Operator;
+}
+
+// clang-format on
+
+} // namespace
+} // namespace texmigrate
