@@ -12,7 +12,7 @@ public:
   CopiedTree(Workspace &Work, const Fragments &Of)
       : Work(Work), All(Work.sources()), Of(Of), Text(Of) {}
 
-  std::unique_ptr<Workspace> Shown; ///< Null if a copy could not be edited.
+  std::unique_ptr<Workspace> Shown; ///< Null if a copy cannot stand in.
 
   Error open() {
     Project Input = Work.project();
@@ -30,9 +30,11 @@ public:
     if (Error Failure = Workspace::open(std::move(Input)).moveInto(Shown))
       return Failure;
     if (llvm::any_of(Text.Files, [&](const Copies::Shown &Next) {
-          const Tree &Files = Shown->sources().Files;
+          Tree &Files = Shown->sources().Files;
           const std::optional<FileId> File = Files.find(Next.Change.Path);
-          return !File || Files[*File].Editable != All.Files[Next.Of].Editable;
+          return !File ||
+                 Files[*File].Editable != All.Files[Next.Of].Editable ||
+                 (isCopy(Next.Change.Path) && Files.includers(*File).empty());
         }))
       Shown.reset();
     return Error::success();
@@ -223,7 +225,8 @@ static void explain(Conversion &Done, const std::optional<Conversion> &Copied,
       continue;
     const auto Later = ByPlace.find({Next.Where, Next.Name});
     if (!Copied)
-      Next.Reason += "; the inclusions of a header need different edits";
+      Next.Reason = StringRef(Next.Reason).split("; ").first.str() +
+                    "; the inclusions of a header need different edits";
     else if (Later != ByPlace.end() && !Later->second->Reason.empty())
       Next.Reason = Later->second->Reason;
     if (Dumps)

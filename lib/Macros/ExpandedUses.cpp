@@ -213,6 +213,10 @@ private:
       return false;
     const size_t Count = Entered.size();
     enterLists(Made->Pieces);
+    // As in `#define NAME FIRST_NAME`.
+    if (Made->Pieces.size() == 1 &&
+        definitionInCopy(All, Use.File, Made->Pieces.front().Text))
+      Entered.insert(Made->Pieces.front().Text);
     for (const std::string &Name : Made->PassedOver)
       if (Uses.definitionsOf(Use.File, Name).empty()
               ? flagsMayDefine(All, Use.File, Name) || isTested(Name) ||

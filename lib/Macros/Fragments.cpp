@@ -28,14 +28,15 @@ static bool isIncludedRepeatedly(const Sources &All, FileId File) {
   return true;
 }
 
-/// The use of a macro at `T`, if it may give a function's name or head.
+/// The use of a macro at `T`, if it may give a function's head, or name a
+/// kernel that is launched.
 static TokenRange namingUse(const Lexed &Code, TokenId T, bool TakesList) {
-  const std::optional<CallSyntax> Call = callAfter(Code, T);
-  if (!Call || !TakesList)
-    return Call ? TokenRange{T, T} : TokenRange();
-  return callAfter(Code, Call->Close) ||
-                 (Code.scopeOf(T).holdsGlobals() && !Code[T].Bracket)
-             ? TokenRange{T, Call->Close}
+  const std::optional<CallSyntax> First = callAfter(Code, T);
+  const TokenId Last = TakesList && First ? First->Close : T;
+  const std::optional<CallSyntax> Call = callAfter(Code, Last);
+  return (Call && Call->ConfigOpen) ||
+                 (!Code.enclosing(T, Scope::Function) && !Code[T].Bracket)
+             ? TokenRange{T, Last}
              : TokenRange();
 }
 
@@ -83,7 +84,8 @@ static std::set<StringRef> namingMacrosIn(const Sources &All, FileId File) {
   };
   std::set<StringRef> Written, Result;
   for (const TokenId T : llvm::seq<TokenId>(1, Code.Tokens.size())) {
-    if (Code[T].Directive || !Code.isName(T) || !callAfter(Code, T) ||
+    if (Code[T].Directive || !Code.isName(T) ||
+        !(callAfter(Code, T) || Code.is(Code.next(T), "{")) ||
         DefinitionsOf(Code.text(T)).empty())
       continue;
     const Place Macro = DefinitionsOf(Code.text(T)).front();
@@ -115,16 +117,23 @@ static TokenId splitHeadOf(const Lexed &Code, const Scope &Body) {
              : 0;
 }
 
-static bool hasCudaCode(const Sources &All, FileId File) {
-  return All.Files[File].Interesting || All.hasLaunches(File) ||
+/// Where one file includes it twice, macros may bring all of that.
+static bool mayHaveCudaCode(const Sources &All, FileId File) {
+  return llvm::any_of(All.Files.includers(File),
+                      [&](FileId From) {
+                        return isCuda(All.Files[From].Kind) &&
+                               countIncludes(All, From, File) > 1;
+                      }) ||
+         All.Files[File].Interesting || All.hasLaunches(File) ||
          All.mayMention(File, "__global__") ||
          All.mayMention(File, "__device__");
 }
 
 bool Fragments::mayBeFragment(FileId File) {
   const auto [Entry, IsNew] = Naming.try_emplace(File);
-  if (IsNew && All.Files[File].Editable && hasCudaCode(All, File) &&
-      isIncludedRepeatedly(All, File))
+  if (IsNew && All.Files[File].Editable && mayHaveCudaCode(All, File) &&
+      isIncludedRepeatedly(All, File) &&
+      All.Files.unitsOf(File).size() <= MostCopies)
     if (std::set<StringRef> Macros = namingMacrosIn(All, File);
         !Macros.empty() ||
         llvm::any_of(All[File].Scopes, [&](const Scope &Body) {
@@ -313,7 +322,7 @@ bool Fragments::addThoseSeeing(const Texture &Of) {
   const std::vector<FileId> Within = filesSeeing(All, Found, Of);
   // These would fail later, after much work.
   if (llvm::any_of(Within, [&](FileId File) {
-        return hasCudaCode(All, File) && hasOddIncludes(All, File) &&
+        return mayHaveCudaCode(All, File) && hasOddIncludes(All, File) &&
                mayBeFragment(File);
       }))
     return false;

@@ -91,15 +91,26 @@ bool Goal::revealTexture() {
 
 void Goal::revealAt(Place At) {
   const Lexed &Code = All[At.File];
-  SmallVector<TokenId> Suspects = {At.Token};
-  if (const Scope *Function = Code.enclosing(At.Token, Scope::Function))
-    for (TokenId T = Function->Head; T && T < Function->Open; T = Code.next(T))
-      if (!Code[T].Bracket && Code.is(Code.next(T), "("))
-        Suspects.push_back(T);
-  for (const TokenId T : Suspects)
+  auto Suspect = [&](TokenId T) {
     if (Code.macroAround(T) || !All.macrosNamed(Within, Code.text(T)).empty())
       llvm::append_range(Pending,
                          Expander.leadingTo(Place{At.File, T}, Within));
+  };
+  if (const Scope *Function = Code.enclosing(At.Token, Scope::Function))
+    for (TokenId T = Function->Head; T && T < Function->Open; T = Code.next(T))
+      if (!Code[T].Bracket && Code.is(Code.next(T), "("))
+        Suspect(T);
+  // After a macro without a list, a function's body looks like a block.
+  for (const Scope *Block = &Code.scopeOf(At.Token); Block->Is == Scope::Block;
+       Block = &Code.Scopes[Block->Parent])
+    if (Code.Scopes[Block->Parent].holdsGlobals())
+      Suspect(Code.prev(Block->Open));
+  // While a macro that fetches in some copies stays, all get the handle.
+  if (!isCopy(All.Files[At.File].Path) ||
+      llvm::none_of(Pending, [&](Place Use) {
+        return !Uses.contains(Use) && Expander.at(Use);
+      }))
+    Suspect(At.Token);
 }
 
 bool Goal::revealFunction(Place At, StringRef Name) {

@@ -99,6 +99,26 @@ TEST(Fragments, GiveParameters) {
             "");
 }
 
+TEST(Fragments, MayLeaveMoreToMacros) {
+  // An inclusion that does not fetch takes the handle too.
+  EXPECT_EQ(
+      obstacle("$T\n#define LOAD $F" + include("a") +
+               "#undef LOAD\n#define LOAD p[1]" + include("b") + run() +
+               "//--- k.h\n__global__ void FN(k)(float *p) { *p = LOAD; }\n"),
+      "");
+  EXPECT_EQ(obstacle("$T\n#define FIRST k_a\n#define NAME FIRST\n#include "
+                     "\"k.h\"\n#define NAME k_b\n#include \"k.h\"\n" +
+                     run() +
+                     "//--- k.h\n__global__ void NAME(float *p) { *p = $F; "
+                     "}\n#undef NAME\n"),
+            "");
+  EXPECT_EQ(
+      obstacle(
+          "#define HEAD __global__ void FN(k)(float *p)\n#define LOAD $F\n" +
+          Both + run() + "//--- k.h\nHEAD { *p = LOAD; }\n"),
+      "");
+}
+
 TEST(Fragments, FindEveryUseOfEachName) {
   EXPECT_OBSTACLE(Both + run("keep((void *)k_b);") + Fragment,
                   "'k_b' is used other than");
