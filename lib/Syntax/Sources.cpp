@@ -5,6 +5,7 @@
 #include "Syntax/UnitView.h"
 #include "clang/Basic/CharInfo.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Support/xxhash.h"
 
 namespace texmigrate {
 
@@ -20,8 +21,11 @@ Sources::Sources(Tree &Files, size_t TokenBytes)
 Sources::~Sources() = default;
 
 Sources::Entry &Sources::entry(FileId File) const {
-  if (File >= Entries.size())
+  if (File >= Words.size()) {
     Entries.resize(Files.size());
+    Words.resize(Files.size());
+    IsInDefiners.resize(Files.size());
+  }
   return Entries[File];
 }
 
@@ -76,17 +80,35 @@ void Sources::lex(ArrayRef<FileId> Wanted) const {
 
 void Sources::index(ArrayRef<FileId> Wanted) const {
   const auto Missing = llvm::to_vector(llvm::make_filter_range(
-      Wanted, [&](FileId F) { return !entry(F).Words; }));
+      Wanted, [&](FileId F) { return F >= Words.size() || !Words[F]; }));
+  // The threads must not make the tables grow.
+  if (!Missing.empty())
+    entry(*llvm::max_element(Missing));
   if (Missing.size() > 16)
     forEachIndex(Missing.size(), Files.project().Jobs,
                  [&](size_t I) { std::ignore = words(Missing[I]); });
 }
 
-const WordSet &Sources::words(FileId File) const {
-  std::optional<WordSet> &Known = entry(File).Words;
-  if (!Known)
-    Files.peek(File, [&](StringRef Text) { Known.emplace(Text); });
-  return *Known;
+static void forEachMacroName(StringRef Text,
+                             function_ref<void(StringRef)> Visit) {
+  forEachDirectiveLine(Text, [&](size_t, StringRef Keyword, StringRef Rest) {
+    if (Keyword == "define")
+      Visit(Rest.take_until([](char C) {
+        return C == '(' || C == '/' || C == '\\' || clang::isWhitespace(C);
+      }));
+  });
+}
+
+static uint32_t hashOfMacro(StringRef Name) { return llvm::xxh3_64bits(Name); }
+
+void Sources::readWords(FileId File) const {
+  Entry &Known = entry(File);
+  Files.peek(File, [&](StringRef Text) {
+    Words[File].emplace(Text);
+    forEachMacroName(Text, [&](StringRef Name) {
+      Known.MacroHashes.push_back(hashOfMacro(Name));
+    });
+  });
 }
 
 bool Sources::mayMention(FileId File, StringRef Word) const {
@@ -110,11 +132,13 @@ ArrayRef<FileId> Sources::allText() const {
 }
 
 std::vector<FileId> Sources::filesMentioning(StringRef Word) const {
-  const WordSet::Hashes Wanted = WordSet::hashesOf(Word);
-  std::vector<FileId> Result;
-  llvm::copy_if(allText(), std::back_inserter(Result),
-                [&](FileId F) { return words(F).mayHold(Wanted); });
-  return Result;
+  const auto [Known, IsNew] = Mentioning.try_emplace(Word);
+  if (IsNew)
+    llvm::copy_if(allText(), std::back_inserter(Known->second),
+                  [&, Wanted = WordSet::hashesOf(Word)](FileId F) {
+                    return words(F).mayHold(Wanted);
+                  });
+  return Known->second;
 }
 
 ArrayRef<FileId> Sources::filesWithMangledNames() const {
@@ -220,27 +244,47 @@ std::vector<Place> Sources::mayDeclare(ArrayRef<FileId> Within,
 const llvm::DenseSet<StringRef> &Sources::macrosIn(FileId File) const {
   std::optional<llvm::DenseSet<StringRef>> &Known = entry(File).Macros;
   if (!Known)
-    forEachDirectiveLine(
+    forEachMacroName(
         Files.text(File),
-        [&Names = Known.emplace()](size_t, StringRef Keyword, StringRef Rest) {
-          if (Keyword == "define")
-            Names.insert(Rest.take_until([](char C) {
-              return C == '(' || C == '/' || C == '\\' ||
-                     clang::isWhitespace(C);
-            }));
-        });
+        [&Names = Known.emplace()](StringRef Name) { Names.insert(Name); });
   return *Known;
+}
+
+ArrayRef<TokenId> Sources::definitionsIn(FileId File, StringRef Macro) const {
+  const auto [Known, IsNew] = entry(File).Defining.try_emplace(Macro);
+  if (IsNew)
+    llvm::copy_if(occurrences(File, Macro), std::back_inserter(Known->second),
+                  [&](TokenId T) { return (*this)[File].definesMacro(T); });
+  return Known->second;
+}
+
+void Sources::addDefiners(ArrayRef<FileId> Wanted) const {
+  index(Wanted);
+  for (const FileId File : Wanted) {
+    std::ignore = words(File);
+    IsInDefiners[File] = true;
+    for (const uint32_t Hash : std::exchange(entry(File).MacroHashes, {})) {
+      SmallVector<FileId, 2> &Known = Definers[Hash];
+      if (auto *At = llvm::lower_bound(Known, File);
+          At == Known.end() || *At != File)
+        Known.insert(At, File);
+    }
+  }
 }
 
 std::vector<Place> Sources::macrosNamed(ArrayRef<FileId> Within,
                                         StringRef Name) const {
-  const WordSet::Hashes Wanted = WordSet::hashesOf(Name);
-  std::vector<Place> Result;
   for (const FileId File : Within)
-    if (words(File).mayHold(Wanted) && macrosIn(File).contains(Name))
-      for (const TokenId T : occurrences(File, Name))
-        if ((*this)[File].definesMacro(T))
-          Result.push_back({File, T});
+    if (File >= IsInDefiners.size() || !IsInDefiners[File])
+      addDefiners(Within);
+  const auto Known = Definers.find(hashOfMacro(Name));
+  if (Known == Definers.end())
+    return {};
+  std::vector<Place> Result;
+  for (const FileId File : Known->second)
+    if (llvm::is_contained(Within, File))
+      for (const TokenId T : definitionsIn(File, Name))
+        Result.push_back({File, T});
   return Result;
 }
 
@@ -325,6 +369,9 @@ void Sources::replace(FileId File, std::string Text) {
     Kept.erase(Counted);
   }
   entry(File) = Entry();
+  Words[File].reset();
+  IsInDefiners[File] = false;
+  Mentioning.clear();
   Files.replace(File, std::move(Text));
 }
 

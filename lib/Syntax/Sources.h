@@ -102,22 +102,30 @@ public:
 
 private:
   struct Entry {
-    std::optional<WordSet> Words;
     std::unique_ptr<Lexed> Code;
     uint64_t LastUse = 0; ///< 0 unless it is in `Kept`.
     unsigned Releases = 0;
     /// The names that were searched for, or all once that has happened often.
     llvm::DenseMap<StringRef, ArrayRef<TokenId>> Names;
     unsigned Searches = 0;
-    llvm::StringMap<std::vector<TokenId>> Declaring;
+    llvm::StringMap<std::vector<TokenId>> Declaring, Defining;
     std::optional<llvm::DenseSet<StringRef>> Macros;
+    /// The hashes of those names, until they go into `Definers`.
+    std::vector<uint32_t> MacroHashes;
     std::optional<std::vector<TokenId>> LaunchedMacros;
     std::optional<LineTable> Lines;
     std::optional<std::vector<FileId>> Companions;
   };
 
   Entry &entry(FileId File) const;
-  const WordSet &words(FileId File) const;
+  const WordSet &words(FileId File) const {
+    if (File >= Words.size() || !Words[File])
+      readWords(File);
+    return *Words[File];
+  }
+  void readWords(FileId File) const;
+  ArrayRef<TokenId> definitionsIn(FileId File, StringRef Macro) const;
+  void addDefiners(ArrayRef<FileId> Wanted) const;
   void keep(FileId File) const;
   void releaseOldTokens() const;
   ArrayRef<TokenId> searchTokens(FileId File, StringRef Name) const;
@@ -125,6 +133,12 @@ private:
   ArrayRef<FileId> allText() const;
 
   mutable std::deque<Entry> Entries;
+  /// Apart from the entries, since a search passes over thousands.
+  mutable std::vector<std::optional<WordSet>> Words;
+  /// The files that may define a macro, by the hash of its name.
+  mutable llvm::DenseMap<uint64_t, SmallVector<FileId, 2>> Definers;
+  mutable std::vector<char> IsInDefiners;
+  mutable llvm::StringMap<std::vector<FileId>> Mentioning;
   mutable llvm::BumpPtrAllocator Occurrences;
   const size_t MostKeptBytes;
   mutable std::vector<FileId> Kept; ///< The files whose tokens may be released.

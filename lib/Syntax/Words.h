@@ -26,9 +26,11 @@ public:
   static Hashes hashesOf(StringRef Name);
 
   bool mayHold(const Hashes &Name) const {
-    return llvm::all_of(Name, [&](uint64_t Hash) {
-      return (Blocks[blockOf(Hash)] & bitsOf(Hash)) == bitsOf(Hash);
-    });
+    // Not all_of, whose unrolling costs more than the one test.
+    for (const uint64_t Hash : Name)
+      if ((Blocks[blockOf(Hash)] & bitsOf(Hash)) != bitsOf(Hash))
+        return false;
+    return true;
   }
 
   bool HasPastes, HasLaunches, HasMangledNames = false;
