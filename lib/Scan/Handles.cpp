@@ -204,6 +204,8 @@ StringRef HandleTracer::Trace::takerOf(Place At) {
                                ? Indirect->second
                                : Code.text(ownerOfList(Code, Open.Token));
   if (!Open.Token || findApi(Callee) || Callee == "decltype" ||
+      Callee.starts_with("TEXSHIM_") ||
+      Code.is(Code.qualifierOf(Code.calleeOf(Open.Token)), "texshim") ||
       !All.macrosNamed(Within, Callee).empty())
     return "";
   if (const auto Known = Takers.find(Callee); Known != Takers.end())

@@ -78,7 +78,9 @@ bool NamedRebinds::isReachedFrom(Place At) {
       Followed.clear();
       return true;
     }
-    const bool IsCall = callAfter(Code, Next.Token).has_value();
+    const bool IsCall = callAfter(Code, Next.Token) &&
+                        !(Name == "object" &&
+                          Code.is(Code.prev(Code.prev(Next.Token)), Texture));
     if (!Followed.insert({Name, IsCall}).second)
       continue;
     auto Add = [&](FileId File, TokenId First, TokenId Last) {

@@ -203,14 +203,20 @@ ArrayRef<TokenId> Sources::occurrences(FileId File, StringRef Name) const {
   return Known.Names.lookup(Name);
 }
 
-std::vector<Place> Sources::occurrences(ArrayRef<FileId> Within,
-                                        StringRef Name) const {
+/// Returns those files, and lexes the first of them in parallel.
+SmallVector<FileId> Sources::lexMentioning(ArrayRef<FileId> Within,
+                                           StringRef Name) const {
   const WordSet::Hashes Wanted = WordSet::hashesOf(Name);
-  const auto Likely = llvm::filter_to_vector(
+  SmallVector<FileId> Likely = llvm::filter_to_vector(
       Within, [&](FileId File) { return words(File).mayHold(Wanted); });
   lex(ArrayRef(Likely).take_front(64));
+  return Likely;
+}
+
+std::vector<Place> Sources::occurrences(ArrayRef<FileId> Within,
+                                        StringRef Name) const {
   std::vector<Place> Result;
-  for (const FileId File : Likely)
+  for (const FileId File : lexMentioning(Within, Name))
     for (const TokenId T : occurrences(File, Name))
       Result.push_back({File, T});
   return Result;
@@ -218,11 +224,13 @@ std::vector<Place> Sources::occurrences(ArrayRef<FileId> Within,
 
 std::vector<Place> Sources::mayDeclare(ArrayRef<FileId> Within,
                                        StringRef Name) const {
-  const WordSet::Hashes Wanted = WordSet::hashesOf(Name);
+  // Nearly every file would be lexed for these.
+  if (isOneOf(Name,
+              {"void", "bool", "char", "short", "int", "long", "unsigned",
+               "float", "double", "sizeof", "if", "for", "while", "return"}))
+    return {};
   std::vector<Place> Result;
-  for (const FileId File : Within) {
-    if (!words(File).mayHold(Wanted))
-      continue;
+  for (const FileId File : lexMentioning(Within, Name)) {
     const auto [Known, IsNew] = entry(File).Declaring.try_emplace(Name);
     if (IsNew)
       llvm::copy_if(occurrences(File, Name), std::back_inserter(Known->second),

@@ -124,6 +124,8 @@ private:
     return *Words[File];
   }
   void readWords(FileId File) const;
+  SmallVector<FileId> lexMentioning(ArrayRef<FileId> Within,
+                                    StringRef Name) const;
   ArrayRef<TokenId> definitionsIn(FileId File, StringRef Macro) const;
   void addDefiners(ArrayRef<FileId> Wanted) const;
   void keep(FileId File) const;
