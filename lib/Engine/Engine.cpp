@@ -6,6 +6,7 @@
 #include "Engine/ShimPlaces.h"
 #include "Engine/Strings.h"
 #include "Engine/Unfold.h"
+#include "Parse/ParseCache.h"
 #include "Plan/HelperText.h"
 #include "Scan/Findings.h"
 #include "Scan/Suppressions.h"
@@ -18,6 +19,11 @@
 namespace texmigrate {
 
 Expected<std::unique_ptr<Workspace>> Workspace::open(Project Input) {
+  // A copy of another workspace's project is an attempt, and more may follow.
+  if (Input.Parses)
+    Input.Parses->start();
+  else
+    Input.Parses = std::make_shared<ParseCache>();
   std::unique_ptr<Workspace> Result(new Workspace(std::move(Input)));
   Expected<Tree> Files = Tree::load(Result->Input, mayMentionApi);
   if (!Files)

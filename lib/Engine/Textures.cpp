@@ -27,7 +27,7 @@ void TextureConverter::grant(std::vector<Wish> Wishes, const Progress &Report) {
       Jobs.emplace_back(&Parsed[Main], std::move(Setup));
   }
   parseUnits(
-      Jobs.size(), All.Files.project().Jobs, Report,
+      Jobs.size(), All.Files.project(), Report,
       [&](size_t Index) {
         return makeRequest(Found, Jobs[Index].first->View, Jobs[Index].second);
       },

@@ -1,3 +1,4 @@
+#include "Parse/ParseCache.h"
 #include "Parse/Session.h"
 #include "Support/Embedded.h"
 #include "Support/Limits.h"
@@ -151,16 +152,17 @@ UnitFacts parseUnit(const ParseRequest &Request) {
   return Failed;
 }
 
-void parseUnits(size_t Count, unsigned Jobs, const Progress &Report,
+void parseUnits(size_t Count, const Project &Input, const Progress &Report,
                 function_ref<ParseRequest(size_t)> MakeRequest,
                 function_ref<void(size_t, UnitFacts)> Take) {
   std::mutex Mutex;
   size_t Done = 0;
-  forEachIndex(Count, Jobs, [&](size_t Index) {
+  forEachIndex(Count, Input.Jobs, [&](size_t Index) {
     std::unique_lock Lock(Mutex);
     const ParseRequest Request = MakeRequest(Index);
     Lock.unlock();
-    UnitFacts Facts = parseUnit(Request);
+    UnitFacts Facts =
+        Input.Parses ? Input.Parses->parse(Request) : parseUnit(Request);
     Lock.lock();
     Take(Index, std::move(Facts));
     if (Report)

@@ -34,8 +34,8 @@ UnitFacts parseUnit(const ParseRequest &Request);
 
 using Progress = std::function<void(size_t Done, size_t Total)>;
 
-/// Parses on `Jobs` threads. Only one at a time is in a callback.
-void parseUnits(size_t Count, unsigned Jobs, const Progress &Report,
+/// Parses on the project's threads. Only one at a time is in a callback.
+void parseUnits(size_t Count, const Project &Input, const Progress &Report,
                 function_ref<ParseRequest(size_t)> MakeRequest,
                 function_ref<void(size_t, UnitFacts)> Take);
 

@@ -22,6 +22,8 @@ struct ProjectRequest {
   std::vector<std::string> Context;
 };
 
+class ParseCache;
+
 struct Project {
   std::vector<std::string>
       Paths;       ///< Only files within these are reported or changed.
@@ -39,6 +41,8 @@ struct Project {
   unsigned Jobs = 0;
   std::map<std::string, std::string, std::less<>> Unsaved;
   std::vector<std::string> Context; ///< Outside `extent()`.
+  /// Shared with the copies that have other unsaved text. A workspace sets it.
+  std::shared_ptr<ParseCache> Parses;
 
   /// The folder that holds the whole project.
   const std::string &extent() const { return Root.empty() ? Top : Root; }

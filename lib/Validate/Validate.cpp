@@ -166,7 +166,7 @@ std::vector<Failure> validate(const PlanInputs &Given,
   });
   std::vector<std::vector<Failure>> Failures(Repeats.size());
   parseUnits(
-      Repeats.size(), Given.All.Files.project().Jobs, Report,
+      Repeats.size(), Given.All.Files.project(), Report,
       [&](size_t Index) {
         return editedRequest(Given.Found, *Repeats[Index].first,
                              Repeats[Index].second->Setup, Changed);

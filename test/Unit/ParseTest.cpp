@@ -1,4 +1,4 @@
-#include "Parse/Parse.h"
+#include "Parse/ParseCache.h"
 #include <gtest/gtest.h>
 
 namespace texmigrate {
@@ -92,6 +92,22 @@ TEST(Parse, FindsAWrongCountOfUnknownArguments) {
   const std::string Start = "void g(int, int); template <class T> void f(T x) { ^g(";
   EXPECT_EQ(Parsed(Start + "x, x); }").Facts.Problems.size(), 0U);
   EXPECT_EQ(Parsed(Start + "x); }").Facts.Problems.size(), 1U);
+}
+
+TEST(ParseCache, TellsRequestsApart) {
+  ParseCache Cache;
+  Cache.start();
+  const ParseRequest Good{{{0, "/main.cu", "#ifdef BAD\nint a = b;\n#endif\nvoid f() { c; }\n", false}}};
+  ParseRequest Defined = Good, WithBodies = Good, Changed = Good;
+  Defined.Options.Macros.push_back({"BAD", true});
+  WithBodies.Files[0].WithBodies = true;
+  Changed.Files[0].Changed = "int d = e;\n";
+  for (int Turn = 0; Turn < 2; ++Turn) {
+    EXPECT_TRUE(Cache.parse(Good).Problems.empty());
+    EXPECT_EQ(Cache.parse(Defined).Problems.at(0).UnknownName, "b");
+    EXPECT_EQ(Cache.parse(WithBodies).Problems.at(0).UnknownName, "c");
+    EXPECT_EQ(Cache.parse(Changed).Problems.at(0).UnknownName, "e");
+  }
 }
 
 // clang-format on
