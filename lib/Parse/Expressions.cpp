@@ -1,4 +1,5 @@
 #include "Parse/Expressions.h"
+#include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"
@@ -51,6 +52,21 @@ Resolution resolutionOf(const CallExpr &Call) {
   return Callee->isVariadic() || llvm::any_of(Call.arguments(), needsConversion)
              ? Resolution::Converting
              : Resolution::Exact;
+}
+
+bool fitsOnlyCandidate(const CallExpr &Call) {
+  const auto *Named = dyn_cast<UnresolvedLookupExpr>(Call.getCallee());
+  const FunctionDecl *Only =
+      Named && Named->getNumDecls() == 1 && !Call.containsErrors()
+          ? Named->decls_begin()->getUnderlyingDecl()->getAsFunction()
+          : nullptr;
+  return Only && !Only->isInvalidDecl() &&
+         llvm::equal(Call.arguments(), Only->parameters(),
+                     [&](const Expr *Argument, const ParmVarDecl *Parameter) {
+                       return !Argument->isTypeDependent() &&
+                              Only->getASTContext().hasSameUnqualifiedType(
+                                  Argument->getType(), Parameter->getType());
+                     });
 }
 
 /// The toolkit's C functions have no reference parameters, declared here or

@@ -25,6 +25,10 @@ const clang::DeclRefExpr *variableIn(const clang::Expr &E);
 
 Resolution resolutionOf(const clang::CallExpr &Call);
 
+/// For a call that waits only for its template arguments, as `get<N>(i)` does:
+/// whether its one candidate has just the types of its arguments.
+bool fitsOnlyCandidate(const clang::CallExpr &Call);
+
 /// `Path` leads from a statement down to the expression in question.
 Access accessOf(ArrayRef<const clang::Stmt *> Path);
 

@@ -105,7 +105,8 @@ public:
 
   bool VisitCallExpr(CallExpr *E) override {
     const Expr *Callee = E->getCallee()->IgnoreParenImpCasts();
-    Resolutions[Callee] = resolutionOf(*E);
+    Resolutions[Callee] =
+        fitsOnlyCandidate(*E) ? Resolution::Exact : resolutionOf(*E);
     if (hasWrongArity(*E))
       Run.addProblem(nameLocationOf(*Callee),
                      "a call has the wrong number of arguments");
@@ -143,7 +144,7 @@ public:
 
   bool VisitOverloadExpr(OverloadExpr *E) override {
     for (const NamedDecl *Candidate : E->decls())
-      mention(E->getNameLoc(), Candidate->getUnderlyingDecl());
+      mention(E->getNameLoc(), Candidate->getUnderlyingDecl(), E);
     return true;
   }
 
