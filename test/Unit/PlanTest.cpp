@@ -37,6 +37,10 @@ TEST(Plan, EvaluatesAStreamTwiceOnlyIfThatIsHarmless) {
 TEST(Plan, ChangesALibrarysNameOnlyForExactCalls) {
   EXPECT_EQ(why("$T __device__ float norm(int) { return $F; } __global__ void k(float *p) { *p = norm(1); } $R"), std::nullopt);
   EXPECT_EQ(why("#include <gone.h>\n$T __device__ float f(int) { return $F; } __global__ void k(float *p) { *p = f(1u); } $R"), Why::LibraryMayOverload);
+  const std::string Waiting = "#include <gone.h>\n$T void bind(float *p) { $B; } template <bool On> __device__ float f(unsigned) { return $F; }"
+                              "template <bool On> __global__ void k(float *p) { *p = f<On>(";
+  EXPECT_EQ(why(Waiting + "1u); }"), std::nullopt);
+  EXPECT_EQ(why(Waiting + "1); }"), Why::LibraryMayOverload);
   EXPECT_EQ(why("#include <mpi.h>\n$T __device__ float f(int) { return $F; } __global__ void k(float *p) { *p = f(1u); } $R"), std::nullopt);
 }
 
@@ -176,6 +180,7 @@ TEST(Plan, KeepsSignaturesThatOtherBuildsDependOn) {
   EXPECT_TRUE(has(convert("#ifdef OTHER\n#define S next()\n#else\n#define S 0\n#endif\n$T $K void run(float *p) { $B; k<<<1, 1, 0, S>>>(p); }"), "t.object()"));
   EXPECT_EQ(why("#include \"k.h\"\n$T $K $R //--- k.h\n#ifdef __CUDACC__\n__global__\n#endif\nvoid k(float *);\n//--- host.cpp\n#include \"k.h\""), Why::SharedWithOtherPlatform);
   EXPECT_EQ(why("$T $K $R //--- other.cu\n__global__ void k(float *, cudaTextureObject_t) {}"), Why::UsedWithoutTexture);
+  EXPECT_EQ(why("$T $K $R //--- other.cpp\n__global__ void k(float *);"), std::nullopt);
   EXPECT_EQ(why("$T $K $R void f(float *p) { AGAIN; } //--- forced.h\n#define AGAIN k<<<1, 1>>>(p)"), Why::UsedWithoutTexture);
 }
 

@@ -62,7 +62,7 @@ const Case Cases[] = {
                           "template <class U> __device__ float f(U) { return 0; } template __device__ float f<int>(int); $K $R"},
   {Why::NamedInString, "$T $K $R //--- load.py\nimport pycuda\nmodule.get_function('k')"},
   {Why::UsedOutsidePaths, "$T $K $R#include \"go.gen\"\n//--- go.gen\nvoid go() { k<<<1, 1>>>(0); }\n//--- .gitignore\n*.gen"},
-  {Why::UsedWithoutTexture, "$T $K $R //--- other.cpp\nvoid k(float *);"},
+  {Why::UsedWithoutTexture, "$T $K $R //--- other.cpp\nvoid k(float *); void *address = (void *)k;"},
   {Why::CallerHasOwnCopy, "#include \"t.h\"\n$K //--- t.h\nstatic $T __global__ void k(float *);\n//--- other.cu\n#include \"t.h\"\n$R"},
   {Why::MergedByLinker, "#include \"t.h\"\n$K void go(float *p) { attach(p); k<<<1, 1>>>(p); } //--- t.h\n$T inline void attach(float *p) { $B; }\n"
                         "//--- other.cu\n#include \"t.h\"\nvoid f() { attach(0); }"},
