@@ -4,7 +4,6 @@
 #include "Plan/RebindTypes.h"
 #include "Scan/ClassShape.h"
 #include "Scan/Signatures.h"
-#include "Syntax/Macros.h"
 
 namespace texmigrate {
 
@@ -259,81 +258,17 @@ void ClassesInPlay::addPasted(FileId Main, Place First) {
   });
 }
 
-/// Whether an object in play is a `Type`, or may become one unasked. True for a
-/// name that is no class's, such as an enum's or a template's parameter.
-bool ClassesInPlay::mayConvertTo(FileId Main, StringRef Type) {
-  auto Converts = [&](Place Constructor) {
-    const Lexed &Code = All[Constructor.File];
-    const TokenRange Head = statementAround(Code, Constructor.Token);
-    const std::optional<Signature> Declared = signatureAt(All, Constructor);
-    if (!Declared || !Declared->takes(1) || hasWord(Code, Head, "explicit"))
-      return false;
-    const TokenId From = typeNameIn(Code, Declared->Parameters.front());
-    return llvm::is_contained(parametersOf(Code, Head.First),
-                              Code.text(From)) ||
-           anyMeaningOf(All, Main, {Constructor.File, From},
-                        [&](StringRef Name) {
-                          return Names.contains({Main, Name.str()});
-                        });
-  };
-  const std::vector<ClassShape> Shapes = classesNamed(All.unit(Main), Type);
-  return Classes.contains(Type) || Shapes.empty() ||
-         llvm::any_of(Shapes, [&](const ClassShape &Shape) {
-           return llvm::any_of(Shape.Constructors, [&](TokenId Name) {
-             return Converts({Shape.File, Name});
-           });
-         });
-}
-
 bool ClassesInPlay::mayUseAlias(Place Name) {
   return !classes() || Aliases.contains(Name);
 }
 
-bool ClassesInPlay::mayUseOperator(FileId Main, Place At) {
-  if (!classes())
-    return true;
-  const Lexed &Code = All[At.File];
-  const Scope &Around = Code.scopeOf(At.Token);
-  const TokenRange Head = statementAround(Code, At.Token);
-  const TokenId Class =
-      Around.Is == Scope::Class && !hasWord(Code, Head, "friend")
-          ? Around.Name
-          : Code.qualifierOf(At.Token);
-  if (Class && !isNamespace(All, Main, Code.text(Class)))
-    return Classes.contains(Code.text(Class)) || !Code.isCode(Class) ||
-           Code.is(Class - 1, "##") ||
-           classesNamed(All.unit(Main), Code.text(Class)).empty() ||
-           !All.macrosNamed(All.Files.closure(Main), Code.text(Class)).empty();
-  if (Code[At.Token].Directive &&
-      llvm::any_of(plainUsesOf(All, All.Files.closure(Main), At),
-                   [&](Place Use) {
-                     return !All[Use.File].scopeOf(Use.Token).holdsGlobals();
-                   }))
-    return true;
-  TokenId Open = At.Token + 2;
-  while (Open < Head.Last && !Code.is(Open, "("))
-    ++Open;
-  bool HasOperand = false;
-  for (const TokenRange Parameter :
-       Code.items(Open, Code.closing(Open), true)) {
-    const TokenId Type = typeNameIn(Code, Parameter);
-    // Nothing is converted to a type that is being deduced, or for a reference
-    // that is not const.
-    const bool IsExact =
-        (Code.is(Type + 1, "<") &&
-         llvm::is_contained(parametersOf(Code, Head.First),
-                            Code.text(Type + 2))) ||
-        (Code.is(Type + 1, "&") && !hasWord(Code, Parameter, "const"));
-    if (IsExact && !Classes.contains(Code.text(Type)) &&
-        !llvm::is_contained(parametersOf(Code, Head.First), Code.text(Type)) &&
-        !classesNamed(All.unit(Main), Code.text(Type)).empty())
-      return false;
-    HasOperand = HasOperand ||
-                 anyMeaningOf(All, Main, {At.File, Type}, [&](StringRef Name) {
-                   return mayConvertTo(Main, Name);
-                 });
-  }
-  return HasOperand;
+bool ClassesInPlay::mayHave(FileId Main, const Operands &Needed) {
+  auto IsNamed = [&](const std::string &Type) {
+    return Names.contains({Main, Type}) || Classes.contains(Type);
+  };
+  return !classes() ||
+         (llvm::all_of(Needed.All, IsNamed) &&
+          (Needed.MayBeAny || llvm::any_of(Needed.OneOf, IsNamed)));
 }
 
 } // namespace texmigrate

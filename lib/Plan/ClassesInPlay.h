@@ -7,7 +7,7 @@
 #ifndef TEXMIGRATE_PLAN_CLASSESINPLAY_H
 #define TEXMIGRATE_PLAN_CLASSESINPLAY_H
 
-#include "Syntax/Sources.h"
+#include "Plan/Operands.h"
 #include <set>
 
 namespace texmigrate {
@@ -27,8 +27,7 @@ public:
 
   /// Whether the code may mean this typedef, and not only a namesake.
   bool mayUseAlias(Place Name);
-  /// Whether the operator whose keyword is at `At` may apply to one of them.
-  bool mayUseOperator(FileId Main, Place At);
+  bool mayHave(FileId Main, const Operands &Needed);
 
 private:
   struct Stretch {
@@ -48,7 +47,6 @@ private:
   bool addName(FileId Main, StringRef Name);
   void addArguments(FileId Main, Place Parameter);
   void addPasted(FileId Main, Place First);
-  bool mayConvertTo(FileId Main, StringRef Type);
 
   const Sources &All;
   bool IsAny = false;

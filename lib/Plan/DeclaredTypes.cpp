@@ -137,49 +137,11 @@ void forEachMacroUse(
   }
 }
 
-bool isNamespace(const Sources &All, FileId Main, StringRef Name) {
-  return llvm::any_of(
-      All.mayDeclare(All.Files.closure(Main), Name),
-      [&](Place At) { return All[At.File].is(At.Token - 1, "namespace"); });
-}
-
-TokenId typeNameIn(const Lexed &Code, TokenRange Parameter) {
-  TokenId Name = Parameter.First;
-  while (Code.isAny(Name, {"const", "struct", "typename", "::"}) ||
-         Code.is(Name + 1, "::"))
-    ++Name;
-  return Name;
-}
-
-bool anyMeaningOf(const Sources &All, FileId Main, Place Type,
-                  function_ref<bool(StringRef)> Test, unsigned Depth) {
-  const Lexed &Home = All[Type.File];
-  if (!Type || Home.is(Type.Token + 1, "##") || Depth > MostAliases)
-    return true;
-  bool Holds = false, IsAlias = Home.isMacroParameter(Type.Token);
-  auto Follow = [&](FileId File, TokenRange Meaning) {
-    Holds =
-        Holds || anyMeaningOf(All, Main, {File, typeNameIn(All[File], Meaning)},
-                              Test, Depth + 1);
-  };
-  if (IsAlias) {
-    forEachMacroUse(All, Main, Type, [&](FileId File, auto Argument) {
-      Follow(File, Argument(Type.Token));
-    });
-    return Holds;
-  }
-  if (isBuiltinType(All.text(Type)))
-    return false;
-  bool IsClass = false;
-  for (const Place At :
-       All.mayDeclare(All.Files.closure(Main), All.text(Type))) {
-    IsClass |= bool(classDefinedAt(All[At.File], At.Token));
-    if (const TokenRange Aliased = typeAliasedAt(All[At.File], At.Token)) {
-      IsAlias = true;
-      Follow(At.File, Aliased);
-    }
-  }
-  return Holds || ((IsClass || !IsAlias) && Test(All.text(Type)));
+TokenId listOfOperator(const Lexed &Code, TokenId Keyword) {
+  TokenId Open = Code.next(Code.next(Keyword));
+  while (Open && !Code.isAny(Open, {"(", ";"}))
+    Open = Code.next(Open);
+  return Open;
 }
 
 } // namespace texmigrate

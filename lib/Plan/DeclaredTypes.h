@@ -39,14 +39,8 @@ void forEachMacroUse(
     const Sources &All, FileId Main, Place At,
     function_ref<void(FileId, function_ref<TokenRange(TokenId)>)> Visit);
 
-bool isNamespace(const Sources &All, FileId Main, StringRef Name);
-
-TokenId typeNameIn(const Lexed &Code, TokenRange Parameter);
-
-/// Calls `Test` with each name that the type may stand for, through a macro's
-/// parameters and aliases. True if it holds for one, or if one is not known.
-bool anyMeaningOf(const Sources &All, FileId Main, Place Type,
-                  function_ref<bool(StringRef)> Test, unsigned Depth = 0);
+/// The `(` of the parameters of the operator whose keyword is `Keyword`.
+TokenId listOfOperator(const Lexed &Code, TokenId Keyword);
 
 } // namespace texmigrate
 

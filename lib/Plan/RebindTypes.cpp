@@ -1,4 +1,5 @@
 #include "Plan/RebindTypes.h"
+#include "Scan/ClassShape.h"
 #include "Scan/Signatures.h"
 #include "Syntax/Macros.h"
 #include "clang/Basic/IdentifierTable.h"
@@ -142,6 +143,34 @@ bool isLocalVariable(const Sources &All, Place Use) {
                     : Code.followsType(T) && !Code[T].Bracket &&
                           Use.Token < Code.scopeOf(T).Close);
       });
+}
+
+bool hasPlainClass(const UnitView &Unit, Place Name) {
+  const Lexed &Code = Unit.All[Name.File];
+  TokenId Type = Code.prev(Name.Token);
+  while (Code.isAny(Type, {"&", "const"}))
+    Type = Code.prev(Type);
+  if (Code.is(Type, ">"))
+    Type = Code.prev(Code.openingAngle(Type));
+  if (!Code.isName(Type) || !Code.isCode(Type) || Code.qualifierOf(Type))
+    return false;
+  bool IsClass = false;
+  for (const Place At : Unit.All.mayDeclare(Unit.Files, Code.text(Type))) {
+    const Lexed &Home = Unit.All[At.File];
+    const Scope *Body = classDefinedAt(Home, At.Token);
+    const bool IsParameter =
+        Home.isAny(Home.prev(At.Token), {"class", "typename"}) &&
+        Home.isAny(Home.next(At.Token), {",", ">", "="});
+    if (IsParameter || Home.definesMacro(At.Token) ||
+        typeAliasedAt(Home, At.Token) ||
+        (Body &&
+         (Home.headHas(*Body, {":"}) ||
+          llvm::any_of(llvm::seq(Body->Open, Body->Close),
+                       [&](TokenId T) { return Home.is(T, "virtual"); }))))
+      return false;
+    IsClass |= bool(Body);
+  }
+  return IsClass;
 }
 
 /// For a variable, or a chain of members.

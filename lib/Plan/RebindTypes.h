@@ -28,6 +28,10 @@ TokenRange typeAliasedAt(const Lexed &Code, TokenId Name);
 /// compiles this use, so that no member, global or function can be meant.
 bool isLocalVariable(const Sources &All, Place Use);
 
+/// Whether the variable that `Name` declares is an object of one of the
+/// project's classes, which has no base and nothing virtual.
+bool hasPlainClass(const UnitView &Unit, Place Name);
+
 /// False only for a variable or member that is declared everywhere as a
 /// pointer, or with a type that none of the project's conversion operators
 /// applies to, and for built-in arithmetic on numbers and pointers. Those may

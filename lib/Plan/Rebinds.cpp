@@ -1,4 +1,5 @@
 #include "Plan/Rebinds.h"
+#include "Plan/DeclaredTypes.h"
 #include "Plan/RebindTypes.h"
 #include "Scan/Signatures.h"
 #include "Syntax/Macros.h"
@@ -29,8 +30,9 @@ void RebindSearch::follow(Lead Next) {
     Pending.push_back(Next);
 }
 
-/// A pointer or a closure could do anything.
-bool RebindSearch::callsVariable(FileId Main, Place Name) const {
+/// A pointer or a closure could do anything. An object of a plain class runs
+/// its call operator.
+bool RebindSearch::callsVariable(FileId Main, Place Name) {
   const Lexed &Code = All[Name.File];
   if (!Code.is(Code.next(Name.Token), "(") || Code.followsType(Name.Token) ||
       Code.qualifierOf(Name.Token) || Code.is(Code.prev(Name.Token), "new"))
@@ -58,6 +60,10 @@ bool RebindSearch::callsVariable(FileId Main, Place Name) const {
         ((Home.followsType(At.Token) ||
           Home.isAny(Home.prev(At.Token), {">", "&"})) &&
          Home.isAny(Home.next(At.Token), {";", "=", ",", ")", "{"}));
+    if (IsDeclared && hasPlainClass(All.unit(Main), At)) {
+      follow({Lead::Operator, "(", Main});
+      continue;
+    }
     if (IsDeclared && IsLocal && !Code.isMemberOrQualified(Name.Token))
       return true;
     if (definitionAt(Home, At.Token) || Home.definesMacro(At.Token))
@@ -167,8 +173,32 @@ void RebindSearch::findOperators(const Lead &Next) {
          return headMayHave(All, All.Files.closure(Next.Main), At, {"virtual"});
        }));
   for (const Place At : Declared)
-    if (definitionAt(All[At.File], At.Token))
-      Candidates.push_back({Next.Main, At, IsForAnyClass});
+    Candidates.insert({Next.Main, At, IsForAnyClass});
+}
+
+/// A method without a body here has one in some unit that names its class.
+bool RebindSearch::operatorTouches(FileId Main, Place Keyword) {
+  const Lexed &Home = All[Keyword.File];
+  if (const Scope *Body = definitionAt(Home, Keyword.Token))
+    return touches(Main, Keyword.File,
+                   {listOfOperator(Home, Keyword.Token), Body->Close},
+                   Known::Nothing);
+  const Scope &Around = Home.scopeOf(Keyword.Token);
+  if (Around.Is != Scope::Class)
+    return false;
+  const StringRef Class = Home.text(Around.Name),
+                  Symbol = Home.text(Keyword.Token + 1);
+  return llvm::any_of(All.filesMentioning(Class), [&](FileId File) {
+    return isCFamily(All.Files[File].Kind) &&
+           All.mayMention(File, "operator") &&
+           !llvm::binary_search(All.Files.closure(Main), File) &&
+           llvm::any_of(All.occurrences(File, "operator"), [&](TokenId T) {
+             const Lexed &Code = All[File];
+             return Code.is(Code.qualifierOf(T), Class) &&
+                    Code.is(T + 1, Symbol) && definitionAt(Code, T) &&
+                    operatorTouches(All.Files.unitsOf(File).front(), {File, T});
+           });
+  });
 }
 
 /// Searches the candidates that the code may use by now.
@@ -178,17 +208,17 @@ bool RebindSearch::candidatesTouch() {
     const Lexed &Code = All[File];
     const TokenRange Aliased = typeAliasedAt(Code, Name);
     if (!Next.IsForAnyClass &&
-        !(Aliased ? InPlay.mayUseAlias(Next.At)
-                  : InPlay.mayUseOperator(Next.Main, Next.At))) {
-      Candidates.push_back(Next);
+        !(Aliased
+              ? InPlay.mayUseAlias(Next.At)
+              : InPlay.mayHave(Next.Main,
+                               Given.Parsed[Next.Main].operandsAt(Next.At)))) {
+      Candidates.insert(Next);
     } else if (Aliased) {
       // An alias may be constructed as its class is.
       for (const TokenId T : llvm::seq_inclusive(Aliased.First, Aliased.Last))
         if (Code.isName(T))
           follow({Lead::Constructor, Code.text(T), Next.Main});
-    } else if (touches(Next.Main, File,
-                       {Name + 2, definitionAt(Code, Name)->Close},
-                       Known::Nothing)) {
+    } else if (operatorTouches(Next.Main, Next.At)) {
       return true;
     }
   }
@@ -296,7 +326,7 @@ bool RebindSearch::definitionsTouch(const Lead &Next) {
   for (const Place At : All.occurrences(Files, Next.Name)) {
     const Lexed &Code = All[At.File];
     if (typeAliasedAt(Code, At.Token))
-      Candidates.push_back({Next.Main, At});
+      Candidates.insert({Next.Main, At});
     if (BodyTouches(Next.Main, At) ||
         initializersTouch(Next.Main, At, Lead::Constructor))
       return true;

@@ -57,9 +57,10 @@ private:
   bool unknownTypesTouch(FileId File, ArrayRef<TokenRange> Arguments,
                          ArrayRef<Unit::Function> Kernels);
   bool touches(FileId Main, FileId File, TokenRange Tokens, Known Explained);
-  bool callsVariable(FileId Main, Place Name) const;
+  bool callsVariable(FileId Main, Place Name);
   bool runsOnDevice(FileId Main, Place Function) const;
   void findOperators(const Lead &Next);
+  bool operatorTouches(FileId Main, Place Keyword);
   bool candidatesTouch();
   bool initializersTouch(FileId Main, Place Name, Lead::Kind As);
   bool definitionsTouch(const Lead &Next);
@@ -80,8 +81,10 @@ private:
     FileId Main;
     Place At; ///< The word `operator`, or the alias's name.
     bool IsForAnyClass = false;
+
+    auto operator<=>(const Candidate &) const = default;
   };
-  std::vector<Candidate> Candidates;
+  std::set<Candidate> Candidates;
 };
 
 } // namespace texmigrate

@@ -118,6 +118,13 @@ ArrayRef<const Include *> Unit::missingHeaders() const {
   return *Missing;
 }
 
+const Operands &Unit::operandsAt(Place Keyword) const {
+  const auto [Known, IsNew] = KnownOperands.try_emplace(Keyword);
+  if (IsNew)
+    Known->second = operandsOf(All, View.Main, Keyword);
+  return Known->second;
+}
+
 bool Unit::hasAskedFor(const Include &Missing) const {
   return Missing.Computed || llvm::any_of(Parses, [&](const Parse &Next) {
            return llvm::is_contained(Next.Facts.MissingHeaders, Missing.Name);

@@ -10,6 +10,7 @@
 #define TEXMIGRATE_PLAN_UNITS_H
 
 #include "Parse/Facts.h"
+#include "Plan/Operands.h"
 #include "Syntax/UnitView.h"
 
 namespace texmigrate {
@@ -95,6 +96,9 @@ public:
   /// Whether a parse has reached the include.
   bool hasAskedFor(const Include &Missing) const;
 
+  /// Of the operator whose keyword is at `Keyword`, kept for other textures.
+  const Operands &operandsAt(Place Keyword) const;
+
   Spot spot(Place At) const { return {At.File, All.offset(At)}; }
   Place place(Spot At) const {
     return At ? Place{At.File, All[At.File].tokenAt(At.Offset)} : Place();
@@ -123,6 +127,7 @@ private:
   };
   std::vector<Body> Bodies;
   mutable std::optional<std::vector<const Include *>> Missing;
+  mutable std::map<Place, Operands> KnownOperands;
 };
 
 class Units {

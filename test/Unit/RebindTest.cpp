@@ -20,6 +20,8 @@ TEST(Rebind, PassesOverOperatorsOfClassesThatTheCodeHasNoObjectOf) {
          "template <class T> void run(View<T> v) { k<<<1, 1>>>(v, T()); } template void run<float>(View<float>);",
          "template <class V> void run(V v) { k<<<1, 1>>>(v, v); } void use(View<float> v, Lazy l) { run(v); }",
          "template <class V> struct Job { V v; void run() { k<<<1, 1>>>(v, v); } }; Job<View<float>> job;",
+         "template <class T> struct Row { T *data; T *operator[](int i) { return data + i; } };"
+         "template <class T> void run(Row<T> r) { k<<<1, 1>>>(r[1], r); }",
          "typedef View<float> Size; template <class T> void run(T n) { k<<<1, 1>>>(Size(), n); } void use() { run(1); }",
          "Lazy operator<<(Lazy &l, int) { l.make(0); return l; }"
          "template <class T> void run(View<T> v, T n) { k<<<1, 1>>>(v, n << 1); }"})
@@ -65,6 +67,23 @@ TEST(Rebind, FollowsAnOperatorThroughAPointerToALauncher) {
                                "#define ADD(type) float *operator+(type, int) { return other(0); }\nADD(View<float>)"})
     EXPECT_EQ(whyWithLazy(Operator + std::string("\ntemplate <class T> void run(View<T> v) { (k<<<1, 1>>>(v + 1, v), 0); }")),
               Why::ArgumentMayRebind) << Operator;
+}
+
+TEST(Rebind, FollowsTheCallOperatorOfAPlainClass) {
+  auto Calling = [](const std::string &Class, const std::string &Elsewhere = "") {
+    return why("#include \"f.h\"\n$T $K float *other(float *p) { $B; k<<<1, 1>>>(p); return p; }\n"
+               "float *pick(const F &f) { return f(0); } void run(F f) { (k<<<1, 1>>>(pick(f)), 0); }\n"
+               "//--- f.h\nfloat *other(float *);" + Class + "\n//--- f.cpp\n#include \"f.h\"\n" + Elsewhere);
+  };
+  const std::string Declared = "struct F { float *operator()(float *) const; };";
+  EXPECT_EQ(Calling("struct F { float *operator()(float *p) const { return p; } };"), std::nullopt);
+  EXPECT_EQ(Calling(Declared, "float *F::operator()(float *p) const { return p; }"), std::nullopt);
+  EXPECT_EQ(Calling(Declared, "float *F::operator()(float *p) const { return other(p); }"), Why::ArgumentMayRebind);
+  for (const char *Class : {"struct F { float *operator()(float *p) const { return other(p); } };",
+                            "struct F { virtual float *operator()(float *p) const = 0; };",
+                            "struct F : std::function<float *(float *)> {};",
+                            "typedef float *(*F)(float *);"})
+    EXPECT_EQ(Calling(Class), Why::ArgumentMayRebind) << Class;
 }
 
 // clang-format on
