@@ -34,39 +34,12 @@ static bool makesGivenType(const Lexed &Code, TokenId T) {
              return P && Code.is(P, Code.text(T));
            });
   };
+  if (Code.isName(T) && Code.is(Code.next(T), "<"))
+    return isGivenTemplate(Code, T);
   return Code.isName(T) &&
          (Code.isName(Code.next(T)) || Code.isAny(Code.next(T), {"(", "{"})) &&
          (IsParameterOf(Code.enclosing(T, Scope::Function)) ||
           IsParameterOf(Code.enclosing(T, Scope::Class)));
-}
-
-static bool anyObjectRebinds(RebindSearch &Search, const UnitView &Unit) {
-  return llvm::any_of(Unit.Files, [&](FileId File) {
-    const Lexed &Code = Unit.All[File];
-    return llvm::any_of(Code.Scopes, [&](const Scope &Body) {
-      return Body.Is == Scope::Function &&
-             (isConstructor(Code, Body.Name) ||
-              Code.is(Code.prev(Body.Name), "~")) &&
-             Search.findRebindIn(File, {Body.Name, Body.Name});
-    });
-  });
-}
-
-/// Whether the token is a template's parameter, and may stand for a class that
-/// rebinds when an object is made or destroyed.
-static bool givenClassMayRebind(RebindSearch &Search, const UnitView &Unit,
-                                Place At) {
-  const Lexed &Code = Unit.All[At.File];
-  if (!Code.is(Code.next(At.Token), "<") || !isGivenTemplate(Code, At.Token))
-    return makesGivenType(Code, At.Token) && anyObjectRebinds(Search, Unit);
-  const std::optional<std::set<StringRef>> Meant = templatesMeantBy(Unit, At);
-  if (!Meant)
-    return anyObjectRebinds(Search, Unit);
-  return llvm::any_of(*Meant, [&](StringRef Name) {
-    const ClassShape Class = classesNamed(Unit, Name).front();
-    return Search.findRebindIn(Class.File,
-                               {Class.Body->Name, Class.Body->Name});
-  });
 }
 
 /// The last token of the device lambda that starts at `T`, or 0.
@@ -92,7 +65,8 @@ static Place findRebindOnHost(RebindSearch &Search, const UnitView &Unit,
   const Lexed &Code = Unit.All[File];
   for (const TokenId T : llvm::seq_inclusive(Tokens.First, Tokens.Last))
     if (mayRunUnnamedCode(Code, T) ||
-        givenClassMayRebind(Search, Unit, {File, T}))
+        (makesGivenType(Code, T) &&
+         Search.findRebindInConstructors(File, {T, T})))
       return {File, T};
   for (TokenId T = Tokens.First; T <= Tokens.Last; ++T) {
     const bool IsName = T == Factory || isLaunched(Unit, {File, T});
@@ -317,7 +291,8 @@ static Place findRebindOnReturn(RebindSearch &Search, const UnitView &Unit,
     if (!IsDeduced && (IsCall || Code.is(T, Texture) ||
                        Code.isAny(Code.prev(T), {".", "->"})))
       continue;
-    if (givenClassMayRebind(Search, Unit, {File, T}))
+    if (makesGivenType(Code, T) &&
+        Search.findRebindInConstructors(File, {T, T}))
       return {File, T};
     if (const Place Rebind = Search.findRebindIn(File, {T, T}))
       return Rebind;
