@@ -1,8 +1,28 @@
 #include "Plan/Groups.h"
+#include "Scan/ClassShape.h"
+#include "Scan/Signatures.h"
 #include "llvm/ADT/IntEqClasses.h"
 
 namespace texmigrate {
 namespace {
+
+/// False where a static member's name is its definition, or plainly something
+/// else's: a function's, or one that no lookup in its class could find.
+bool mayUseStaticMember(const Lexed &Code, TokenId Name, StringRef Class) {
+  if (memberDefinitionAt(Code, Name) || Code.isAny(Code.next(Name), {"(", "<"}))
+    return false;
+  if (Code.isMemberOrQualified(Name) || Code[Name].Directive ||
+      isInClass(Code, Name, Class))
+    return true;
+  const Scope *Function = Code.enclosing(Name, Scope::Function);
+  for (const Scope *Around = Code.enclosing(Name, Scope::Class); Around;
+       Around = Code.enclosing(Around->Open, Scope::Class))
+    if (Code.headHas(*Around, {":"}))
+      return true;
+  return Function ? Code.qualifierOf(Function->Name) ||
+                        Code.is(Function->Name - 1, "~")
+                  : !declaresVariable(Code, Name);
+}
 
 class Grouper {
 public:
@@ -60,9 +80,19 @@ private:
     const std::vector<FileId> Within = filesSeeing(All, Found, Of);
     Uses.Mentions = mentionsOf(All, Found, Of, Within);
     Uses.Used = usageOf(All, Found, Of);
+    const Declaration &First = Found.first(Of);
+    const Lexed &Home = All[First.File];
     for (const Place At : Uses.Mentions) {
       const Use Seen = classifyUse(All[At.File], At.Token);
-      Uses.Escapes |= Seen.Is == Use::Escape;
+      Uses.Escapes |=
+          Seen.Is == Use::Escape &&
+          (First.Lives != Storage::StaticMember ||
+           mayUseStaticMember(All[At.File], At.Token,
+                              Home.text(Home.scopeOf(First.Name.First).Name)));
+      if (const TokenRange Definition =
+              memberDefinitionAt(All[At.File], At.Token))
+        for (const TokenId T : llvm::seq(Definition.First, At.Token))
+          own(Node, {At.File, T});
       // A call that may go through the project's own function or macro hands
       // the texture on.
       if (Seen.Is == Use::Call) {
@@ -73,7 +103,7 @@ private:
       }
     }
     Uses.MayBePasted = All.pastes(Within).canMake(Of.Name);
-    Uses.Escapes |= Found.first(Of).InMacro || Uses.MayBePasted;
+    Uses.Escapes |= First.InMacro || Uses.MayBePasted;
     Uses.NamedByDriverHost =
         !DriverHosts.empty() &&
         llvm::any_of(All.filesMentioning(Of.Name), [&](FileId File) {

@@ -105,6 +105,22 @@ TEST(Plain, NamesLocalsInTheTexturesCase) {
   EXPECT_HAS("texture<float, 2> in_tex; __global__ void k() { tex2D(in_tex, 0, 0); }\n"
              "void run(cudaArray_t a) { cudaBindTextureToArray(in_tex, a); k<<<1, 1>>>(); }", "(&in_tex, &in_tex_resource, &in_tex_sampler, NULL)");
 }
+TEST(Plain, LeavesWithAStaticMemberOnlyWhatItMayReach) {
+  auto Beside = [](const std::string &More) {
+    return convert("$T $K void attach(const textureReference *any, float *p) { cudaBindTexture(0, any, p, &any->channelDesc, 4); }"
+                   "void run(float *p) { attach(&t, p); k<<<1, 1>>>(p); }"
+                   "template <class T> struct Own { typedef texture<T> Type; static Type ref;"
+                   "  static void bind(T *p) { cudaBindTexture(0, ref, p); } };"
+                   "template <class T> typename Own<T>::Type Own<T>::ref;"
+                   "__global__ void own(float *p) { *p = tex1Dfetch(Own<float>::ref, 0); }" + More, withoutShim).Takes;
+  };
+  EXPECT_EQ(Beside("struct Other { int &ref(int); }; int twice(int ref) { return 2 * ref; }"), Form::Parameter);
+  for (const char *Use : {"void use(float *p) { attach(&Own<float>::ref, p); }",
+                          "struct Derived : Own<float> { void use(float *p) { attach(&ref, p); } };",
+                          "struct Derived : Own<float> { void use(float *); }; void Derived::use(float *p) { attach(&ref, p); }"})
+    EXPECT_EQ(Beside(Use), Form::Refused) << Use;
+}
+
 // clang-format on
 
 } // namespace
