@@ -193,6 +193,30 @@ static void adviseOnConfig(const PlanInputs &Given,
                            .str());
 }
 
+/// A texture that is left without a diagnostic of its own names the one that
+/// has it.
+static void explainFollowers(const PlanInputs &Given, const Plan &Decided,
+                             std::map<unsigned, TextureReport> &Reports) {
+  std::set<Place> Diagnosed;
+  for (const Plan::Refusal &Next : Decided.Refusals)
+    Diagnosed.insert(Next.Declared);
+  auto IsDiagnosed = [&](unsigned Member) {
+    return Diagnosed.contains(
+        Given.Found.first(Given.Found.Textures[Member]).place());
+  };
+  std::map<unsigned, StringRef> Leaders; // By group.
+  for (const auto &[Member, Report] : Reports)
+    if (IsDiagnosed(Member))
+      Leaders.try_emplace(Given.Grouped.Uses[Member].Group, Report.Name);
+  for (auto &[Member, Report] : Reports)
+    if (const auto Leader = Leaders.find(Given.Grouped.Uses[Member].Group);
+        Leader != Leaders.end() && Report.Takes == Form::Refused &&
+        !IsDiagnosed(Member))
+      Report.Reason =
+          ("it shares a type or a function with '" + Leader->second + "'")
+              .str();
+}
+
 void reportPlan(const PlanInputs &Given, const Selection &Chosen,
                 const Plan &Decided, TextureConversion &Result) {
   const Sources &All = Given.All;
@@ -207,6 +231,7 @@ void reportPlan(const PlanInputs &Given, const Selection &Chosen,
       Added.Where =
           All.describe(Given.Found.first(Given.Found.Textures[Member]).place());
     }
+  explainFollowers(Given, Decided, Reports);
   llvm::append_range(Result.Textures, llvm::make_second_range(Reports));
   for (const Plan::Refusal &Next : Decided.Refusals) {
     Result.Diagnostics.push_back(describeRefusal(All, Next));

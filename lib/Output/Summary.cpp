@@ -17,7 +17,9 @@ std::string describeForm(const TextureReport &Of) {
     return "parameter" + Shim;
   if (Of.Takes == Form::Global)
     return "global" + Shim + ", because " + Of.Reason;
-  return Of.Takes == Form::Member ? "member of its object" : "not converted";
+  if (Of.Takes == Form::Member)
+    return "member of its object";
+  return "not converted" + (Of.Reason.empty() ? "" : ", because " + Of.Reason);
 }
 
 static void printBlockerCounts(raw_ostream &OS, const Conversion &Done) {
