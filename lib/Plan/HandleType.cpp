@@ -1,4 +1,5 @@
 #include "Plan/HandleType.h"
+#include "Scan/ObjectTypes.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/Regex.h"
 
@@ -125,8 +126,8 @@ static bool isDeclaredAt(const Lexed &Code, TokenId Name) {
   if (Code.is(Code.prev(Name), "using"))
     return Code.is(Code.next(Name), "=");
   return Code.isAny(Code.next(Name), {";", ",", "=", ")", "["}) &&
-         (Code.is(Code.statementStart(Name), "using") ||
-          Code.is(Code.statementStart(Name), "typedef") ||
+         ((Code.isAny(Code.statementStart(Name), {"using", "typedef"}) &&
+           !anglesAround(Code, {Name, Name})) ||
           (Code.followsType(Name) &&
            !Code.isAny(Code.prev(Name), {"const", "volatile", "new"})));
 }

@@ -3,8 +3,7 @@
 
 namespace texmigrate {
 
-/// The `<` of the template arguments among which the type stands, or 0.
-static TokenId anglesAround(const Lexed &Code, TokenRange Type) {
+TokenId anglesAround(const Lexed &Code, TokenRange Type) {
   for (TokenId T = Type.First, Start = Code.statementStart(T); T > Start; --T)
     if (Code.is(T, "<") && T < Type.First && Code.isName(Code.prev(T)) &&
         Code.closingAngle(T) >= Type.Last)

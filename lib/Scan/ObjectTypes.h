@@ -35,6 +35,9 @@ struct TypeMention {
 
 TypeMention classifyType(const Lexed &Code, TokenId Name);
 
+/// The `<` of the template arguments among which the type stands, or 0.
+TokenId anglesAround(const Lexed &Code, TokenRange Type);
+
 /// Whether the name is qualified by `thrust` or `cub`.
 bool isInParallelLibrary(const Lexed &Code, TokenId Name);
 

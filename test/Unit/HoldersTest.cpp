@@ -29,6 +29,14 @@ TEST(Holders, GetTheHandleWhereTheyAreMade) {
   EXPECT_HAS(with("struct S { int a; __device__ float operator[](int) const { return $F; } };", GO("S()")), ": a(), t(t) {}");
 }
 
+TEST(Holders, HaveAPlainHandleUnlessTheTexelTypeHasTwoMeanings) {
+  auto Beside = [](const std::string &Alias) {
+    return "typedef float real; template <class, int> struct Vec; namespace other {" + Alias + "} texture<real> t;" + Reader + Apply + "void run(float *p) { $B;" GO("S()") "}";
+  };
+  EXPECT_HAS(Beside("typedef Vec<real, 2> Pair;"), "cudaTextureObject_t t;");
+  EXPECT_HAS(Beside("typedef Vec<int, 2> real, Pair;"), "decltype(::t) t;");
+}
+
 TEST(Holders, GetItAgainAfterAChange) {
   const char *Again = "s.t = t.object();";
   EXPECT_HAS(doing("S s; $B;" GO("s")), Again);
