@@ -1,4 +1,5 @@
 #include "Macros/Fragments.h"
+#include "Macros/Reach.h"
 #include "Scan/MergedFunctions.h"
 #include "Scan/Uses.h"
 #include "Syntax/Macros.h"
@@ -47,16 +48,35 @@ static bool isEverUndefined(const Sources &All, FileId File, StringRef Macro) {
       });
 }
 
+/// Such a file can differ only between units.
+static bool isIncludedOnceInUnit(const Sources &All, FileId File) {
+  const Lexed &Code = All[File];
+  if (Code.Directives.size() < 3)
+    return false;
+  const Directive &First = Code.Directives[1];
+  if (First.Keyword == "pragma")
+    return Code.is(First.Argument, "once");
+  return First.Tokens.First == 1 && Code.Branches.size() > 1 &&
+         Code.Branches[1].IsIncludeGuard &&
+         llvm::all_of(llvm::drop_begin(Code.Branches, 2),
+                      [](const Branch &Arm) { return Arm.Parent; }) &&
+         Code.Directives.back().Keyword == "endif" &&
+         Code.Directives.back().Tokens.Last + 1 == Code.Tokens.size() &&
+         !isEverUndefined(All, File, Code.text(Code.Directives[2].Argument));
+}
+
 /// Whether the code that includes the fragment may decide if `At` is compiled.
 static bool mayBeChosen(const Sources &All, FileId Fragment, Place At) {
   const Lexed &Code = All[At.File];
+  const bool IsOnce = isIncludedOnceInUnit(All, Fragment);
+  const ArrayRef<FileId> Choosers =
+      IsOnce ? All.Files.unitsOf(Fragment) : All.Files.includers(Fragment);
   bool Result = false;
   forEachTest(Code, Code[At.Token].Branch, [&](const Directive &Test, bool) {
     for (TokenId T = Test.Argument; T && !Result; T = Code.next(T))
       Result = Code.isName(T) &&
-               (!All.macrosNamed(All.Files.includers(Fragment), Code.text(T))
-                     .empty() ||
-                isEverUndefined(All, Fragment, Code.text(T)));
+               (!All.macrosNamed(Choosers, Code.text(T)).empty() ||
+                (!IsOnce && isEverUndefined(All, Fragment, Code.text(T))));
   });
   return Result;
 }
@@ -64,12 +84,20 @@ static bool mayBeChosen(const Sources &All, FileId Fragment, Place At) {
 /// Otherwise only the build chooses among the definitions.
 static bool mayVary(const Sources &All, FileId Fragment,
                     ArrayRef<Place> Definitions) {
-  return Definitions.size() > 1 &&
-         (Definitions.front().File != Definitions.back().File ||
-          isEverUndefined(All, Fragment, All.text(Definitions.front())) ||
-          llvm::any_of(Definitions, [&](Place At) {
-            return mayBeChosen(All, Fragment, At);
-          }));
+  if (Definitions.size() < 2)
+    return false;
+  const bool AreSeveralInForce =
+      isIncludedOnceInUnit(All, Fragment)
+          ? llvm::any_of(Definitions,
+                         [&](Place At) {
+                           return llvm::is_contained(
+                               All.Files.unitsOf(Fragment), At.File);
+                         })
+          : Definitions.front().File != Definitions.back().File ||
+                isEverUndefined(All, Fragment, All.text(Definitions.front()));
+  return AreSeveralInForce || llvm::any_of(Definitions, [&](Place At) {
+           return mayBeChosen(All, Fragment, At);
+         });
 }
 
 static std::set<StringRef> namingMacrosIn(const Sources &All, FileId File) {
@@ -319,6 +347,9 @@ static bool hasOddIncludes(const Sources &All, FileId File) {
 }
 
 bool Fragments::addThoseSeeing(const Texture &Of) {
+  if (!mayReachFile(All, Found, Of,
+                    [&](FileId File) { return mayBeFragment(File); }))
+    return false;
   const std::vector<FileId> Within = filesSeeing(All, Found, Of);
   // These would fail later, after much work.
   if (llvm::any_of(Within, [&](FileId File) {

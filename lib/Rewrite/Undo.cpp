@@ -17,10 +17,10 @@ static void removeStatement(Editor &Edits, FileId File, TokenRange Call) {
   const Lexed &Code = Edits.All[File];
   const TokenId Before = Code.prev(Call.First), After = Code.next(Call.Last);
   // The next one on its line will take the semicolon that follows this one.
-  const bool SharesLine =
-      !Edits.startsLine({File, Call.First}) ||
-      (Before + 1 == Call.First && Code.is(Code.next(After), Code.text(Call.First)) &&
-       !Edits.startsLine({File, Code.next(After)}));
+  const bool SharesLine = !Edits.startsLine({File, Call.First}) ||
+                          (Before + 1 == Call.First &&
+                           Code.is(Code.next(After), Code.text(Call.First)) &&
+                           !Edits.startsLine({File, Code.next(After)}));
   if (Code.is(Before, ",") || (SharesLine && Code.is(Before, ";")) ||
       !Code.is(After, ";"))
     Edits.remove(File, {Before, Call.Last});
