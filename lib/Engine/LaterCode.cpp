@@ -76,6 +76,16 @@ Diagnostic diagnoseLostWrite(const Sources &All, const Texture &Of,
                           textOf(Because.Is).Fix);
 }
 
+/// `check` reads only its paths, and what they include.
+static bool mayBeLaunchedOutOfSight(Workspace &Work, const Texture &Of) {
+  const Project &Input = Work.project();
+  const Survey &Found = Work.survey();
+  return !Input.Converting &&
+         !llvm::is_contained(Input.Paths, Input.extent()) &&
+         (Found.mayBeExtern(Of) ||
+          isHeader(Work.sources().Files[Found.first(Of).File].Kind));
+}
+
 /// Those that `rewrite` would add for the shim's globals.
 static void addMissingUpdates(Workspace &Work,
                               std::vector<Diagnostic> &Findings) {
@@ -99,9 +109,14 @@ static void addMissingUpdates(Workspace &Work,
               "'; call texshim::update " +
               (Next.Goes == Update::BeforeLaunch ? "before this launch"
                                                  : "after this statement")));
-    if (const std::optional<Reason> Because = Result.reason())
-      Missing[Index].push_back(
-          diagnoseLostWrite(All, *Globals[Index], *Because));
+    const std::optional<Reason> Because = Result.reason();
+    if (!Because)
+      return;
+    Missing[Index].push_back(diagnoseLostWrite(All, *Globals[Index], *Because));
+    // Such a global may be updated before each launch instead.
+    if (mayBeLaunchedOutOfSight(Work, *Globals[Index]))
+      for (Diagnostic &Next : Missing[Index])
+        Next.Level = Severity::Note;
   });
   for (const std::vector<Diagnostic> &OfOne : Missing)
     llvm::append_range(Findings, OfOne);
