@@ -38,7 +38,7 @@ bool hasWord(const Lexed &Code, TokenRange Tokens, StringRef Word) {
 
 bool isDeclarator(const Lexed &Code, TokenId Name) {
   return Code.followsType(Name) &&
-         Code.isAny(Code.next(Name), {"(", ";", ",", "[", "=", "{"}) &&
+         Code.isAny(Code.next(Name), {"(", ";", ",", "[", "=", "{", ")"}) &&
          !Code.isAny(Code.prev(Code.qualifiedStart(Name)),
                      {"const", "volatile", "struct", "class", "union", "public",
                       "protected", "private", "virtual", "typename",
