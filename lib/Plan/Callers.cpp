@@ -93,6 +93,12 @@ static bool mayDeclare(const Sources &All, Place At,
   if (!Code.isCode(At.Token) || Code.scopeOf(At.Token).Is == Scope::Class ||
       Function.IsMethod)
     return false;
+  // As in `#define NAME name`, for a header that declares NAME.
+  if (const Directive *Macro = Code.macroAround(At.Token);
+      Macro && Macro->Body == At.Token && !Code.next(At.Token))
+    return llvm::any_of(
+        plainUsesOf(All, All.companions(At.File), At),
+        [&](Place Use) { return mayDeclare(All, Use, Function); });
   const std::optional<CallSyntax> Call = callAfter(Code, At.Token);
   // A function type's name declares it without a list.
   if (!Call && !Code[At.Token].Bracket && Code.followsType(At.Token))
@@ -116,7 +122,10 @@ static bool mayDeclare(const Sources &All, Place At,
 static bool onlyDeclares(const UnitView &Unit,
                          const ChangedFunction &Function) {
   const Sources &All = Unit.All;
-  return !All.pastes(std::vector<FileId>(Unit.Files.begin(), Unit.Files.end()))
+  // A build's macro may name the kernel of a launch.
+  return llvm::none_of(Unit.Files,
+                       [&](FileId File) { return All.hasLaunches(File); }) &&
+         !All.pastes(All.Files.closure(Unit.Main).vec())
               .canMake(Function.Name) &&
          llvm::all_of(
              All.occurrences(Unit.Files, Function.Name), [&](Place At) {

@@ -181,6 +181,8 @@ TEST(Plan, KeepsSignaturesThatOtherBuildsDependOn) {
   EXPECT_EQ(why("#include \"k.h\"\n$T $K $R //--- k.h\n#ifdef __CUDACC__\n__global__\n#endif\nvoid k(float *);\n//--- host.cpp\n#include \"k.h\""), Why::SharedWithOtherPlatform);
   EXPECT_EQ(why("$T $K $R //--- other.cu\n__global__ void k(float *, cudaTextureObject_t) {}"), Why::UsedWithoutTexture);
   EXPECT_EQ(why("$T $K $R //--- other.cpp\n__global__ void k(float *);"), std::nullopt);
+  EXPECT_EQ(why("$T $K $R //--- other.cu\n__global__ void k(float *); void f(float *p) { KERNEL<<<1, 1>>>(p); }"), Why::UsedWithoutTexture);
+  EXPECT_EQ(why("$T $K $R //--- other.cu\n#define NAME k\n__global__ void NAME(float *); void f(float *p) { NAME<<<1, 1>>>(p); }"), Why::UsedWithoutTexture);
   EXPECT_EQ(why("$T $K $R void f(float *p) { AGAIN; } //--- forced.h\n#define AGAIN k<<<1, 1>>>(p)"), Why::UsedWithoutTexture);
 }
 
