@@ -22,6 +22,14 @@ void ClassesInPlay::addReached(FileId Main, FileId File, TokenRange Tokens) {
   add(Stretch::Reached, Main, File, Tokens);
 }
 
+void ClassesInPlay::addResultOf(FileId Main, Place Keyword) {
+  const Lexed &Code = All[Keyword.File];
+  TokenRange Tokens = statementAround(Code, Keyword.Token);
+  if (const Scope *Body = definitionAt(Code, Keyword.Token))
+    Tokens.Last = Body->Close;
+  add(Stretch::Declaration, Main, Keyword.File, Tokens);
+}
+
 const std::set<StringRef> *ClassesInPlay::classes() {
   while (!IsAny && !Pending.empty()) {
     const Stretch Next = Pending.back();
@@ -52,6 +60,7 @@ void ClassesInPlay::read(const Stretch &Next) {
     if (IsDeclaration)
       T = passOverUntyped(All, Next.Main, {Next.File, T});
     AddParameters(T);
+    IsAny |= Code.directiveOf(T).Keyword == "include";
     const StringRef Name = Code.text(T);
     if (Code.isName(T) && typeAliasedAt(Code, T))
       Aliases.insert({Next.File, T});
@@ -90,8 +99,8 @@ void ClassesInPlay::addSurroundings(const Stretch &Next) {
     const TokenId Class = Around->Is == Scope::Class
                               ? Around->Name
                               : Code.qualifierOf(Around->Name);
-    if (Class)
-      addName(Next.Main, Code.text(Class));
+    for (TokenId Outer = Class; Outer; Outer = Code.qualifierOf(Outer))
+      addName(Next.Main, Code.text(Outer));
     if (!IsStart || Around->Is > Scope::Lambda)
       continue;
     unsigned Heads = 0;
@@ -162,10 +171,13 @@ bool ClassesInPlay::addLocal(FileId Main, Place Name) {
   if (!IsNew)
     return Known->second;
   const ArrayRef<TokenId> Uses = All.occurrences(Name.File, All.text(Name));
+  const auto *First = llvm::lower_bound(Uses, Function->Head);
   for (const TokenId T :
-       llvm::make_range(llvm::lower_bound(Uses, Function->Head),
-                        llvm::lower_bound(Uses, Function->Close))) {
-    if (!mayBeDeclaredAt(Code, T) && !isInMacroCall(All, Main, {Name.File, T}))
+       llvm::make_range(First, llvm::lower_bound(Uses, Function->Close))) {
+    const bool MayDeclare =
+        mayBeDeclaredAt(Code, T) || isInMacroCall(All, Main, {Name.File, T});
+    // Whatever its syntax, a declaration comes before the uses.
+    if (!MayDeclare && T != *First)
       continue;
     TokenRange Declaration = statementAround(Code, T);
     if (const TokenId List = Code[T].Bracket;
@@ -174,7 +186,7 @@ bool ClassesInPlay::addLocal(FileId Main, Place Name) {
         if (Item.contains(T))
           Declaration = Item;
     add(Stretch::Start, Main, Name.File, Declaration);
-    Known->second = true;
+    Known->second |= MayDeclare;
   }
   return Known->second;
 }
@@ -206,10 +218,6 @@ bool ClassesInPlay::addName(FileId Main, StringRef Name) {
         continue;
       if (const Scope *Body = definitionAt(Code, T))
         Tokens.Last = Body->Close;
-      // As in `struct Name { ... } variable;`.
-      if (const TokenId Before = Code.prev(Tokens.First);
-          Code.is(Before, "}") && Code.scopeOf(Before).Is == Scope::Class)
-        Tokens.First = Code.scopeOf(Before).Head;
       add(Stretch::Declaration, Main, At.File, Tokens);
     } else if (!isDeclarator(Code, T)) {
       if (IsGlobal && Code.isCode(T) && !Code[Code[T].Bracket].Bracket &&

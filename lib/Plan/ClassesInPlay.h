@@ -22,6 +22,9 @@ public:
   /// Code that is reached from there, and so gets its types from there.
   void addReached(FileId Main, FileId File, TokenRange Tokens);
 
+  /// What the operator whose keyword is at `Keyword` returns.
+  void addResultOf(FileId Main, Place Keyword);
+
   /// Null if the tokens do not tell, so that any class may be.
   const std::set<StringRef> *classes();
 

@@ -9,6 +9,12 @@ TokenRange statementAround(const Lexed &Code, TokenId T) {
   while (Code.scopeOf(T).Is == Scope::Initializer && Code.scopeOf(T).Open < T)
     T = Code.prev(Code.scopeOf(T).Open);
   TokenRange Result{Code.wholeStatementStart(T), T};
+  // As in `struct Name { ... } first{}, second;`.
+  for (TokenId Before = Code.prev(Result.First);
+       Code.is(Before, "}") && Code.scopeOf(Before).Open &&
+       (Code.scopeOf(Before).Is == Scope::Class || Code.is(Result.First, ","));
+       Before = Code.prev(Result.First))
+    Result.First = Code.wholeStatementStart(Code.scopeOf(Before).Open);
   // Macros that need no semicolon may stand before it.
   while (Code.is(Result.First + 1, "(") && !Code.is(Result.First, "decltype")) {
     const TokenId After = Code.next(Code.closing(Result.First + 1));
@@ -20,7 +26,7 @@ TokenRange statementAround(const Lexed &Code, TokenId T) {
   for (TokenId Next = Result.First; Next && !Code.isAny(Next, {";", "}"});
        Next = Code.next(Next)) {
     const Scope::Kind Inside = Code.scopeOf(Next + 1).Is;
-    if (Code.is(Next, "{") &&
+    if (Code.is(Next, "{") && Next > T &&
         (Inside <= Scope::Function ||
          (Inside == Scope::Block && Code.is(Code.prev(Next), ")"))))
       break;
@@ -51,16 +57,24 @@ bool mayBeDeclaredAt(const Lexed &Code, TokenId Name) {
          Code.isAny(Code.next(Name), {"(", ";", ",", "[", "=", "{", ")", ":",
                                       "]", "__attribute__"}) &&
          (Code.followsType(Name) || declaresVariable(Code, Name) ||
-          Code.isAny(Before, {"*", "&", "&&", ">", ">>", "}", "..."}) ||
+          Code.isAny(Before, {"*", "&", "&&", ">", ">>", ">>>", "}", "..."}) ||
           (Code.is(Before, ",") && !Code[Name].Bracket));
 }
 
 bool isNewNameOf(const Lexed &Code, TokenRange Statement, TokenId Name) {
   TokenId T = Statement.First;
-  for (; T && T < Name && !Code.isAny(T, {":", "namespace"}); T = Code.next(T))
+  bool IsPastColon = false;
+  for (; T && T < Name; T = Code.next(T)) {
     if (Code.is(T, "<"))
       T = std::max(T, Code.closingAngle(T));
-  return T == Name &&
+    // A class's bases end at its body.
+    if (Code.is(T, "{") && Code.scopeOf(T + 1).Is == Scope::Class)
+      IsPastColon = false;
+    if (Code.is(T, "{") && Code.closing(T) < Name)
+      T = std::max(T, Code.closing(T));
+    IsPastColon |= Code.isAny(T, {":", "namespace"});
+  }
+  return T == Name && !IsPastColon &&
          (!Code.qualifierOf(Name) || hasWord(Code, Statement, "auto"));
 }
 

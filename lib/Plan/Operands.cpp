@@ -95,7 +95,8 @@ Operands operandsOf(const Sources &All, FileId Main, Place Keyword) {
   if (const StringRef Name = Code.text(Class);
       Class && !isNamespace(All, Main, Name))
     return {.OneOf = {Name.str()},
-            .MayBeAny = !Code.isCode(Class) || Code.is(Class - 1, "##") ||
+            .MayBeAny = isKeyword(Name) || !Code.isCode(Class) ||
+                        Code.is(Class - 1, "##") ||
                         classesNamed(Unit, Name).empty() ||
                         !All.macrosNamed(Unit.Files, Name).empty()};
   // A macro may make it a member of the class in which it is used.
@@ -129,6 +130,8 @@ Operands operandsOf(const Sources &All, FileId Main, Place Keyword) {
                  addConvertible(All, Main, Name, Result.OneOf);
         });
   }
+  // Without such a parameter it is a method, in a file that a class includes.
+  Result.MayBeAny |= Result.OneOf.empty() && !Code[Keyword.Token].Directive;
   return Result;
 }
 

@@ -6,7 +6,7 @@
 namespace texmigrate {
 
 Rebinders::Rebinders(const PlanInputs &Given, const Cluster &Of,
-                     const std::set<Place> &Wrappers)
+                     const std::set<Place> &Wrappers, ArrayRef<FileId> Unit)
     : All(Given.All) {
   for (const Place At : Of.Mentions)
     addMention(At);
@@ -20,6 +20,7 @@ Rebinders::Rebinders(const PlanInputs &Given, const Cluster &Of,
     return llvm::binary_search(All.companions(Of.first().File), At.File);
   });
   addPending();
+  addOperatorsAboveLaunchers(Unit);
 }
 
 void Rebinders::addPending() {
@@ -110,6 +111,52 @@ static std::vector<FileId> filesUsing(const Sources &All, Place Name,
   return Result;
 }
 
+/// False unless the function is an operator.
+bool Rebinders::addOperator(FileId File, const Scope &Body) {
+  const Lexed &Code = All[File];
+  if (!Code.headHas(Body, {"operator"}))
+    return false;
+  for (TokenId T = Body.Head; T < Body.Open; ++T)
+    if (Code.is(T, "operator"))
+      Operators.insert(Code.isName(T + 1) ? "" : Code.text(T + 1));
+  Found.push_back(
+      {{File, Body.Name ? Body.Name : Body.Open}, {Body.Open, Body.Close}});
+  return true;
+}
+
+/// The callers of a launcher lead to most of a program, so they are followed
+/// only within the unit, and only to find operators. The search by names finds
+/// the others.
+void Rebinders::addOperatorsAboveLaunchers(ArrayRef<FileId> Unit) {
+  std::set<std::pair<StringRef, bool>> Followed;
+  while (!Launchers.empty()) {
+    const Place Name = Launchers.back();
+    Launchers.pop_back();
+    const Lexed &Home = All[Name.File];
+    const bool IsMacro = Home.definesMacro(Name.Token),
+               MayBeMethod = Home.scopeOf(Name.Token).Is == Scope::Class ||
+                             Home.qualifierOf(Name.Token) ||
+                             Home[Name.Token].Directive;
+    if (!Followed.emplace(All.text(Name), MayBeMethod).second)
+      continue;
+    for (const Place At : All.occurrences(Unit, All.text(Name))) {
+      const Lexed &Code = All[At.File];
+      if (!Code.isCode(At.Token) || isInDeviceCode(Code, At.Token) ||
+          (!IsMacro &&
+           (!callAfter(Code, At.Token) || Code.followsType(At.Token))) ||
+          (!MayBeMethod && Code.isAny(Code.prev(At.Token), {".", "->"})))
+        continue;
+      if (const Scope *Caller = Code.enclosing(At.Token, Scope::Function)) {
+        if (Bodies.insert({At.File, Caller->Open}).second &&
+            !addOperator(At.File, *Caller))
+          Launchers.push_back({At.File, Caller->Name});
+      } else if (const Directive *Macro = Code.macroAround(At.Token)) {
+        Launchers.push_back({At.File, Macro->Argument});
+      }
+    }
+  }
+}
+
 void Rebinders::addFunction(FileId File, const Scope &Body) {
   const Lexed &Code = All[File];
   if (!Bodies.insert({File, Body.Open}).second)
@@ -120,11 +167,9 @@ void Rebinders::addFunction(FileId File, const Scope &Body) {
              IsOfObject = IsDestructor || isConstructor(Code, Body.Name);
   if (!IsOfObject && OtherTextures.empty())
     Names.insert(Text);
-  for (TokenId T = Body.Head; T < Body.Open; ++T)
-    if (Code.is(T, "operator"))
-      Operators.insert(Code.isName(T + 1) ? "" : Code.text(T + 1));
-  if (!Code.isName(Body.Name) || Code.headHas(Body, {"operator"}) ||
-      isOneOf(Text, {"begin", "end"}) ||
+  if (addOperator(File, Body))
+    return;
+  if (!Code.isName(Body.Name) || isOneOf(Text, {"begin", "end"}) ||
       Code.enclosing(Body.Head, Scope::Function) || isMacro(Name) ||
       Code[Body.Name].Branch != Code[Body.Open].Branch ||
       All.pastes(All.companions(File).vec()).canMake(Text))
@@ -133,11 +178,9 @@ void Rebinders::addFunction(FileId File, const Scope &Body) {
     Found.push_back({Name, {Body.Open, Body.Close}, Text});
   if (IsOfObject)
     return addClass(Name);
-  // The callers of a launcher lead to most of a program. Those that matter are
-  // left to the search by names.
   if (llvm::any_of(llvm::seq(Body.Open, Body.Close),
                    [&](TokenId T) { return Code.opensLaunch(T); }))
-    return;
+    return Launchers.push_back(Name);
   const bool IsLocal = Code.headHas(Body, {"static"}) ||
                        Code.inUnnamedNamespace(Body.Name) ||
                        Code.scopeOf(Body.Name).Is == Scope::Class;

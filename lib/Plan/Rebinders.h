@@ -13,9 +13,10 @@ namespace texmigrate {
 
 class Rebinders {
 public:
-  /// `Wrappers` are the calls to which the texture may be handed.
+  /// `Wrappers` are the calls to which the texture may be handed, and `Unit`
+  /// the files of the unit that is searched.
   Rebinders(const PlanInputs &Given, const Cluster &Of,
-            const std::set<Place> &Wrappers);
+            const std::set<Place> &Wrappers, ArrayRef<FileId> Unit);
 
   /// Whether some function of this name may rebind.
   bool contains(StringRef Name) const { return Names.contains(Name); }
@@ -34,6 +35,8 @@ private:
   void addMention(Place At);
   void addRebind(Place At);
   void addFunction(FileId File, const Scope &Body);
+  bool addOperator(FileId File, const Scope &Body);
+  void addOperatorsAboveLaunchers(ArrayRef<FileId> Unit);
   void addCallers(StringRef Name, ArrayRef<FileId> Within);
   void addClass(Place Name);
   bool isForOtherTexture(const Lexed &Code, TokenId Callee) const;
@@ -50,6 +53,7 @@ private:
   std::set<StringRef> OtherTextures;
   std::set<Place> Bodies, Uses;
   std::vector<Place> Pending;
+  std::vector<Place> Launchers; ///< The names of those that rebind.
   std::vector<Unnamed> Found;
 };
 

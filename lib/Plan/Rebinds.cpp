@@ -22,7 +22,8 @@ RebindSearch::RebindSearch(const PlanInputs &Given, const Cluster &Of,
       Wrappers(wrappersOf(Given, Of)), InPlay(Given.All) {}
 
 const Rebinders &RebindSearch::backwards() {
-  return Backwards ? *Backwards : Backwards.emplace(Given, Of, Wrappers);
+  return Backwards ? *Backwards
+                   : Backwards.emplace(Given, Of, Wrappers, In.View.Files);
 }
 
 void RebindSearch::follow(Lead Next) {
@@ -163,8 +164,10 @@ void RebindSearch::findOperators(const Lead &Next) {
   std::vector<Place> Declared =
       All.occurrences(All.Files.closure(Next.Main), "operator");
   llvm::erase_if(Declared, [&](Place At) {
+    // What a method returns comes into play with its class.
     return !mayDeclareOperator(All[At.File], At.Token, Next.Name) ||
-           runsOnDevice(Next.Main, At);
+           (All[At.File].scopeOf(At.Token).Is == Scope::Class &&
+            runsOnDevice(Next.Main, At));
   });
   const bool IsForAnyClass =
       !Declared.empty() &&
@@ -176,29 +179,34 @@ void RebindSearch::findOperators(const Lead &Next) {
     Candidates.insert({Next.Main, At, IsForAnyClass});
 }
 
-/// A method without a body here has one in some unit that names its class.
+/// One without a body here has it in some unit that names an operand's type.
 bool RebindSearch::operatorTouches(FileId Main, Place Keyword) {
   const Lexed &Home = All[Keyword.File];
+  InPlay.addResultOf(Main, Keyword);
+  if (runsOnDevice(Main, Keyword))
+    return false;
   if (const Scope *Body = definitionAt(Home, Keyword.Token))
     return touches(Main, Keyword.File,
                    {listOfOperator(Home, Keyword.Token), Body->Close},
                    Known::Nothing);
-  const Scope &Around = Home.scopeOf(Keyword.Token);
-  if (Around.Is != Scope::Class)
-    return false;
-  const StringRef Class = Home.text(Around.Name),
-                  Symbol = Home.text(Keyword.Token + 1);
-  return llvm::any_of(All.filesMentioning(Class), [&](FileId File) {
-    return isCFamily(All.Files[File].Kind) &&
-           All.mayMention(File, "operator") &&
-           !llvm::binary_search(All.Files.closure(Main), File) &&
-           llvm::any_of(All.occurrences(File, "operator"), [&](TokenId T) {
-             const Lexed &Code = All[File];
-             return Code.is(Code.qualifierOf(T), Class) &&
-                    Code.is(T + 1, Symbol) && definitionAt(Code, T) &&
-                    operatorTouches(All.Files.unitsOf(File).front(), {File, T});
-           });
-  });
+  auto TouchesFor = [&](StringRef Type, FileId File) {
+    if (!isCFamily(All.Files[File].Kind) || !All.mayMention(File, "operator") ||
+        llvm::binary_search(All.Files.closure(Main), File))
+      return false;
+    const Lexed &Code = All[File];
+    return llvm::any_of(All.occurrences(File, "operator"), [&](TokenId T) {
+      const Scope *Body = definitionAt(Code, T);
+      return Body && Code.is(T + 1, Home.text(Keyword.Token + 1)) &&
+             Code.headHas(*Body, {Type}) &&
+             operatorTouches(All.Files.unitsOf(File).front(), {File, T});
+    });
+  };
+  return llvm::any_of(
+      Given.Parsed[Main].operandsAt(Keyword).OneOf, [&](StringRef Type) {
+        return llvm::any_of(All.filesMentioning(Type), [&](FileId File) {
+          return TouchesFor(Type, File);
+        });
+      });
 }
 
 /// Searches the candidates that the code may use by now.

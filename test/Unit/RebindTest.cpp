@@ -52,6 +52,13 @@ TEST(Rebind, FindsEachWayForAClassToReachATemplate) {
          Function + "#define RUN(x) run(x)\nvoid use(Lazy l) { RUN(l); }",
          Function + "template <int> struct Pick; template <> struct Pick<1> { typedef Lazy type; };"
                     "void use(Pick<1>::type l) { run(l); }",
+         Function + "void use() { std::vector<std::vector<View<Lazy>>> all; run(*all[0][0].data); }",
+         Function + "void use() { Lazy first{}, second{}; run(second); }",
+         Function + "Lazy first[] = {{0}}, second[] = {{0}}; void use() { run(second[0]); }",
+         Function + "void use() { struct { Lazy l; } box; run(box.l); }",
+         Function + "struct Base {}; struct Box : Base { Lazy l; } box; void use() { run(box.l); }",
+         Function + "struct App { static Lazy l; struct Stage { void use(); }; }; void App::Stage::use() { run(l); }",
+         Function + "struct Box {\n#include \"members.inc\"\n}; void use(Box b) { run(b.l); }",
          Class + "Job<Lazy> job;",
          Class + "template <class U> struct Big : Job<U> {}; Big<Lazy> job;",
          Class + "template <class U> using Task = Job<U>; Task<Lazy> job;",
@@ -67,6 +74,32 @@ TEST(Rebind, FollowsAnOperatorThroughAPointerToALauncher) {
                                "#define ADD(type) float *operator+(type, int) { return other(0); }\nADD(View<float>)"})
     EXPECT_EQ(whyWithLazy(Operator + std::string("\ntemplate <class T> void run(View<T> v) { (k<<<1, 1>>>(v + 1, v), 0); }")),
               Why::ArgumentMayRebind) << Operator;
+}
+
+TEST(Rebind, FindsAnOperatorWhateverItsClassLooksLike) {
+  const std::string Run = "template <class V> void run(V v) { (k<<<1, 1>>>(v, v), 0); }\n",
+                    Sum = "template <class V> void run(V v) { (k<<<1, 1>>>(v + v, v), 0); } void use(Part p) { run(p); }\n",
+                    Method = "float *(*make)(); operator float *() const { return make(); }";
+  for (const std::string &Rest : {
+         Run + "typedef struct {" + Method + "} Late; void use(Late l) { run(l); }",
+         Run + "struct {" + Method + "} late; void use() { run(late); }",
+         "struct Part {}; Lazy operator+(Part, Part) { return {}; }" + Sum,
+         "struct Part {}; __host__ __device__ Lazy operator+(Part, Part) { return {}; }" + Sum,
+         "#include \"part.h\"\n" + Sum + "//--- part.h\nstruct Part {}; float *other(float *); float *operator+(Part, Part);\n"
+           "//--- part.cpp\n#include \"part.h\"\nfloat *operator+(Part, Part) { return other(0); }"})
+    EXPECT_EQ(whyWithLazy(Rest), Why::ArgumentMayRebind) << Rest;
+}
+
+TEST(Rebind, KnowsThatALibraryMayRunAnOperatorWhichLaunches) {
+  auto While = [](const std::string &Class, const std::string &Statements) {
+    return why("$T struct Reader { __device__ float operator[](int) const { return $F; } };"
+               "template <class R> __global__ void k(float *p, R r) { *p = r[0]; } __global__ void warm() {}"
+               "void refresh(float *p) { $B; warm<<<1, 1>>>(); } void again() { refresh(0); }" + Class +
+               "void run(float *p, Frame s) { const Reader r{}; " + Statements + " k<<<1, 1>>>(p, r); }");
+  };
+  EXPECT_EQ(While("struct Frame { void operator=(const Frame &) {} };", "std::swap(s, s);"), std::nullopt);
+  EXPECT_EQ(While("struct Frame { void operator=(const Frame &) { again(); } };", "std::swap(s, s);"), Why::ObjectMayBeStale);
+  EXPECT_EQ(While("struct Frame { void operator()(float) { again(); } };", "std::for_each(p, p + 1, s);"), Why::ObjectMayBeStale);
 }
 
 TEST(Rebind, FollowsTheCallOperatorOfAPlainClass) {
