@@ -117,26 +117,6 @@ static bool mayDeclare(const Sources &All, Place At,
                      {Function.IsKernel ? "void" : "__device__"});
 }
 
-/// Whether the unit only repeats the function's prototype. That then declares
-/// an overload which nothing uses.
-static bool onlyDeclares(const UnitView &Unit,
-                         const ChangedFunction &Function) {
-  const Sources &All = Unit.All;
-  // A build's macro may name the kernel of a launch.
-  return llvm::none_of(Unit.Files,
-                       [&](FileId File) { return All.hasLaunches(File); }) &&
-         !All.pastes(All.Files.closure(Unit.Main).vec())
-              .canMake(Function.Name) &&
-         llvm::all_of(
-             All.occurrences(Unit.Files, Function.Name), [&](Place At) {
-               const Lexed &Code = All[At.File];
-               return !Code[At.Token].Directive && Code.followsType(At.Token) &&
-                      Code.scopeOf(At.Token).holdsGlobals() &&
-                      Code.is(At.Token + 1, "(") &&
-                      !Code.is(Code.statementStart(At.Token), "template");
-             });
-}
-
 /// Any language can find such a function by its plain name, and the linker
 /// accepts any parameters for it.
 static bool mayBeUsedAsC(const Sources &All, const ChangedFunction &Function,
@@ -181,8 +161,7 @@ void rejectOutsideUsers(const Sources &All, const ChangedFunction &Function,
              (Function.IsMethod || !Code.isAny(Code.prev(T), {".", "->"}))) ||
             (!Function.IsInternal && mayDeclare(All, {File, T}, Function) &&
              !definesFunction(All, Unit.Files, Function.Name) &&
-             !hasNearerNamesake(All, File, Function) &&
-             !onlyDeclares(Unit, Function)))
+             !hasNearerNamesake(All, File, Function)))
           Result.reject(All.Files[File].Editable ? Why::UsedWithoutTexture
                                                  : Why::UsedOutsidePaths,
                         {File, T}, Function.Name);
