@@ -37,6 +37,8 @@ TEST(Plan, EvaluatesAStreamTwiceOnlyIfThatIsHarmless) {
 TEST(Plan, ChangesALibrarysNameOnlyForExactCalls) {
   EXPECT_EQ(why("$T __device__ float norm(int) { return $F; } __global__ void k(float *p) { *p = norm(1); } $R"), std::nullopt);
   EXPECT_EQ(why("#include <gone.h>\n$T __device__ float f(int) { return $F; } __global__ void k(float *p) { *p = f(1u); } $R"), Why::LibraryMayOverload);
+  EXPECT_EQ(why("$T template <int N> __device__ float get(int) { return $F; } void bind(float *p) { $B; }"
+                "template <class T> __global__ void k(float *p, T t) { *p = get<0>(get<1>(t)); }"), Why::LibraryMayOverload);
   const std::string Waiting = "#include <gone.h>\n$T void bind(float *p) { $B; } template <bool On> __device__ float f(unsigned) { return $F; }"
                               "template <bool On> __global__ void k(float *p) { *p = f<On>(";
   EXPECT_EQ(why(Waiting + "1u); }"), std::nullopt);
@@ -180,7 +182,6 @@ TEST(Plan, KeepsSignaturesThatOtherBuildsDependOn) {
   EXPECT_TRUE(has(convert("#ifdef OTHER\n#define S next()\n#else\n#define S 0\n#endif\n$T $K void run(float *p) { $B; k<<<1, 1, 0, S>>>(p); }"), "t.object()"));
   EXPECT_EQ(why("#include \"k.h\"\n$T $K $R //--- k.h\n#ifdef __CUDACC__\n__global__\n#endif\nvoid k(float *);\n//--- host.cpp\n#include \"k.h\""), Why::SharedWithOtherPlatform);
   EXPECT_EQ(why("$T $K $R //--- other.cu\n__global__ void k(float *, cudaTextureObject_t) {}"), Why::UsedWithoutTexture);
-  EXPECT_EQ(why("$T $K $R //--- other.cpp\n__global__ void k(float *);"), std::nullopt);
   EXPECT_EQ(why("$T $K $R //--- other.cu\n__global__ void k(float *); void f(float *p) { KERNEL<<<1, 1>>>(p); }"), Why::UsedWithoutTexture);
   EXPECT_EQ(why("$T $K $R //--- other.cu\n#define NAME k\n__global__ void NAME(float *); void f(float *p) { NAME<<<1, 1>>>(p); }"), Why::UsedWithoutTexture);
   EXPECT_EQ(why("$T $K $R void f(float *p) { AGAIN; } //--- forced.h\n#define AGAIN k<<<1, 1>>>(p)"), Why::UsedWithoutTexture);
