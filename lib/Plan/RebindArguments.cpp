@@ -9,6 +9,28 @@
 
 namespace texmigrate {
 
+/// The caller runs a function's default arguments, and makes its parameters.
+bool RebindSearch::parametersTouch(FileId Main, Place Function,
+                                   Lead::Kind Made) {
+  const Lexed &Code = All[Function.File];
+  const CallSyntax List =
+      callAfter(Code, Function.Token).value_or(CallSyntax());
+  InPlay.addReached(Main, Function.File, {List.Open, List.Close});
+  for (TokenId T = List.Open; T < List.Close; ++T) {
+    if (Code.is(T, "=") &&
+        touches(Main, Function.File, {T + 1, List.Close - 1}, Known::Nothing))
+      return true;
+    if (Code.isName(T) && !Code.isAny(Code.next(T), {"*", "::"}))
+      follow({Made, Code.text(T), Main});
+  }
+  return false;
+}
+
+Place RebindSearch::findRebindInParameters(Place Callee) {
+  follow({Lead::Parameters, All.text(Callee), In.View.Main});
+  return conclude(leadsTouch());
+}
+
 /// An argument of unknown type may be converted by an operator of its own, or
 /// by a constructor of a parameter's class. Any default argument may be used.
 bool RebindSearch::unknownTypesTouch(FileId File,
@@ -32,20 +54,11 @@ bool RebindSearch::unknownTypesTouch(FileId File,
         return mayHaveConversionOperator(In.View, File, R);
       }))
     follow({Lead::Operator, "", Main});
-  for (const Unit::Function Next : Kernels) {
-    const Place Name = In.place(Next->NameAt);
-    const Lexed &Home = All[Name.File];
-    const CallSyntax List = callAfter(Home, Name.Token).value_or(CallSyntax());
-    InPlay.addReached(Main, Name.File, {List.Open, List.Close});
-    for (TokenId T = List.Open; T < List.Close; ++T) {
-      if (Home.is(T, "=") &&
-          touches(Main, Name.File, {T + 1, List.Close - 1}, Known::Nothing))
-        return true;
-      if (Home.isName(T) && !Home.isAny(Home.next(T), {"*", "::"}))
-        follow({ArePlain ? Lead::Conversion : Lead::Constructor, Home.text(T),
-                Main});
-    }
-  }
+  if (llvm::any_of(Kernels, [&](Unit::Function Next) {
+        return parametersTouch(Main, In.place(Next->NameAt),
+                               ArePlain ? Lead::Conversion : Lead::Constructor);
+      }))
+    return true;
   return llvm::any_of(Arguments, [&](TokenRange R) {
     if (mayHaveConversionOperator(In.View, File, R))
       return touches(Main, File, R, Known::NoCalls);

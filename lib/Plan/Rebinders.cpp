@@ -1,4 +1,5 @@
 #include "Plan/Rebinders.h"
+#include "Plan/Libraries.h"
 #include "Plan/RebindTypes.h"
 #include "Scan/ClassShape.h"
 #include "Scan/Signatures.h"
@@ -20,7 +21,7 @@ Rebinders::Rebinders(const PlanInputs &Given, const Cluster &Of,
     return llvm::binary_search(All.companions(Of.first().File), At.File);
   });
   addPending();
-  addOperatorsAboveLaunchers(Unit);
+  addUnnamedAboveLaunchers(Unit);
 }
 
 void Rebinders::addPending() {
@@ -32,11 +33,23 @@ void Rebinders::addPending() {
   }
 }
 
-/// Whether a pointer or reference to the field is made.
+/// Whether the field is an argument of the project's code, which may keep a
+/// reference to it.
+static bool isLent(const Lexed &Code, TokenRange Field) {
+  if (Code.is(Field.Last + 1, "["))
+    Field.Last = Code.closing(Field.Last + 1);
+  const StringRef Callee = Code.text(Code.calleeOf(Code[Field.First].Bracket));
+  return Code.isAny(Code.prev(Field.First), {"(", ",", "{"}) &&
+         Code.isAny(Code.next(Field.Last), {")", ",", "}"}) &&
+         !isKeyword(Callee) && !isLibraryName(Callee);
+}
+
+/// Whether a pointer or reference to the field may be made.
 static bool aliasesField(const Lexed &Code, TokenId Texture, TokenId Field) {
   const TokenId Before = Code.prev(Code.qualifiedStart(Texture));
   return !Code.is(Field, "channelDesc") &&
          (Code.is(Before, "&") ||
+          isLent(Code, {Code.qualifiedStart(Texture), Field}) ||
           (Code.is(Before, "=") &&
            Code.isAny(Code.prev(Code.prev(Before)), {"&", "&&"})) ||
           (Code.is(Field, "addressMode") && !Code.is(Code.next(Field), "[")));
@@ -111,23 +124,15 @@ static std::vector<FileId> filesUsing(const Sources &All, Place Name,
   return Result;
 }
 
-/// False unless the function is an operator.
-bool Rebinders::addOperator(FileId File, const Scope &Body) {
-  const Lexed &Code = All[File];
-  if (!Code.headHas(Body, {"operator"}))
-    return false;
-  for (TokenId T = Body.Head; T < Body.Open; ++T)
-    if (Code.is(T, "operator"))
-      Operators.insert(Code.isName(T + 1) ? "" : Code.text(T + 1));
-  Found.push_back(
-      {{File, Body.Name ? Body.Name : Body.Open}, {Body.Open, Body.Close}});
-  return true;
+static bool isOfObject(const Lexed &Code, const Scope &Function) {
+  return Code.is(Code.prev(Function.Name), "~") ||
+         isConstructor(Code, Function.Name);
 }
 
 /// The callers of a launcher lead to most of a program, so they are followed
-/// only within the unit, and only to find operators. The search by names finds
-/// the others.
-void Rebinders::addOperatorsAboveLaunchers(ArrayRef<FileId> Unit) {
+/// only within the unit, to find operators, constructors and destructors. The
+/// search by names finds the others.
+void Rebinders::addUnnamedAboveLaunchers(ArrayRef<FileId> Unit) {
   std::set<std::pair<StringRef, bool>> Followed;
   while (!Launchers.empty()) {
     const Place Name = Launchers.back();
@@ -146,10 +151,14 @@ void Rebinders::addOperatorsAboveLaunchers(ArrayRef<FileId> Unit) {
            (!callAfter(Code, At.Token) || Code.followsType(At.Token))) ||
           (!MayBeMethod && Code.isAny(Code.prev(At.Token), {".", "->"})))
         continue;
-      if (const Scope *Caller = Code.enclosing(At.Token, Scope::Function)) {
-        if (Bodies.insert({At.File, Caller->Open}).second &&
-            !addOperator(At.File, *Caller))
+      const Scope *Function = Code.enclosing(At.Token, Scope::Function);
+      if (const Scope *Caller =
+              Function ? Function : constructorInitializing(Code, At.Token)) {
+        if (isOfObject(Code, *Caller) || Code.headHas(*Caller, {"operator"}))
+          addFunction(At.File, *Caller);
+        else
           Launchers.push_back({At.File, Caller->Name});
+        addPending();
       } else if (const Directive *Macro = Code.macroAround(At.Token)) {
         Launchers.push_back({At.File, Macro->Argument});
       }
@@ -164,12 +173,14 @@ void Rebinders::addFunction(FileId File, const Scope &Body) {
   const Place Name{File, Body.Name ? Body.Name : Body.Open};
   const StringRef Text = Code.text(Body.Name);
   const bool IsDestructor = Code.is(Code.prev(Body.Name), "~"),
-             IsOfObject = IsDestructor || isConstructor(Code, Body.Name);
+             IsOfObject = isOfObject(Code, Body);
   if (!IsOfObject && OtherTextures.empty())
     Names.insert(Text);
-  if (addOperator(File, Body))
-    return;
-  if (!Code.isName(Body.Name) || isOneOf(Text, {"begin", "end"}) ||
+  for (TokenId T = Body.Head; T < Body.Open; ++T)
+    if (Code.is(T, "operator"))
+      Operators.insert(Code.isName(T + 1) ? "" : Code.text(T + 1));
+  if (!Code.isName(Body.Name) || Code.headHas(Body, {"operator"}) ||
+      isOneOf(Text, {"begin", "end"}) ||
       Code.enclosing(Body.Head, Scope::Function) || isMacro(Name) ||
       Code[Body.Name].Branch != Code[Body.Open].Branch ||
       All.pastes(All.companions(File).vec()).canMake(Text))

@@ -35,8 +35,7 @@ private:
   void addMention(Place At);
   void addRebind(Place At);
   void addFunction(FileId File, const Scope &Body);
-  bool addOperator(FileId File, const Scope &Body);
-  void addOperatorsAboveLaunchers(ArrayRef<FileId> Unit);
+  void addUnnamedAboveLaunchers(ArrayRef<FileId> Unit);
   void addCallers(StringRef Name, ArrayRef<FileId> Within);
   void addClass(Place Name);
   bool isForOtherTexture(const Lexed &Code, TokenId Callee) const;

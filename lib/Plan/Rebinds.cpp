@@ -58,6 +58,9 @@ bool RebindSearch::callsVariable(FileId Main, Place Name) {
                            Home.is(Home.next(Home.next(At.Token)), "(");
     const bool IsDeclared =
         IsPointer ||
+        (IsLocal && mayBeDeclaredAt(Home, At.Token) &&
+         !Home.isAny(Home.prev(At.Token), {"*", "&", "&&", "}", ">>"}) &&
+         !signatureAt(All, At)) ||
         ((Home.followsType(At.Token) ||
           Home.isAny(Home.prev(At.Token), {">", "&"})) &&
          Home.isAny(Home.next(At.Token), {";", "=", ",", ")", "{"}));
@@ -85,8 +88,8 @@ bool RebindSearch::touches(FileId Main, FileId File, TokenRange Tokens,
                            Known Explained) {
   const Lexed &Code = All[File];
   InPlay.addReached(Main, File, Tokens);
-  TokenId ConfigClose =
-      0; // Of a launch, whose `<< <` and `>> >` shift nothing.
+  // A launch's `<< <` and `>> >` shift nothing.
+  TokenId ConfigClose = 0;
   for (TokenId T = Tokens.First; T && T <= Tokens.Last; ++T) {
     Reached = {File, T};
     if (Explained > Known::AllCalls && Code.is(Code.next(T), "(") &&
@@ -137,100 +140,17 @@ bool RebindSearch::touches(FileId Main, FileId File, TokenRange Tokens,
   return false;
 }
 
-/// Then it cannot bind, even if it runs on the host too.
+/// Then it cannot bind, even if it runs on the host too, unless an #if gives
+/// the host code of its own.
 bool RebindSearch::runsOnDevice(FileId Main, Place Function) const {
-  return headMayHave(All, All.Files.closure(Main), Function,
-                     {"__device__", "__global__"});
-}
-
-/// Whether the word `operator` may declare the one that `Symbol` stands for, as
-/// in a lead.
-static bool mayDeclareOperator(const Lexed &Code, TokenId Keyword,
-                               StringRef Symbol) {
-  const TokenId Name = Code.next(Keyword);
-  // A macro's parameter with operands after it is a symbol.
-  if (Code.isMacroParameter(Name) && Code.is(Name + 1, "(") &&
-      !Code.isAny(Name + 2, {")", "void"}))
-    return !isOneOf(
-        Symbol, {"", ";", "{", "}", ")", "]", "?", ":", "::", ".", ",", "->"});
-  return Symbol.empty()
-             ? Code.isName(Name) && !Code.isAny(Name, {"new", "delete"})
-             : Code.is(Name, Symbol);
-}
-
-/// Which operator a symbol means is not known, so any of the host's may be. The
-/// classes of the operands rule out none where one is virtual or binds.
-void RebindSearch::findOperators(const Lead &Next) {
-  std::vector<Place> Declared =
-      All.occurrences(All.Files.closure(Next.Main), "operator");
-  llvm::erase_if(Declared, [&](Place At) {
-    // What a method returns comes into play with its class.
-    return !mayDeclareOperator(All[At.File], At.Token, Next.Name) ||
-           (All[At.File].scopeOf(At.Token).Is == Scope::Class &&
-            runsOnDevice(Next.Main, At));
-  });
-  const bool IsForAnyClass =
-      !Declared.empty() &&
-      (backwards().hasOperator(Next.Name) ||
-       llvm::any_of(Declared, [&](Place At) {
-         return headMayHave(All, All.Files.closure(Next.Main), At, {"virtual"});
-       }));
-  for (const Place At : Declared)
-    Candidates.insert({Next.Main, At, IsForAnyClass});
-}
-
-/// One without a body here has it in some unit that names an operand's type.
-bool RebindSearch::operatorTouches(FileId Main, Place Keyword) {
-  const Lexed &Home = All[Keyword.File];
-  InPlay.addResultOf(Main, Keyword);
-  if (runsOnDevice(Main, Keyword))
-    return false;
-  if (const Scope *Body = definitionAt(Home, Keyword.Token))
-    return touches(Main, Keyword.File,
-                   {listOfOperator(Home, Keyword.Token), Body->Close},
-                   Known::Nothing);
-  auto TouchesFor = [&](StringRef Type, FileId File) {
-    if (!isCFamily(All.Files[File].Kind) || !All.mayMention(File, "operator") ||
-        llvm::binary_search(All.Files.closure(Main), File))
-      return false;
-    const Lexed &Code = All[File];
-    return llvm::any_of(All.occurrences(File, "operator"), [&](TokenId T) {
-      const Scope *Body = definitionAt(Code, T);
-      return Body && Code.is(T + 1, Home.text(Keyword.Token + 1)) &&
-             Code.headHas(*Body, {Type}) &&
-             operatorTouches(All.Files.unitsOf(File).front(), {File, T});
-    });
-  };
-  return llvm::any_of(
-      Given.Parsed[Main].operandsAt(Keyword).OneOf, [&](StringRef Type) {
-        return llvm::any_of(All.filesMentioning(Type), [&](FileId File) {
-          return TouchesFor(Type, File);
-        });
-      });
-}
-
-/// Searches the candidates that the code may use by now.
-bool RebindSearch::candidatesTouch() {
-  for (const Candidate &Next : std::exchange(Candidates, {})) {
-    const auto [File, Name] = Next.At;
-    const Lexed &Code = All[File];
-    const TokenRange Aliased = typeAliasedAt(Code, Name);
-    if (!Next.IsForAnyClass &&
-        !(Aliased
-              ? InPlay.mayUseAlias(Next.At)
-              : InPlay.mayHave(Next.Main,
-                               Given.Parsed[Next.Main].operandsAt(Next.At)))) {
-      Candidates.insert(Next);
-    } else if (Aliased) {
-      // An alias may be constructed as its class is.
-      for (const TokenId T : llvm::seq_inclusive(Aliased.First, Aliased.Last))
-        if (Code.isName(T))
-          follow({Lead::Constructor, Code.text(T), Next.Main});
-    } else if (operatorTouches(Next.Main, Next.At)) {
-      return true;
-    }
-  }
-  return false;
+  const Lexed &Code = All[Function.File];
+  const ArrayRef<FileId> Files = All.Files.closure(Main);
+  const Scope *Body = definitionAt(Code, Function.Token);
+  return headMayHave(All, Files, Function, {"__device__", "__global__"}) &&
+         !(Body && headMayHave(All, Files, Function, {"__host__"}) &&
+           llvm::any_of(llvm::seq(Body->Open, Body->Close), [&](TokenId T) {
+             return Code[T].Branch != Code[Body->Open].Branch;
+           }));
 }
 
 /// Constructing a class runs the default initializers of its members, and
@@ -309,7 +229,8 @@ bool RebindSearch::definitionsTouch(const Lead &Next) {
            (Code.is(Code.scopeOf(At.Token).Name, Next.Name) ||
             Code.is(Code.qualifierOf(At.Token), Next.Name) ||
             Code.is(Code.prev(At.Token), "~") ||
-            (Next.Is == Lead::Any && Code.followsType(At.Token))) &&
+            ((Next.Is == Lead::Any || Next.Is == Lead::Parameters) &&
+             Code.followsType(At.Token))) &&
            !isOfOtherClass(Next, At);
   };
   if (Next.Is == Lead::Conversion) {
@@ -320,6 +241,13 @@ bool RebindSearch::definitionsTouch(const Lead &Next) {
     }
     return false;
   }
+  if (llvm::any_of(All.mayDeclare(Files, Next.Name), [&](Place At) {
+        return IsCandidate(At) &&
+               parametersTouch(Next.Main, At, Lead::Conversion);
+      }))
+    return true;
+  if (Next.Is == Lead::Parameters)
+    return false;
   auto BodyTouches = [&](FileId Main, Place At) {
     const Scope *Body =
         IsCandidate(At) ? definitionAt(All[At.File], At.Token) : nullptr;

@@ -26,13 +26,16 @@ public:
                         ArrayRef<Unit::Function> Kernels);
   /// The same for any code.
   Place findRebindIn(FileId File, TokenRange Tokens);
+  /// The same for a call, apart from the body of the function that it names.
+  Place findRebindInParameters(Place Callee);
   /// The same for code that makes objects of a template's parameter.
   Place findRebindInConstructors(FileId File, TokenRange Tokens);
 
 private:
   struct Lead {
-    /// A conversion is by a constructor that takes one argument.
-    enum Kind { Any, Macro, Constructor, Conversion, Operator } Is;
+    /// A conversion is by a constructor that takes one argument. `Parameters`
+    /// leaves the function's body out.
+    enum Kind { Any, Macro, Constructor, Conversion, Operator, Parameters } Is;
     /// For an operator its first token, such as `+` or `(`; empty for
     /// conversions.
     std::string_view Name;
@@ -63,6 +66,7 @@ private:
   bool operatorTouches(FileId Main, Place Keyword);
   bool candidatesTouch();
   bool initializersTouch(FileId Main, Place Name, Lead::Kind As);
+  bool parametersTouch(FileId Main, Place Function, Lead::Kind Made);
   bool definitionsTouch(const Lead &Next);
 
   const PlanInputs &Given;

@@ -57,8 +57,8 @@ static TokenId endOfDeviceLambda(const Lexed &Code, TokenId T) {
              : 0;
 }
 
-/// Kernels and device lambdas are passed over, since they cannot rebind. So is
-/// the name `Factory`, whose call binds before it makes the object.
+/// The bodies of kernels and device lambdas are passed over, since they cannot
+/// rebind. So is that of `Factory`, which binds before it makes the object.
 static Place findRebindOnHost(RebindSearch &Search, const UnitView &Unit,
                               FileId File, TokenRange Tokens,
                               TokenId Factory = 0) {
@@ -73,6 +73,9 @@ static Place findRebindOnHost(RebindSearch &Search, const UnitView &Unit,
     const TokenId Last = IsName ? T : endOfDeviceLambda(Code, T);
     if (!Last)
       continue;
+    if (const Place Rebind =
+            IsName ? Search.findRebindInParameters({File, T}) : Place())
+      return Rebind;
     // A lambda's captures are the host's.
     if (const TokenId End = (IsName ? T : Code.closing(T)) - 1;
         Tokens.First <= End)

@@ -90,7 +90,7 @@ TEST(Rebind, FindsAnOperatorWhateverItsClassLooksLike) {
     EXPECT_EQ(whyWithLazy(Rest), Why::ArgumentMayRebind) << Rest;
 }
 
-TEST(Rebind, KnowsThatALibraryMayRunAnOperatorWhichLaunches) {
+TEST(Rebind, FindsUnnamedCodeThatLaunchesWhileAnObjectHoldsTheHandle) {
   auto While = [](const std::string &Class, const std::string &Statements) {
     return why("$T struct Reader { __device__ float operator[](int) const { return $F; } };"
                "template <class R> __global__ void k(float *p, R r) { *p = r[0]; } __global__ void warm() {}"
@@ -100,6 +100,16 @@ TEST(Rebind, KnowsThatALibraryMayRunAnOperatorWhichLaunches) {
   EXPECT_EQ(While("struct Frame { void operator=(const Frame &) {} };", "std::swap(s, s);"), std::nullopt);
   EXPECT_EQ(While("struct Frame { void operator=(const Frame &) { again(); } };", "std::swap(s, s);"), Why::ObjectMayBeStale);
   EXPECT_EQ(While("struct Frame { void operator()(float) { again(); } };", "std::for_each(p, p + 1, s);"), Why::ObjectMayBeStale);
+  EXPECT_EQ(While("struct Frame { Frame() { again(); } }; std::vector<Frame> all;", "all.emplace_back();"), Why::ObjectMayBeStale);
+  EXPECT_EQ(While("struct Frame { ~Frame() { again(); } }; std::vector<Frame> all;", "all.clear();"), Why::ObjectMayBeStale);
+  EXPECT_EQ(While("struct Frame {}; __host__ __device__ void step() {\n#ifndef __CUDA_ARCH__\nagain();\n#endif\n}", "step();"), Why::ObjectMayBeStale);
+  EXPECT_EQ(While("struct Frame {};", "std::function<void()> first, next(first); next();"), Why::ObjectMayBeStale);
+  const std::string Fresh = "struct Frame {}; int fresh() { again(); return 0; } struct View { int n; View(int) : n(fresh()) {} };";
+  EXPECT_EQ(While(Fresh + "void note(int = fresh());", "note();"), Why::ObjectMayBeStale);
+  EXPECT_EQ(While(Fresh + "__global__ void g(int = fresh()) {}", "g<<<1, 1>>>();"), Why::ObjectMayBeStale);
+  EXPECT_EQ(While(Fresh + "__global__ void g(View) {}", "g<<<1, 1>>>(1);"), Why::ObjectMayBeStale);
+  EXPECT_EQ(While(Fresh + "__global__ void g(int) {}", "g<<<1, 1>>>(1);"), std::nullopt);
+  EXPECT_NE(While("struct Frame { int &at; Frame(int &at) : at(at) {} void flip() { at = 1; } }; Frame kept(t.normalized);", "kept.flip();"), std::nullopt);
 }
 
 TEST(Rebind, FollowsTheCallOperatorOfAPlainClass) {
