@@ -33,6 +33,29 @@ void HandleTracer::Trace::followTakers() {
   }
 }
 
+/// A unit that sees none of the kernel's declarations may have its own. It is
+/// another kernel's, if a second one has the name.
+std::vector<Signature>
+HandleTracer::Trace::prototypesOutside(const Signature &Kernel,
+                                       ArrayRef<FileId> Users) const {
+  if (!isKernel(Kernel) || headMayHave(All, Within, Kernel.Name, {"static"}))
+    return {};
+  std::vector<FileId> Others;
+  std::ranges::set_difference(Shared.CudaFiles, Users,
+                              std::back_inserter(Others));
+  All.index(Others);
+  std::vector<Signature> Result =
+      signaturesNamed(All, Others, All.text(Kernel.Name));
+  if (llvm::any_of(Result, [](const Signature &Next) { return Next.Body; }))
+    return {};
+  // A header that nothing includes is in no build.
+  llvm::erase_if(Result, [&](const Signature &Next) {
+    return Found.Others->isForeign(Next.Name) ||
+           isHeader(All.Files[All.Files.unitsOf(Next.Name.File).front()].Kind);
+  });
+  return Result;
+}
+
 void HandleTracer::Trace::followTaker(StringRef Name, Taker &Next) {
   std::vector<FileId> Users = Within;
   for (Signature &Declared : signaturesNamed(All, Within, Name)) {
@@ -56,6 +79,9 @@ void HandleTracer::Trace::followTaker(StringRef Name, Taker &Next) {
     return IsOld;
   });
   sortUnique(Users);
+  for (const Signature &Declared : prototypesOutside(Next.With.front(), Users))
+    if (isOldPrototype(Declared, Next))
+      addGap(Gap::Prototype, Declared.Name);
   std::vector<Place> Others, Variables;
   for (const Place At : All.occurrences(Users, Name)) {
     const Lexed &Code = All[At.File];

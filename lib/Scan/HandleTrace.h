@@ -89,6 +89,8 @@ private:
   void followTaker(StringRef Name, Taker &Next);
   size_t handlesIn(const Signature &Function) const;
   bool isOldPrototype(const Signature &Declared, const Taker &Next) const;
+  std::vector<Signature> prototypesOutside(const Signature &Kernel,
+                                           ArrayRef<FileId> Users) const;
   void settleDoubts();
   bool mayHideArguments(const Lexed &Code,
                         ArrayRef<TokenRange> Arguments) const;

@@ -418,6 +418,8 @@ HandleTracer::HandleTracer(const Sources &All, const Survey &Found,
     Handles.insert(Next.Name);
   for (const TypedName &Next : Found.TypedNames)
     TypedNames.insert(Next.At);
+  llvm::copy_if(llvm::seq(All.Files.size()), std::back_inserter(CudaFiles),
+                [&](FileId File) { return isCuda(All.Files[File].Kind); });
 }
 
 /// A fetch from the helper's own type needs an overload in the helper.

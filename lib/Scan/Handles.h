@@ -89,6 +89,7 @@ private:
   const CallResolver Resolve;
   std::set<StringRef> Handles; ///< The names of all converted textures.
   std::set<Place> TypedNames;
+  std::vector<FileId> CudaFiles;
   mutable std::map<const Texture *, HandleFlow> Flows;
   /// Whether a file declares a name as a plain handle.
   mutable std::map<std::pair<FileId, StringRef>, bool> PlainHandles;
