@@ -22,12 +22,20 @@ void ClassesInPlay::addReached(FileId Main, FileId File, TokenRange Tokens) {
   add(Stretch::Reached, Main, File, Tokens);
 }
 
-void ClassesInPlay::addResultOf(FileId Main, Place Keyword) {
+void ClassesInPlay::addResultOf(FileId Main, Place Keyword,
+                                bool HasKnownOperands) {
   const Lexed &Code = All[Keyword.File];
   TokenRange Tokens = statementAround(Code, Keyword.Token);
   if (const Scope *Body = definitionAt(Code, Keyword.Token))
     Tokens.Last = Body->Close;
-  add(Stretch::Declaration, Main, Keyword.File, Tokens);
+  if (!Code[Keyword.Token].Directive || HasKnownOperands)
+    return add(Stretch::Declaration, Main, Keyword.File, Tokens);
+  // Each use of the macro makes another operator, so its arguments would bring
+  // in every type of a vector library.
+  for (const TokenId T : llvm::seq(Tokens.First, Keyword.Token))
+    if (Code.isName(T) && Code.isCode(T) && !isKeyword(Code.text(T)) &&
+        !Code.is(T + 1, "##") && !Code.is(T - 1, "##"))
+      addName(Main, Code.text(T));
 }
 
 const std::set<StringRef> *ClassesInPlay::classes() {

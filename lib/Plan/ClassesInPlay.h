@@ -23,7 +23,7 @@ public:
   void addReached(FileId Main, FileId File, TokenRange Tokens);
 
   /// What the operator whose keyword is at `Keyword` returns.
-  void addResultOf(FileId Main, Place Keyword);
+  void addResultOf(FileId Main, Place Keyword, bool HasKnownOperands);
 
   /// Null if the tokens do not tell, so that any class may be.
   const std::set<StringRef> *classes();

@@ -1,6 +1,7 @@
 // Where the search for a rebind starts in a launch: what its arguments may
 // call, construct or convert.
 
+#include "Plan/DeclaredTypes.h"
 #include "Plan/RebindTypes.h"
 #include "Plan/Rebinds.h"
 #include "Scan/Handles.h"
@@ -15,7 +16,8 @@ bool RebindSearch::parametersTouch(FileId Main, Place Function,
   const Lexed &Code = All[Function.File];
   const CallSyntax List =
       callAfter(Code, Function.Token).value_or(CallSyntax());
-  InPlay.addReached(Main, Function.File, {List.Open, List.Close});
+  InPlay.addReached(Main, Function.File,
+                    {statementAround(Code, Function.Token).First, List.Close});
   for (TokenId T = List.Open; T < List.Close; ++T) {
     if (Code.is(T, "=") &&
         touches(Main, Function.File, {T + 1, List.Close - 1}, Known::Nothing))

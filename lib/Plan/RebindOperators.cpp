@@ -30,9 +30,10 @@ void RebindSearch::findOperators(const Lead &Next) {
       All.occurrences(All.Files.closure(Next.Main), "operator");
   llvm::erase_if(Declared, [&](Place At) {
     // What a method returns comes into play with its class.
+    const Scope &Around = All[At.File].scopeOf(At.Token);
     return !mayDeclareOperator(All[At.File], At.Token, Next.Name) ||
-           (All[At.File].scopeOf(At.Token).Is == Scope::Class &&
-            runsOnDevice(Next.Main, At));
+           (Around.Is == Scope::Class ? runsOnDevice(Next.Main, At)
+                                      : !Around.holdsGlobals());
   });
   const bool IsForAnyClass =
       !Declared.empty() &&
@@ -47,7 +48,8 @@ void RebindSearch::findOperators(const Lead &Next) {
 /// One without a body here has it in some unit that names an operand's type.
 bool RebindSearch::operatorTouches(FileId Main, Place Keyword) {
   const Lexed &Home = All[Keyword.File];
-  InPlay.addResultOf(Main, Keyword);
+  const Operands &Needed = Given.Parsed[Main].operandsAt(Keyword);
+  InPlay.addResultOf(Main, Keyword, !Needed.MayBeAny);
   if (runsOnDevice(Main, Keyword))
     return false;
   if (const Scope *Body = definitionAt(Home, Keyword.Token))
@@ -66,12 +68,10 @@ bool RebindSearch::operatorTouches(FileId Main, Place Keyword) {
              operatorTouches(All.Files.unitsOf(File).front(), {File, T});
     });
   };
-  return llvm::any_of(
-      Given.Parsed[Main].operandsAt(Keyword).OneOf, [&](StringRef Type) {
-        return llvm::any_of(All.filesMentioning(Type), [&](FileId File) {
-          return TouchesFor(Type, File);
-        });
-      });
+  return llvm::any_of(Needed.OneOf, [&](StringRef Type) {
+    return llvm::any_of(All.filesMentioning(Type),
+                        [&](FileId File) { return TouchesFor(Type, File); });
+  });
 }
 
 /// Searches the candidates that the code may use by now.

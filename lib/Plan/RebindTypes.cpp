@@ -145,13 +145,9 @@ bool isLocalVariable(const Sources &All, Place Use) {
       });
 }
 
-bool hasPlainClass(const UnitView &Unit, Place Name) {
-  const Lexed &Code = Unit.All[Name.File];
-  TokenId Type = Code.prev(Name.Token);
-  while (Code.isAny(Type, {"&", "const"}))
-    Type = Code.prev(Type);
-  if (Code.is(Type, ">"))
-    Type = Code.prev(Code.openingAngle(Type));
+bool isPlainClass(const UnitView &Unit, Place Name) {
+  const auto [File, Type] = Name;
+  const Lexed &Code = Unit.All[File];
   if (!Code.isName(Type) || !Code.isCode(Type) || Code.qualifierOf(Type))
     return false;
   bool IsClass = false;
@@ -171,6 +167,16 @@ bool hasPlainClass(const UnitView &Unit, Place Name) {
     IsClass |= bool(Body);
   }
   return IsClass;
+}
+
+bool hasPlainClass(const UnitView &Unit, Place Name) {
+  const Lexed &Code = Unit.All[Name.File];
+  TokenId Type = Code.prev(Name.Token);
+  while (Code.isAny(Type, {"&", "const"}))
+    Type = Code.prev(Type);
+  if (Code.is(Type, ">"))
+    Type = Code.prev(Code.openingAngle(Type));
+  return isPlainClass(Unit, {Name.File, Type});
 }
 
 /// For a variable, or a chain of members.

@@ -28,8 +28,10 @@ TokenRange typeAliasedAt(const Lexed &Code, TokenId Name);
 /// compiles this use, so that no member, global or function can be meant.
 bool isLocalVariable(const Sources &All, Place Use);
 
-/// Whether the variable that `Name` declares is an object of one of the
-/// project's classes, which has no base and nothing virtual.
+/// Whether the name is surely that of one of the project's classes, which has
+/// no base and nothing virtual.
+bool isPlainClass(const UnitView &Unit, Place Name);
+/// The same for the type of the variable that `Name` declares.
 bool hasPlainClass(const UnitView &Unit, Place Name);
 
 /// False only for a variable or member that is declared everywhere as a

@@ -1,6 +1,7 @@
 #include "Plan/Rebinds.h"
 #include "Plan/DeclaredTypes.h"
 #include "Plan/RebindTypes.h"
+#include "Scan/ClassShape.h"
 #include "Scan/Signatures.h"
 #include "Syntax/Macros.h"
 
@@ -31,12 +32,23 @@ void RebindSearch::follow(Lead Next) {
     Pending.push_back(Next);
 }
 
+/// As in the statement `Type<A> name(...)`.
+static bool followsTemplateType(const Lexed &Code, TokenId Name) {
+  const TokenId Open = Code.isAny(Code.prev(Name), {">", ">>"})
+                           ? Code.openingAngle(Code.prev(Name))
+                           : 0;
+  return Open && !Code[Name].Bracket &&
+         Code.isAny(Code.prev(Code.qualifiedStart(Code.prev(Open))),
+                    {";", "{", "}", "const", "static"});
+}
+
 /// A pointer or a closure could do anything. An object of a plain class runs
 /// its call operator.
 bool RebindSearch::callsVariable(FileId Main, Place Name) {
   const Lexed &Code = All[Name.File];
   if (!Code.is(Code.next(Name.Token), "(") || Code.followsType(Name.Token) ||
-      Code.qualifierOf(Name.Token) || Code.is(Code.prev(Name.Token), "new"))
+      followsTemplateType(Code, Name.Token) || Code.qualifierOf(Name.Token) ||
+      Code.is(Code.prev(Name.Token), "new"))
     return false;
   // Between a constructor's parameters and its body, this initializes a member.
   if (!Code[Name.Token].Bracket && !Code[Name.Token].Directive &&
@@ -94,11 +106,14 @@ bool RebindSearch::touches(FileId Main, FileId File, TokenRange Tokens,
     Reached = {File, T};
     if (Explained > Known::AllCalls && Code.is(Code.next(T), "(") &&
         Code.isAny(T, {")", "]", "}"})) {
-      // After a cast, the parentheses only group.
+      // After a cast, the parentheses only group, and after a lambda's captures
+      // they declare.
       const TokenId Open = Code[T].Bracket;
-      if (Code.is(T, "]") || Code.is(Code.next(Open), "*"))
+      if (Code.is(T, "]")
+              ? !Code.isAny(Code.prev(Open), {"(", ",", "=", "return"})
+              : Code.is(Code.next(Open), "*"))
         return true;
-      if (Code.is(T, "}") || Code.calleeOf(Open))
+      if (Code.is(T, "}") || (Code.is(T, ")") && Code.calleeOf(Open)))
         follow({Lead::Operator, "(", Main});
     }
     if (Code.opensLaunch(T))
@@ -125,6 +140,12 @@ bool RebindSearch::touches(FileId Main, FileId File, TokenRange Tokens,
     if (Wrappers.contains({File, T}) ||
         (Of.Escapes && IsMember && isFieldName(Name)))
       return true;
+    // A constructor's initializer names a member or a base, and no function.
+    if (Code.isAny(Code.prev(T), {":", ","}) && !Code[T].Bracket &&
+        constructorInitializing(Code, T)) {
+      follow({Lead::Constructor, Name, Main});
+      continue;
+    }
     if (Explained > Known::AllCalls && callsVariable(Main, {File, T}))
       return true;
     // In code that Clang has not explained, a function may be handed on, and a
@@ -135,7 +156,11 @@ bool RebindSearch::touches(FileId Main, FileId File, TokenRange Tokens,
                                        !isLocalVariable(All, {File, T});
     if (MayBeCalled && backwards().contains(Name) && !Code.followsType(T))
       return true;
-    follow({MayBeCalled ? Lead::Any : Lead::Macro, Name, Main});
+    const TokenId Class = MayBeCalled ? Code.qualifierOf(T) : 0;
+    follow({MayBeCalled ? Lead::Any : Lead::Macro, Name, Main,
+            Class && isPlainClass(All.unit(Main), {File, Class})
+                ? Code.text(Class)
+                : ""});
   }
   return false;
 }
@@ -200,7 +225,9 @@ static bool mayConvert(const Sources &All, Place Constructor) {
 bool RebindSearch::isOfOtherClass(const Lead &Next, Place Function) const {
   const Lexed &Code = All[Function.File];
   const StringRef Qualifier = Code.text(Code.qualifierOf(Function.Token));
-  if (Next.Class.empty() || Qualifier == StringRef(Next.Class))
+  if (Next.Class.empty() || Qualifier == StringRef(Next.Class) ||
+      isConstructor(Code, Function.Token) ||
+      Code.is(Code.prev(Function.Token), "~"))
     return false;
   if (Qualifier.empty()) {
     const StringRef Around = Code.text(Code.scopeOf(Function.Token).Name);
@@ -225,6 +252,7 @@ bool RebindSearch::definitionsTouch(const Lead &Next) {
   auto IsCandidate = [&](Place At) {
     const Lexed &Code = All[At.File];
     return Code.is(Code.next(At.Token), "(") && !Code[At.Token].Directive &&
+           !Code.is(Code.prev(At.Token), "operator") &&
            !Code.enclosing(At.Token, Scope::Function) &&
            (Code.is(Code.scopeOf(At.Token).Name, Next.Name) ||
             Code.is(Code.qualifierOf(At.Token), Next.Name) ||

@@ -40,7 +40,7 @@ private:
     /// conversions.
     std::string_view Name;
     FileId Main;                 ///< The unit in which the name is used.
-    std::string_view Class = {}; ///< Of a method, if Clang has told it.
+    std::string_view Class = {}; ///< Of a method, if it is known.
 
     auto operator<=>(const Lead &) const = default;
   };

@@ -112,6 +112,17 @@ TEST(Rebind, FindsUnnamedCodeThatLaunchesWhileAnObjectHoldsTheHandle) {
   EXPECT_NE(While("struct Frame { int &at; Frame(int &at) : at(at) {} void flip() { at = 1; } }; Frame kept(t.normalized);", "kept.flip();"), std::nullopt);
 }
 
+TEST(Rebind, TellsAMethodByTheClassThatQualifiesIt) {
+  auto Calling = [](const std::string &Classes) {
+    return whyWithLazy("struct Hooked { static float *(*hook)(); static float *zero() { return hook(); } };" + Classes +
+                       "float *pick() { return Traits::zero(); } void run() { (k<<<1, 1>>>(pick(), 0), 0); }");
+  };
+  EXPECT_EQ(Calling("struct Traits { static float *zero() { return 0; } };"), std::nullopt);
+  EXPECT_EQ(Calling("struct Traits : Hooked {};"), Why::ArgumentMayRebind);
+  EXPECT_EQ(Calling("typedef Hooked Traits;"), Why::ArgumentMayRebind);
+  EXPECT_EQ(Calling("struct Traits { struct zero { zero() { Hooked::zero(); } operator float *(); }; };"), Why::ArgumentMayRebind);
+}
+
 TEST(Rebind, FollowsTheCallOperatorOfAPlainClass) {
   auto Calling = [](const std::string &Class, const std::string &Elsewhere = "") {
     return why("#include \"f.h\"\n$T $K float *other(float *p) { $B; k<<<1, 1>>>(p); return p; }\n"
