@@ -140,21 +140,41 @@ void UnfoldedConverted::addGoal(const Texture &Of, const HandleFlow &Flow) {
     Goals.push_back(std::move(Added));
 }
 
+/// A kernel whose name has just come to light may be launched by yet another
+/// macro.
+bool UnfoldedConverted::revealAddresses() {
+  const Sources &Shown = Tree->Shown->sources();
+  const Survey &Seen = Tree->Shown->survey();
+  bool HasRevealed = false;
+  for (Goal &Next : Goals)
+    for (const Texture *Instance : Tree->instancesOf(Next.Of))
+      if (Seen.isConverted(Seen.first(*Instance)))
+        for (const Place At :
+             hiddenAddresses(Shown, ShownTracer->trace(*Instance)))
+          if (const SmallVector<Place> Origins = Tree->originsOf(At);
+              !Origins.empty())
+            HasRevealed |= Next.revealFunction(Origins.front(), Shown.text(At));
+  return HasRevealed;
+}
+
 Error UnfoldedConverted::open(const Config *Settings) {
   for (const Texture &Next : Found.ConvertedTextures)
     if (!Found.first(Next).isMember() &&
         (!Found.first(Next).IsOnDevice ||
          (Settings && Settings->strategyFor(Next.Name) == Strategy::Parameter)))
       addGoal(Next, Tracer.trace(Next));
-  std::set<Place> Uses;
-  for (const Goal &Next : Goals)
-    Uses.insert(Next.Uses.begin(), Next.Uses.end());
-  if (Uses.empty())
+  if (Goals.empty())
     return Error::success();
-  if (Error Failure = Tree.emplace(Work, *Expander, Uses).open())
-    return Failure;
-  ShownTracer.emplace(Tree->Shown->sources(), Tree->Shown->survey(),
-                      resolverOf(*Tree->Shown));
+  do {
+    std::set<Place> Uses;
+    for (const Goal &Next : Goals)
+      Uses.insert(Next.Uses.begin(), Next.Uses.end());
+    ShownTracer.reset();
+    if (Error Failure = Tree.emplace(Work, *Expander, Uses).open())
+      return Failure;
+    ShownTracer.emplace(Tree->Shown->sources(), Tree->Shown->survey(),
+                        resolverOf(*Tree->Shown));
+  } while (revealAddresses());
   for (const Goal &Next : Goals)
     for (const Texture *Instance : Tree->instancesOf(Next.Of))
       Through[Instance] = Next.Uses;

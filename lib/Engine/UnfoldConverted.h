@@ -41,6 +41,7 @@ private:
   std::vector<Place> macrosHidingLists(const Texture &Of,
                                        StringRef Handle) const;
   void addGoal(const Texture &Of, const HandleFlow &Flow);
+  bool revealAddresses();
 
   Workspace &Work;
   Sources &All;
