@@ -171,6 +171,13 @@ static bool mayCall(const UnitView &Unit, Place At) {
            Code[Before].Bracket > Code[At.Token].Bracket));
 }
 
+/// As in `1_km`.
+static bool hasSuffix(const Lexed &Code, TokenRange Value) {
+  return llvm::any_of(
+      llvm::seq_inclusive(Value.First, Value.Last),
+      [&](TokenId T) { return !Code.isName(T) && Code.text(T).contains('_'); });
+}
+
 /// Whether one of the arguments may run code that rebinds without a name.
 bool RebindSearch::unnamedTouch(FileId File, ArrayRef<TokenRange> Values,
                                 Place Site) {
@@ -195,9 +202,14 @@ bool RebindSearch::unnamedTouch(FileId File, ArrayRef<TokenRange> Values,
             (backwards().hasOperator("") ||
              llvm::any_of(Tokens, IsRebindingOperator)));
   };
-  const Place Unnamed = llvm::any_of(Values, MayRunCode)
-                            ? backwards().findUnnamed(Site)
-                            : Place();
+  const bool MayHaveEffectUnseen =
+      !All.occurrences(In.View.Files, "thread_local").empty() ||
+      llvm::any_of(Values, [&](TokenRange R) { return hasSuffix(Code, R); });
+  const Place Unnamed =
+      llvm::any_of(Values, MayRunCode) ||
+              (MayHaveEffectUnseen && backwards().mayRunForAnyValue())
+          ? backwards().findUnnamed(Site)
+          : Place();
   if (!Unnamed)
     return false;
   Reached = Unnamed;

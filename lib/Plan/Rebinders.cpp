@@ -3,6 +3,7 @@
 #include "Plan/RebindTypes.h"
 #include "Scan/ClassShape.h"
 #include "Scan/Signatures.h"
+#include "Syntax/Macros.h"
 
 namespace texmigrate {
 
@@ -84,6 +85,25 @@ void Rebinders::addRebind(Place At) {
     Found.push_back({At, {Around.Open, Around.Close}});
   else if (Around.Is == Scope::Class && Code.is(Code.next(At.Token), "("))
     addClass({At.File, Around.Name});
+  else
+    addOutsideFunctions(At);
+}
+
+/// Such code runs before `main`, unless it is for a thread's variable or its
+/// file is included in a function.
+void Rebinders::addOutsideFunctions(Place At) {
+  const Lexed &Code = All[At.File];
+  TokenId Outermost = At.Token;
+  while (Code[Outermost].Bracket)
+    Outermost = Code[Outermost].Bracket;
+  if (headMayHave(All, All.companions(At.File), {At.File, Outermost},
+                  {"thread_local"})) {
+    RunsForAnyValue = true;
+    Found.push_back({At});
+  }
+  for (const Place Directive : All.inclusionsOf(At.File))
+    if (Uses.insert(Directive).second)
+      Pending.push_back(Directive);
 }
 
 /// Whether an object may be destroyed where its class is not named: by
@@ -127,6 +147,43 @@ static std::vector<FileId> filesUsing(const Sources &All, Place Name,
 static bool isOfObject(const Lexed &Code, const Scope &Function) {
   return Code.is(Code.prev(Function.Name), "~") ||
          isConstructor(Code, Function.Name);
+}
+
+static bool hasLibraryBase(const UnitView &Unit, StringRef Class,
+                           unsigned Depth = 0) {
+  return llvm::any_of(classesNamed(Unit, Class), [&](const ClassShape &Shape) {
+    const Lexed &Code = Unit.All[Shape.File];
+    return llvm::any_of(Shape.Bases, [&](TokenRange Base) {
+      const StringRef Name = Code.text(nameBefore(Code, Base.Last + 1));
+      return Depth > MostAliases || classesNamed(Unit, Name).empty() ||
+             (Name != Class && hasLibraryBase(Unit, Name, Depth + 1));
+    });
+  });
+}
+
+/// Whether the language or a library may call the function by itself: under a
+/// name that the standard's requirements on types give, or as an override.
+static bool mayBeCalledByLibrary(const Sources &All, Place Name) {
+  const Lexed &Code = All[Name.File];
+  const StringRef Text = All.text(Name);
+  if (isOneOf(Text, {"begin", "end", "get", "swap"}))
+    return true;
+  const Scope &Around = Code.scopeOf(Name.Token);
+  const TokenId Class =
+      Around.Is == Scope::Class ? Around.Name : Code.qualifierOf(Name.Token);
+  if (!Class || isConstructor(Code, Name.Token) ||
+      Code.is(Code.prev(Name.Token), "~"))
+    return false;
+  return Text.starts_with("try_lock") ||
+         isOneOf(Text,
+                 {"lock",      "unlock",     "lock_shared",  "unlock_shared",
+                  "push_back", "push_front", "emplace_back", "insert",
+                  "pop_back",  "pop_front",  "front",        "back",
+                  "size",      "empty",      "data",         "rbegin",
+                  "rend",      "allocate",   "deallocate",   "construct",
+                  "destroy"}) ||
+         hasLibraryBase(All.unit(All.Files.unitsOf(Name.File).front()),
+                        Code.text(Class));
 }
 
 /// The callers of a launcher lead to most of a program, so they are followed
@@ -177,12 +234,15 @@ void Rebinders::addFunction(FileId File, const Scope &Body) {
   if (!IsOfObject && OtherTextures.empty())
     Names.insert(Text);
   for (TokenId T = Body.Head; T < Body.Open; ++T)
-    if (Code.is(T, "operator"))
+    if (Code.is(T, "operator")) {
       Operators.insert(Code.isName(T + 1) ? "" : Code.text(T + 1));
+      RunsForAnyValue |= Code[T + 1].Is == Token::String;
+    }
   if (!Code.isName(Body.Name) || Code.headHas(Body, {"operator"}) ||
-      isOneOf(Text, {"begin", "end"}) ||
+      mayBeCalledByLibrary(All, Name) ||
       Code.enclosing(Body.Head, Scope::Function) || isMacro(Name) ||
       Code[Body.Name].Branch != Code[Body.Open].Branch ||
+      Code[Body.Close].Branch != Code[Body.Open].Branch ||
       All.pastes(All.companions(File).vec()).canMake(Text))
     return Found.push_back({Name, {Body.Open, Body.Close}});
   if (IsDestructor && mayBeDeleted(All, Name))
@@ -272,6 +332,8 @@ void Rebinders::addClass(Place Class) {
       addClass({At.File, Around.Name});
     else if (Code.enclosing(At.Token, Scope::Function))
       Pending.push_back(At);
+    else
+      addOutsideFunctions(At);
   }
 }
 

@@ -26,6 +26,10 @@ public:
     return Operators.contains(Symbol);
   }
 
+  /// Whether a mere variable or literal may: by the initializer of a
+  /// thread_local, or by a suffix.
+  bool mayRunForAnyValue() const { return RunsForAnyValue; }
+
   /// Code that may rebind without being named, other than the function and
   /// class around `At`.
   Place findUnnamed(Place At) const;
@@ -34,6 +38,7 @@ private:
   void addPending();
   void addMention(Place At);
   void addRebind(Place At);
+  void addOutsideFunctions(Place At);
   void addFunction(FileId File, const Scope &Body);
   void addUnnamedAboveLaunchers(ArrayRef<FileId> Unit);
   void addCallers(StringRef Name, ArrayRef<FileId> Within);
@@ -54,6 +59,7 @@ private:
   std::vector<Place> Pending;
   std::vector<Place> Launchers; ///< The names of those that rebind.
   std::vector<Unnamed> Found;
+  bool RunsForAnyValue = false;
 };
 
 } // namespace texmigrate

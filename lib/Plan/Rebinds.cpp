@@ -2,6 +2,7 @@
 #include "Plan/DeclaredTypes.h"
 #include "Plan/RebindTypes.h"
 #include "Scan/ClassShape.h"
+#include "Scan/ConvertedCode.h"
 #include "Scan/Signatures.h"
 #include "Syntax/Macros.h"
 
@@ -99,11 +100,21 @@ bool RebindSearch::callsVariable(FileId Main, Place Name) {
 bool RebindSearch::touches(FileId Main, FileId File, TokenRange Tokens,
                            Known Explained) {
   const Lexed &Code = All[File];
+  // The helper serves only the textures that an earlier run has converted.
+  if (isHelperHeader(All, File))
+    return false;
+  // A body has no end of its own where each arm of an #if opens it.
+  if (Tokens.First && !Tokens.Last) {
+    Reached = {File, Tokens.First};
+    return true;
+  }
   InPlay.addReached(Main, File, Tokens);
   // A launch's `<< <` and `>> >` shift nothing.
   TokenId ConfigClose = 0;
   for (TokenId T = Tokens.First; T && T <= Tokens.Last; ++T) {
     Reached = {File, T};
+    if (Code.directiveOf(T).Keyword == "include")
+      return true;
     if (Explained > Known::AllCalls && Code.is(Code.next(T), "(") &&
         Code.isAny(T, {")", "]", "}"})) {
       // After a cast, the parentheses only group, and after a lambda's captures

@@ -140,6 +140,41 @@ TEST(Rebind, FollowsTheCallOperatorOfAPlainClass) {
     EXPECT_EQ(Calling(Class), Why::ArgumentMayRebind) << Class;
 }
 
+/// `Call` is an argument of a launch that cannot be sequenced.
+std::optional<Why> whyCalling(const std::string &Before, const std::string &Call, const std::string &Files = "") {
+  return why("$T $K float *p;\n" + Before + "\nvoid run() { (k<<<1, 1>>>(" + Call + "), 0); }\n" + Files);
+}
+
+TEST(Rebind, FindsCodeThatAFunctionIncludes) {
+  const std::string Includes = "{\n#include \"body.inc\"\nreturn p; }";
+  EXPECT_EQ(whyCalling("float *get2() " + Includes, "get2()", "//--- body.inc\n$B;"), Why::ArgumentMayRebind);
+  EXPECT_EQ(whyCalling("$R float *get2() " + Includes, "get2()", "//--- body.inc\nrun(p);"), Why::ArgumentMayRebind);
+  EXPECT_EQ(whyCalling("auto hook = [] " + Includes + ";", "std::invoke(hook)", "//--- body.inc\n$B;"), Why::ArgumentMayRebind);
+}
+
+TEST(Rebind, FindsABodyThatEachArmOpens) {
+  const std::string Heads = "\n#ifdef WIDE\nfloat *wide() {\n#else\nfloat *narrow() {\n#endif\n";
+  EXPECT_EQ(whyCalling(Heads + "$B; return p; }", "narrow()"), Why::ArgumentMayRebind);
+  EXPECT_EQ(whyCalling("$R" + Heads + "run(p); return p; }", "narrow()"), Why::ArgumentMayRebind);
+}
+
+TEST(Rebind, FindsWhatALibraryCallsByItself) {
+  for (const char *Class : {"struct S { void push_back(int) { $B; } };",
+                            "struct S { void unlock(); }; void S::unlock() { $B; }",
+                            "struct S { template <int> int get() { $B; return 0; } };",
+                            "struct S : std::streambuf { int overflow(int) { $B; return 0; } };",
+                            "struct Base : Task {}; struct S : Base { void execute() { $B; } };"})
+    EXPECT_EQ(whyCalling(Class, "library(p)"), Why::ArgumentMayRebind) << Class;
+  EXPECT_EQ(whyCalling("struct Base {}; struct S : Base { void attach() { $B; } };", "library(p)"), std::nullopt);
+}
+
+TEST(Rebind, FindsWhatAValueMayRun) {
+  EXPECT_EQ(whyCalling("float *operator\"\"_frame(unsigned long long) { $B; return p; }", "1_frame"), Why::ArgumentMayRebind);
+  EXPECT_EQ(whyCalling("float *load() { $B; return p; } thread_local float *own = load();", "own"), Why::ArgumentMayRebind);
+  EXPECT_EQ(whyCalling("struct S { float *q; S() { $B; } }; thread_local S own;", "own.q"), Why::ArgumentMayRebind);
+  EXPECT_EQ(whyCalling("float *load() { $B; return p; } float *once = load(); thread_local int n;", "once"), std::nullopt);
+}
+
 // clang-format on
 
 } // namespace
