@@ -307,7 +307,7 @@ void Threader::followHolder(const Unit &In, Place At, StringRef Class) {
   if (const Place Value = findUncheckedConversion(In.View, At, Mention))
     return Result.reject(Why::FunctorPassedOn, Value, Class);
   TypeSearch Types(In.View);
-  Types.followMention(At, Mention, /*IsContainer=*/false);
+  Types.followMention(At, Mention, TypeSearch::Names::Holder);
   if (Types.Lost)
     Result.reject(Why::FunctorPassedOn, Types.Lost, Class);
 }

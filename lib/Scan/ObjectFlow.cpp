@@ -87,11 +87,24 @@ TokenRange ObjectFlow::lifetime() const {
     if (Code.isName(T) &&
         mayStandFor(All, Unit.Files, Code.text(T), {"for", "while", "do"}))
       Result.Last = std::max(Result.Last, endOfStatement(Code, T));
+  // A macro may also repeat the statements that it is given.
+  int Depth = 0;
+  for (TokenId T = Result.First;
+       T <= Result.Last || (Depth > 0 && T < Code.Tokens.size()); ++T) {
+    Depth += Code.is(T, "(") - Code.is(T, ")");
+    Result.Last = std::max(Result.Last, T);
+  }
+  auto MayBe = [&](TokenId T, StringRef Word) {
+    return Code.is(T, Word) ||
+           (Code.isName(T) &&
+            mayStandFor(All, Unit.Files, Code.text(T), {Word}));
+  };
   if (const Scope *Function = Code.enclosing(Origin.Token, Scope::Function))
     for (TokenId T = Function->Close; T > Result.Last; --T)
-      if (Code.is(T, "goto") &&
+      if (MayBe(T, "goto") &&
           llvm::any_of(llvm::seq(Origin.Token, Used.Last), [&](TokenId Label) {
-            return Code.is(Label, Code.text(T + 1));
+            return Code.is(T, "goto") ? Code.is(Label, Code.text(T + 1))
+                                      : MayBe(Label, ":");
           }))
         Result.Last = T;
   return Result;
@@ -261,6 +274,9 @@ usesOfVariable(const UnitView &Unit, Place Name, TokenRange Within) {
 
 void ObjectFlow::followUses(Place Name, TokenRange Within, Holds As) {
   const Lexed &Code = All[Name.File];
+  for (const Directive &Next : Code.Directives)
+    if (Next.Keyword == "include" && Within.contains(Next.Argument))
+      return lose({Name.File, Next.Argument});
   for (const auto &[At, Site] : usesOfVariable(Unit, Name, Within)) {
     const Lexed &Home = All[At.File];
     note(Site.File, {Site.Token, Site.Token});

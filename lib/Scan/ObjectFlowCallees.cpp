@@ -152,9 +152,26 @@ void ObjectFlow::followField(Place Name, Holds As) {
       followValue(At.File, {At.Token, At.Token}, As);
 }
 
+/// One that may do something.
+static Place findDestructor(const UnitView &Unit, StringRef Class) {
+  for (const Place At : Unit.All.occurrences(Unit.Files, Class)) {
+    const Lexed &Code = Unit.All[At.File];
+    if (!Code.is(Code.prev(At.Token), "~"))
+      continue;
+    const Scope *Body = definitionAt(Code, At.Token);
+    if (Body ? Body->Open + 1 != Body->Close
+             : !Code.is(Code.closing(At.Token + 1) + 1, "="))
+      return At;
+  }
+  return {};
+}
+
 void ObjectFlow::followThis(StringRef Class) {
   if (!Classes.insert(Class).second)
     return;
+  // It could use the object long after the last statement that names it.
+  if (const Place Destructor = findDestructor(Unit, Class))
+    lose(Destructor);
   for (const Place At : All.occurrences(Unit.Files, "this"))
     if (isInClass(All[At.File], At.Token, Class))
       followValue(At.File, {At.Token, At.Token}, Holds::Pointer);

@@ -177,10 +177,10 @@ Place findUncheckedConversion(const UnitView &Unit, Place At,
   return {};
 }
 
-void TypeSearch::followName(Place At, bool IsContainer) {
+void TypeSearch::followName(Place At, Names What) {
   const Lexed &Code = All[At.File];
   if (Code.isCode(At.Token) && !Code.isAny(Code.prev(At.Token), {".", "->"}))
-    followMention(At, classifyType(Code, At.Token), IsContainer);
+    followMention(At, classifyType(Code, At.Token), What);
 }
 
 void TypeSearch::followParameter(Place Name, TokenId End) {
@@ -189,7 +189,7 @@ void TypeSearch::followParameter(Place Name, TokenId End) {
   const Lexed &Code = All[Name.File];
   for (const TokenId T : All.occurrences(Name.File, All.text(Name)))
     if (Name.Token < T && T < End && !Code.qualifierOf(T))
-      followName({Name.File, T}, /*IsContainer=*/false);
+      followName({Name.File, T}, Names::Holder);
 }
 
 /// Each constructor has to copy the field from a parameter of its type.
@@ -223,7 +223,7 @@ void TypeSearch::followField(Place At, const TypeMention &Mention) {
           true))
     for (const Place Use :
          All.occurrences(Unit.Files, Code.text(Class.Body->Name)))
-      followName(Use, /*IsContainer=*/true);
+      followName(Use, Names::Container);
 }
 
 static bool isTrait(StringRef Name) {
@@ -241,7 +241,7 @@ void TypeSearch::followTemplate(Place At, const TypeMention &Mention) {
     return;
   if (isInParallelLibrary(Code, Template.Token))
     return Name.contains_insensitive("iterator") && !Name.starts_with("make_")
-               ? followName(Template, /*IsContainer=*/true)
+               ? followName(Template, Names::Iterator)
                : lose(At);
   const SmallVector<TokenRange, 4> Arguments =
       Code.items(Mention.Open, Code.closingAngle(Mention.Open), true);
@@ -258,7 +258,7 @@ void TypeSearch::followTemplate(Place At, const TypeMention &Mention) {
   for (const StringRef Next : *Meant)
     IsClass |= followDefinitions(At, Next, Index);
   if (IsClass)
-    followName(Template, /*IsContainer=*/true);
+    followName(Template, Names::Container);
 }
 
 /// The type at `At` is the template's argument at `Index`. Returns whether that
@@ -294,9 +294,8 @@ bool TypeSearch::followDefinitions(Place At, StringRef Template, size_t Index) {
   return IsClass;
 }
 
-/// A container is a class that holds an object, which it gets as an argument.
 void TypeSearch::followMention(Place At, const TypeMention &Mention,
-                               bool IsContainer) {
+                               Names What) {
   if (Lost || All.isDead(At) || !Followed.insert(At).second)
     return;
   const Lexed &Code = All[At.File];
@@ -307,15 +306,16 @@ void TypeSearch::followMention(Place At, const TypeMention &Mention,
     return;
   case TypeMention::Temporary:
   case TypeMention::Local:
-    if (!IsContainer || !Mention.Open ||
-        Code.next(Mention.Open) == Code.closing(Mention.Open))
+    if (What == Names::Holder || !Mention.Open ||
+        Code.items(Mention.Open, Code.closing(Mention.Open), true).size() <
+            (What == Names::Iterator ? 2U : 1U))
       lose(At);
     return;
   case TypeMention::Field:
     return followField(At, Mention);
   case TypeMention::Alias:
     for (const Place Use : usesOfAlias(Unit, {At.File, Mention.Name}))
-      followName(Use, IsContainer);
+      followName(Use, What);
     return;
   case TypeMention::TemplateArgument:
     return followTemplate(At, Mention);

@@ -59,13 +59,17 @@ public:
   /// Where an object may be made unseen. Only the first is kept.
   Place Lost;
 
-  void followMention(Place At, const TypeMention &Mention, bool IsContainer);
+  /// A container is a class that gets the object as an argument. A library's
+  /// iterator makes its own, if it is given only its base.
+  enum class Names { Holder, Container, Iterator };
+
+  void followMention(Place At, const TypeMention &Mention, Names What);
   /// `Name` is in a template's head, and is valid until `End`.
   void followParameter(Place Name, TokenId End);
 
 private:
   void lose(Place At) { Lost = Lost ? Lost : At; }
-  void followName(Place At, bool IsContainer);
+  void followName(Place At, Names What);
   void followField(Place At, const TypeMention &Mention);
   void followTemplate(Place At, const TypeMention &Mention);
   bool followDefinitions(Place At, StringRef Template, size_t Index);

@@ -267,6 +267,32 @@ TEST(Holders, CanBeLambdas) {
   EXPECT_EQ(why(Each + "each<<<1, 1>>>(" + Lambda + "); }\n//--- Makefile\nNVCCFLAGS = -std=c++11"), Why::Lambda);
 }
 
+TEST(Holders, AreNotLeftToADestructor) {
+  auto Wrapped = [](const std::string &Destructor) {
+    return why("$T " + Reader + Apply + "struct W { S s; float *p; W(S s, float *p) : s(s), p(p) {}" + Destructor + "};"
+               "void run(float *p) { $B; W w(S(), p); $B; }");
+  };
+  EXPECT_EQ(Wrapped("~W() {}"), std::nullopt);
+  EXPECT_EQ(Wrapped("~W() {" GO("s") "}"), Why::FunctorPassedOn);
+  EXPECT_EQ(Wrapped("void go() {" GO("s") "} ~W();"), Why::FunctorPassedOn);
+}
+
+TEST(Holders, AreNotLeftToAnIteratorToMake) {
+  auto Making = [](const std::string &Arguments) {
+    return why(doing("thrust::transform_iterator<S, float *> first(" + Arguments + "); thrust::reduce(first, first + 1);"));
+  };
+  EXPECT_EQ(Making("p, S()"), std::nullopt);
+  EXPECT_EQ(Making("p"), Why::FunctorPassedOn);
+}
+
+TEST(Holders, SeeCodeThatMacrosRepeatAndFilesAdd) {
+  const std::string Macros = Reader + "template <class R> __global__ void k(R, float *);\n#define TWICE(code) code; code\n#define RETRY(c) if (c) goto again\n"
+                             "template <class R> void go(R r, float *p) {" GO("r") "}";
+  EXPECT_EQ(why(with(Macros, "S s; TWICE(go(s, p); $B);")), Why::ObjectMayBeStale);
+  EXPECT_HAS(with(Macros, "S s; again: p++;" GO("s") "$B; RETRY(*p);"), "s.t = t.object();");
+  EXPECT_EQ(why(doing("S s;\n#include \"step.inc\"\n" GO("s")) + "\n//--- step.inc\n$B;"), Why::FunctorPassedOn);
+}
+
 // clang-format on
 
 } // namespace
