@@ -89,6 +89,15 @@ void Rebinders::addRebind(Place At) {
     addOutsideFunctions(At);
 }
 
+/// Whether the file has something that cannot stand inside a function.
+static bool isForFileScope(const Lexed &Code) {
+  return llvm::any_of(Code.Scopes, [&](const Scope &Next) {
+    return Next.Is == Scope::Namespace || Next.Is == Scope::Linkage ||
+           (Next.Is == Scope::Function && !Next.Parent &&
+            Code.followsType(Next.Name));
+  });
+}
+
 /// Such code runs before `main`, unless it is for a thread's variable or its
 /// file is included in a function.
 void Rebinders::addOutsideFunctions(Place At) {
@@ -101,6 +110,8 @@ void Rebinders::addOutsideFunctions(Place At) {
     RunsForAnyValue = true;
     Found.push_back({At});
   }
+  if (isForFileScope(Code))
+    return;
   for (const Place Directive : All.inclusionsOf(At.File))
     if (Uses.insert(Directive).second)
       Pending.push_back(Directive);
