@@ -21,7 +21,7 @@ void TextureConverter::grant(std::vector<Wish> Wishes, const Progress &Report) {
     ByUnit[Next.Main].push_back(Next.At);
   std::vector<std::pair<Unit *, Configuration>> Jobs;
   for (const auto &[Main, Places] : ByUnit) {
-    Configuration Setup = configure(Parsed[Main], Places);
+    Configuration Setup = configure(Found, Parsed[Main], Places);
     if (llvm::none_of(Parsed[Main].Parses,
                       [&](const Parse &Done) { return Done.Setup == Setup; }))
       Jobs.emplace_back(&Parsed[Main], std::move(Setup));

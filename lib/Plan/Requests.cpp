@@ -38,12 +38,15 @@ static void force(const Lexed &Code, const Directive &Test, bool Holds,
     Text.replace(Start, Size, Forced + std::string(Size - Forced.size(), ' '));
 }
 
-/// Bodies matter where textures are used, and in the files that include those.
-static std::set<FileId> filesWithTextureCode(const UnitView &Unit) {
+/// Bodies matter where legacy code is, and in the files that include a
+/// texture's declaration. Others are parsed once a token in them is wished for.
+static std::set<FileId> filesWithTextureCode(const Survey &Found,
+                                             const UnitView &Unit) {
   Tree &Files = Unit.All.Files;
   std::vector<FileId> Pending = {Unit.Main};
-  llvm::copy_if(Unit.Files, std::back_inserter(Pending),
-                [&](FileId File) { return Files[File].Interesting; });
+  for (const Declaration &Next : Found.Declarations)
+    if (Unit.contains(Next.File))
+      Pending.push_back(Next.File);
   std::set<FileId> Result;
   while (!Pending.empty()) {
     const FileId File = Pending.back();
@@ -51,12 +54,15 @@ static std::set<FileId> filesWithTextureCode(const UnitView &Unit) {
     if (Unit.contains(File) && Result.insert(File).second)
       llvm::append_range(Pending, Files.includers(File));
   }
+  for (const FileId File : Unit.Files)
+    if (Files[File].Interesting)
+      Result.insert(File);
   return Result;
 }
 
-Configuration configure(Unit &In, ArrayRef<Place> Wishes) {
+Configuration configure(const Survey &Found, Unit &In, ArrayRef<Place> Wishes) {
   Configuration Setup{{},
-                      In.Parses.empty() ? filesWithTextureCode(In.View)
+                      In.Parses.empty() ? filesWithTextureCode(Found, In.View)
                                         : In.Parses.back().Setup.WithBodies};
   for (const Place At : Wishes) {
     if (!At)

@@ -11,7 +11,7 @@ namespace texmigrate {
 
 /// A configuration that sees as many of `Wishes` as can be seen together. Those
 /// are added to `In.Tried`.
-Configuration configure(Unit &In, ArrayRef<Place> Wishes);
+Configuration configure(const Survey &Found, Unit &In, ArrayRef<Place> Wishes);
 
 ParseRequest makeRequest(const Survey &Found, const UnitView &Unit,
                          const Configuration &Setup);
