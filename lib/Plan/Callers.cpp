@@ -1,4 +1,5 @@
 #include "Plan/Callers.h"
+#include "Scan/Signatures.h"
 #include "Support/Paths.h"
 #include "Syntax/Macros.h"
 
@@ -117,6 +118,36 @@ static bool mayDeclare(const Sources &All, Place At,
                      {Function.IsKernel ? "void" : "__device__"});
 }
 
+/// Whether the prototype is of a host function that is named like the kernel,
+/// and takes another number of parameters than any overload of that.
+static bool declaresHostNamesake(const Sources &All, Place At,
+                                 ArrayRef<FileId> Covered) {
+  auto CountOf = [&](const Signature &Of) -> std::optional<size_t> {
+    const Lexed &Code = All[Of.Name.File];
+    const bool MayVary =
+        llvm::any_of(llvm::seq(Of.Open, Code.closing(Of.Open)), [&](TokenId T) {
+          return Code[T].Directive || Code.is(T, "...") ||
+                 (Code.isName(T) &&
+                  mayStandFor(All, All.companions(Of.Name.File), Code.text(T),
+                              {","}));
+        });
+    return MayVary ? std::nullopt : std::optional(Of.Parameters.size());
+  };
+  const std::optional<Signature> Own = signatureAt(All, At);
+  const std::optional<size_t> Count = Own ? CountOf(*Own) : std::nullopt;
+  bool HasHost = false, HasKernel = false;
+  for (const Signature &Next : signaturesNamed(All, Covered, All.text(At))) {
+    const std::optional<size_t> Other = CountOf(Next);
+    if (!headMayHave(All, Covered, Next.Name, {"__global__"}))
+      HasHost |= Other == Count;
+    else if (!Other || Other == Count)
+      return false;
+    else
+      HasKernel = true;
+  }
+  return Count && HasHost && HasKernel;
+}
+
 /// Any language can find such a function by its plain name, and the linker
 /// accepts any parameters for it.
 static bool mayBeUsedAsC(const Sources &All, const ChangedFunction &Function,
@@ -161,7 +192,8 @@ void rejectOutsideUsers(const Sources &All, const ChangedFunction &Function,
              (Function.IsMethod || !Code.isAny(Code.prev(T), {".", "->"}))) ||
             (!Function.IsInternal && mayDeclare(All, {File, T}, Function) &&
              !definesFunction(All, Unit.Files, Function.Name) &&
-             !hasNearerNamesake(All, File, Function)))
+             !hasNearerNamesake(All, File, Function) &&
+             !declaresHostNamesake(All, {File, T}, Covered)))
           Result.reject(All.Files[File].Editable ? Why::UsedWithoutTexture
                                                  : Why::UsedOutsidePaths,
                         {File, T}, Function.Name);

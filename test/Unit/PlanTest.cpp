@@ -184,6 +184,9 @@ TEST(Plan, KeepsSignaturesThatOtherBuildsDependOn) {
   EXPECT_EQ(why("$T $K $R //--- other.cu\n__global__ void k(float *, cudaTextureObject_t) {}"), Why::UsedWithoutTexture);
   EXPECT_EQ(why("$T $K $R //--- other.cu\n__global__ void k(float *); void f(float *p) { KERNEL<<<1, 1>>>(p); }"), Why::UsedWithoutTexture);
   EXPECT_EQ(why("$T $K $R //--- other.cu\n#define NAME k\n__global__ void NAME(float *); void f(float *p) { NAME<<<1, 1>>>(p); }"), Why::UsedWithoutTexture);
+  const std::string Launcher = "$T $K void k(float *p, int) { $B; k<<<1, 1>>>(p); } //--- other.cpp\n";
+  EXPECT_EQ(why(Launcher + "void k(float *, int); void f() { k(0, 1); }"), std::nullopt);
+  EXPECT_EQ(why(Launcher + "void k(float *); void *address = (void *)k;"), Why::UsedWithoutTexture);
   EXPECT_EQ(why("$T $K $R void f(float *p) { AGAIN; } //--- forced.h\n#define AGAIN k<<<1, 1>>>(p)"), Why::UsedWithoutTexture);
 }
 
