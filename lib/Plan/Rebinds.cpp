@@ -97,6 +97,16 @@ bool RebindSearch::callsVariable(FileId Main, Place Name) {
   return IsVariable;
 }
 
+/// Whether the texture, or the value of a field, is a launch's argument.
+static bool isOnlyPassedToKernel(const Lexed &Code, TokenId Texture) {
+  TokenRange Whole{Code.qualifiedStart(Texture),
+                   std::max(Texture, classifyUse(Code, Texture).Member)};
+  if (Code.is(Whole.Last + 1, "["))
+    Whole.Last = Code.closing(Whole.Last + 1);
+  return Code.is(Code.prev(Code[Texture].Bracket), ">>>") &&
+         !Code.isAssigned(Whole);
+}
+
 bool RebindSearch::touches(FileId Main, FileId File, TokenRange Tokens,
                            Known Explained) {
   const Lexed &Code = All[File];
@@ -140,8 +150,7 @@ bool RebindSearch::touches(FileId Main, FileId File, TokenRange Tokens,
     const StringRef Name = Code.text(T);
     const bool IsMember = Code.isAny(Code.prev(T), {".", "->"});
     if (Name == Of.Name && llvm::binary_search(Of.Mentions, Place{File, T}) &&
-        classifyUse(Code, T).Is != Use::Fetch &&
-        !Code.is(Code.prev(Code[T].Bracket), ">>>"))
+        classifyUse(Code, T).Is != Use::Fetch && !isOnlyPassedToKernel(Code, T))
       return true;
     // A handle belongs to one device.
     if (isOneOf(Name,

@@ -163,16 +163,26 @@ void Threader::changeLaunch(const Unit &In, Place At, const CallSyntax &Call,
 
 /// Whether the launch runs at most once, right after the token `From`. A call
 /// on the way could change the device too.
-static bool followsAtOnce(const Lexed &Code, TokenId From,
+static bool followsAtOnce(const UnitView &Unit, FileId File, TokenId From,
                           const ArrayLaunch &Launch) {
+  const Lexed &Code = Unit.All[File];
   const TokenId Statement = Code.wholeStatementStart(Launch.Call.Open);
+  // As a checking macro does, with its `do { ... } while (0)`.
+  auto WrapsLaunch = [&](TokenId T) {
+    return T >= Statement && Code.is(T + 1, "(") && !Code.is(T, "while") &&
+           Code.closing(T + 1) >= Launch.Call.Close &&
+           !mayStandFor(Unit.All, Unit.Files, Code.text(T), {"for"});
+  };
   int Conditions = 0; // A colon that closes none ends a label.
   for (TokenId T = From; T < Launch.Call.Close; ++T) {
     const TokenId Callee = Code.calleeOf(T);
     const bool IsAround = T >= Statement && T <= Launch.Call.Open &&
                           Code.closing(T) >= Launch.Call.Close;
     Conditions += Code.is(T, "?") - Code.is(T, ":");
-    if (Code.isAny(T, {"for", "while", "do", "else", "<<<"}) ||
+    if (Code.is(T, "<<<") || Code.directiveOf(T).Keyword == "include" ||
+        (Code.isName(T) && !WrapsLaunch(T) &&
+         mayStandFor(Unit.All, Unit.Files, Code.text(T),
+                     {"for", "while", "do", "else", "<<<", "{"})) ||
         Conditions < 0 || (Code.is(T, "{") && T != Launch.Array) ||
         (Callee && !IsAround &&
          !Code.isAny(Callee, {"dim3", "sizeof", "void"}) &&
@@ -274,11 +284,12 @@ bool Threader::changeArrayLaunch(const Unit &In, Place At, TokenId Last,
     return findRebindAround(rebindsIn(In), In.View, At,
                             {From, Launch->Call.Close});
   };
-  const bool IsSetLater = !followsAtOnce(Code, Launch->Array, *Launch) ||
-                          RebindAfter(Launch->Array + 1);
+  const bool IsSetLater =
+      !followsAtOnce(In.View, At.File, Launch->Array, *Launch) ||
+      RebindAfter(Launch->Array + 1);
   const TokenId From =
       IsSetLater ? Code.wholeStatementStart(Launch->Call.Open) : Launch->Array;
-  if (IsSetLater && !followsAtOnce(Code, From, *Launch))
+  if (IsSetLater && !followsAtOnce(In.View, At.File, From, *Launch))
     return false;
   if (const Place Rebind = IsSetLater ? RebindAfter(From) : Place())
     Result.reject(Why::ArgumentMayRebind, At, All.describe(Rebind));

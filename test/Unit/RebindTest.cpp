@@ -152,6 +152,19 @@ TEST(Rebind, FindsCodeThatAFunctionIncludes) {
   EXPECT_EQ(whyCalling("auto hook = [] " + Includes + ";", "std::invoke(hook)", "//--- body.inc\n$B;"), Why::ArgumentMayRebind);
 }
 
+TEST(Rebind, FindsAFieldThatAnArgumentSets) {
+  const std::string Launching = "$T __global__ void k(float *p, int) { *p = $F; } void run(float *p) { $B; ";
+  EXPECT_EQ(why(Launching + "k<<<1, 1>>>(p, t.normalized); }"), std::nullopt);
+  EXPECT_NE(why(Launching + "(k<<<1, 1>>>(p, t.normalized = 1), 0); }"), std::nullopt);
+}
+
+TEST(Rebind, FindsALoopThatAMacroOpensAfterAnArrayOfArguments) {
+  const std::string Start = "#define EACH for (;;) {\n#define DONE }\n$T $K void run(float *p) { void *all[] = {&p};";
+  const std::string Launch = "cudaLaunchKernel((void *)k, 1, 1, all, 0, 0);";
+  EXPECT_EQ(why(Start + Launch + "$B; }"), std::nullopt);
+  EXPECT_EQ(why(Start + "EACH " + Launch + "$B; DONE }"), Why::NotCalledDirectly);
+}
+
 TEST(Rebind, FindsABodyThatEachArmOpens) {
   const std::string Heads = "\n#ifdef WIDE\nfloat *wide() {\n#else\nfloat *narrow() {\n#endif\n";
   EXPECT_EQ(whyCalling(Heads + "$B; return p; }", "narrow()"), Why::ArgumentMayRebind);
