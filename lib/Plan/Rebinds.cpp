@@ -107,6 +107,23 @@ static bool isOnlyPassedToKernel(const Lexed &Code, TokenId Texture) {
          !Code.isAssigned(Whole);
 }
 
+/// As a checking function does, perhaps by a macro for the reset.
+static bool resetsOnlyToExit(const UnitView &Unit, Place Name) {
+  const Lexed &Code = Unit.All[Name.File];
+  TokenId After = Name.Token + 1;
+  while (Code.isAny(After, {"(", ")", ";"}))
+    ++After;
+  if (!Code.isAny(After, {"exit", "abort"}) || !Code.is(After + 1, "("))
+    return false;
+  const StringRef Text = Code.text(Name.Token);
+  return llvm::all_of(
+      tokensOfMacro(Unit.All, Unit.Files, Text).value_or(std::set{Text}),
+      [](StringRef Word) {
+        return isOneOf(Word,
+                       {"cudaDeviceReset", "cudaThreadExit", "(", ")", ";"});
+      });
+}
+
 bool RebindSearch::touches(FileId Main, FileId File, TokenRange Tokens,
                            Known Explained) {
   const Lexed &Code = All[File];
@@ -145,7 +162,8 @@ bool RebindSearch::touches(FileId Main, FileId File, TokenRange Tokens,
         !Code.opensLaunch(T) && T != ConfigClose &&
         (Code[T].Is == Token::Punctuation || Code.isAny(T, {"new", "delete"})))
       follow({Lead::Operator, Code.text(T), Main});
-    if (!Code.isName(T) || !Code.isCode(T))
+    if (!Code.isName(T) || !Code.isCode(T) ||
+        resetsOnlyToExit(All.unit(Main), {File, T}))
       continue;
     const StringRef Name = Code.text(T);
     const bool IsMember = Code.isAny(Code.prev(T), {".", "->"});

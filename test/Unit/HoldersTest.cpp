@@ -48,6 +48,8 @@ TEST(Holders, GetItAgainAfterAChange) {
   EXPECT_HAS(doing("S s; delete guard;" GO("s")), Again);
   EXPECT_HAS(with(Reader + "void attach(float *p) { $B; }", "S s; attach(p);" GO("s")), Again);
   EXPECT_PRED_FORMAT2(testing::IsNotSubstring, Again, convert(doing("S s;" GO("s") "$B;")).Text);
+  EXPECT_HAS(doing("S s; cudaDeviceReset();" GO("s")), Again);
+  EXPECT_PRED_FORMAT2(testing::IsNotSubstring, Again, convert(doing("S s; if (!p) { cudaDeviceReset(); exit(1); }" GO("s"))).Text);
 }
 
 TEST(Holders, AreLaunchedByAKernelWhoseNamesakeBinds) {
