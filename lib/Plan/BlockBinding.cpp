@@ -1,5 +1,7 @@
 #include "Plan/BlockBinding.h"
+#include "Plan/Effects.h"
 #include "Plan/HandleType.h"
+#include "Plan/Rebinds.h"
 #include "Syntax/Macros.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -15,9 +17,10 @@ namespace {
 
 class BlockPlanner {
 public:
-  BlockPlanner(const Unit &In, FileId File, const Cluster &Of,
+  BlockPlanner(const PlanInputs &Given, FileId File, const Cluster &Of,
                const HandleType &Type)
-      : In(In), Code(In.View.All[File]), Of(Of), Type(Type),
+      : Given(Given), In(Given.Parsed[Of.Units.front()]),
+        Code(In.View.All[File]), Of(Of), Type(Type),
         Binding{File, Type.IsSurface, Type.IsNormalized, Type.MayBe1D} {}
 
   BlockBinding take() { return std::move(Binding); }
@@ -40,8 +43,8 @@ public:
           const TokenId Start = Code.qualifiedStart(T);
           const bool IsChained = Assignments.contains(Code.prev(Start));
           return T > Binding.Bind ||
-                 !(IsChained ||
-                   (isUnconditional(T) && Code.statementStart(T) == Start));
+                 !(IsChained || (isUnconditional(T) &&
+                                 Code.wholeStatementStart(T) == Start));
         }))
       return false;
 
@@ -54,7 +57,10 @@ public:
       if (Call.Is != Threading::List::Launch)
         continue;
       if (At.File != Binding.File || !Bound.contains(At.Token) ||
-          Code.macroAround(At.Token) || Code.enclosing(At.Token, Scope::Lambda))
+          Code.macroAround(At.Token) ||
+          Code.enclosing(At.Token, Scope::Lambda) ||
+          !Code.isWithinBranch(Code[At.Token].Branch,
+                               Code[Binding.Bind].Branch))
         return false;
       if (Call.Variable != Of.Name || !Call.Holder.empty())
         return false;
@@ -64,14 +70,16 @@ public:
           Code.items(Launch.ConfigOpen, Launch.ConfigClose).size() > 3;
       LastLaunch = std::max(LastLaunch, At.Token);
     }
-    if (!Binding.Unbind)
-      Binding.DestroyBefore = endOfUse(LastLaunch);
-    if (!flowsStraight(
-            {Binding.Fields.empty() ? Binding.Bind : Binding.Fields.front(),
-             Binding.Unbind ? Binding.Unbind
-                            : Code.prev(Binding.DestroyBefore)}))
+    if (!Binding.Unbind && !(Binding.DestroyBefore = endOfUse(LastLaunch)))
       return false;
-    return describeResource();
+    const TokenRange Life{
+        Binding.Fields.empty() ? Binding.Bind : Binding.Fields.front(),
+        Binding.Unbind ? Binding.Unbind : Code.prev(Binding.DestroyBefore)};
+    return flowsStraight(Life) && !mayRebindIn(Life, Proved.HostUses) &&
+           !mayThrowBefore(Binding.Unbind
+                               ? Code.wholeStatementStart(Binding.Unbind)
+                               : Binding.DestroyBefore) &&
+           describeResource();
   }
 
 private:
@@ -85,6 +93,10 @@ private:
                                 ? Code.closing(Code.next(Field))
                                 : Field;
       if (!Code.is(Code.next(After), "=") || Code.is(Field, "channelDesc"))
+        return false;
+      // The axes that are not set get their defaults afterwards.
+      if (After != Field &&
+          (After != Field + 3 || !Code.isAny(Field + 2, {"0", "1", "2"})))
         return false;
       // An object would blend in a border from an axis that 1D ignored.
       if (Type.MayBe1D && After != Field && !Code.is(Code.prev(After), "0") &&
@@ -115,23 +127,30 @@ private:
                   ? Code.calleeOf(Code[Own].Bracket)
                   : 0;
     if (!Outer || Code[Outer].Bracket ||
-        Code.isAny(Outer, {"if", "while", "for", "switch", "assert"}))
+        Code.isAny(Outer, {"if", "while", "for", "switch", "assert"}) ||
+        !alwaysFollows(In.View.All, Binding.File, Code.statementStart(Outer),
+                       T))
       return false;
     for (TokenId Before = Code.statementStart(Outer); Before != Outer;
          Before = Code.next(Before))
       if (!(Code.isName(Before) || Code.is(Before, "=")) ||
-          Code.isAny(Before, {"else", "do", "return", "case"}))
+          Code.isAny(Before, {"else", "do", "return", "case"}) ||
+          isMacro(Before))
         return false;
     return true;
   }
 
+  bool isMacro(TokenId T) const {
+    return !In.View.All.macrosNamed(In.View.Files, Code.text(T)).empty();
+  }
+
   /// The first statement after the launch that may free what is bound, or leave
-  /// the block.
+  /// the block. 0 if a directive leaves no place for it.
   TokenId endOfUse(TokenId LastLaunch) const {
     const TokenId Close = Code.Scopes[Block].Close;
     TokenId Statement = 0;
-    for (TokenId T = LastLaunch; T && T < Close; T = Code.next(T)) {
-      if (Code[T].Scope == Block && !Code[T].Bracket &&
+    for (TokenId T = LastLaunch + 1; T < Close; ++T) {
+      if (Code[T].Scope == Block && !Code[T].Directive && !Code[T].Bracket &&
           Code[T].Branch == Code[Binding.Bind].Branch &&
           Code.isAny(Code.prev(T), {";", "}"}) && Code.isName(T) &&
           !Code.isAny(T, {"else", "while", "catch"}))
@@ -142,16 +161,58 @@ private:
                           "return", "exit", "break", "continue"})))
         return Statement;
     }
-    return Close;
+    return Code[Close].Branch == Code[Binding.Bind].Branch &&
+                   !Code[Close - 1].Directive
+               ? Close
+               : 0;
+  }
+
+  /// A call may come back to this function, or change the device.
+  bool mayRebindIn(TokenRange Life, const std::set<Place> &Uses) const {
+    RebindSearch Search(Given, Of, In);
+    TokenId From = Life.First;
+    for (const Place Use : Uses) {
+      if (Use.Token > Life.Last)
+        break;
+      if (From < Use.Token &&
+          Search.findRebindIn(Binding.File, {From, Use.Token - 1}))
+        return true;
+      From = Use.Token + 1;
+    }
+    return From <= Life.Last &&
+           Search.findRebindIn(Binding.File, {From, Life.Last});
+  }
+
+  /// An exception would skip the object's destruction.
+  bool mayThrowBefore(TokenId End) const {
+    const Sources &All = In.View.All;
+    std::set<StringRef> Throwing;
+    for (std::vector<Place> Pending = All.occurrences(In.View.Files, "throw");
+         !Pending.empty();) {
+      const auto [File, T] = Pending.back();
+      Pending.pop_back();
+      if (File == Binding.File && Binding.Bind < T && T < End)
+        return true;
+      const Lexed &Home = All[File];
+      const Directive *Macro = Home.macroAround(T);
+      const Scope *Caller = Home.enclosing(T, Scope::Function);
+      if (const TokenId Name = Macro    ? Macro->Argument
+                               : Caller ? Caller->Name
+                                        : 0;
+          Name && Throwing.insert(Home.text(Name)).second)
+        llvm::append_range(Pending,
+                           All.occurrences(In.View.Files, Home.text(Name)));
+    }
+    return false;
   }
 
   bool flowsStraight(TokenRange Life) const {
     for (TokenId T = Function->Open; T < Function->Close; ++T) {
-      const bool Leaves = Code.isAny(T, {"return", "throw"}) ||
-                          hidesJump(T, Life.First) ||
+      const bool Leaves = Code.is(T, "return") || hidesJump(T, Life.First) ||
                           (Code.isAny(T, {"break", "continue"}) &&
                            !isInLoopAfter(T, Life.First));
-      if (Code.is(T, "goto") ||
+      if ((Code.isName(T) &&
+           mayStandFor(In.View.All, In.View.Files, Code.text(T), {"goto"})) ||
           (Code.isAny(T, {"case", "default"}) && Code[T].Scope == Block) ||
           (Life.contains(T) && Leaves))
         return false;
@@ -178,7 +239,7 @@ private:
       return mayStandFor(In.View.All, In.View.Files, Code.text(T), Words);
     };
     // No loop is around the function's own block.
-    return MayHold({"return", "goto", "throw"}) ||
+    return MayHold({"return"}) ||
            (&Code.Scopes[Block] != Function && !isInLoopAfter(T, Start) &&
             MayHold({"break", "continue"}));
   }
@@ -207,7 +268,13 @@ private:
 
   /// Whether the variable at `Use` has the same value at the bind.
   bool keepsValue(TokenId Use) const {
-    if (!accessAt(Use))
+    if (!accessAt(Use) ||
+        llvm::any_of(In.View.All.occurrences(In.View.Files, Code.text(Use)),
+                     [&](Place At) {
+                       const Lexed &Home = In.View.All[At.File];
+                       return Home.macroAround(At.Token) &&
+                              Home.isCode(At.Token);
+                     }))
       return false;
     const ArrayRef<TokenId> Namesakes =
         In.View.All.occurrences(Binding.File, Code.text(Use));
@@ -218,7 +285,8 @@ private:
               (&T == First && !accessAt(T)))
             return true;
           return accessAt(T) == Access::Read ||
-                 (T < Use && accessAt(T) && accessAt(T) < Access::Aliased);
+                 (T < Use && accessAt(T) && accessAt(T) < Access::Aliased &&
+                  !Code.enclosing(T, Scope::Lambda));
         });
   }
 
@@ -362,6 +430,7 @@ private:
     return true;
   }
 
+  const PlanInputs &Given;
   const Unit &In;
   const Lexed &Code;
   const Cluster &Of;
@@ -411,8 +480,7 @@ std::optional<BlockBinding> planBlockBinding(const PlanInputs &Given,
   const HandleType Type = handleTypeOf(Given.All, Given.Found, Of);
   if (!isRemovable(Given, Of, Proved, Type))
     return std::nullopt;
-  BlockPlanner Planner(Given.Parsed[Of.Units.front()],
-                       Proved.HostUses.begin()->File, Of, Type);
+  BlockPlanner Planner(Given, Proved.HostUses.begin()->File, Of, Type);
   return Planner.run(Proved) ? std::optional(Planner.take()) : std::nullopt;
 }
 

@@ -65,6 +65,28 @@ TEST(Plain, TakesTheHelperWhereAMacroMaySkipTheDestroy) {
   EXPECT_HAS("#define TRY(c) do { if (c) break; } while (0)\n" ARRAY_RUN("", "TRY(p);"), "cudaCreateTextureObject(&t,");
 }
 
+TEST(Plain, TakesTheHelperWhereTheBlockIsNotWhatItSeems) {
+  const std::string Bind = "cudaBindTextureToArray(t, a)", Launch = "k<<<1, 1>>>(p);";
+  auto Running = [](const std::string &Body) { return "\n$T $K void run(float *p, cudaArray_t a) {" + Body + "}"; };
+  for (const std::string &Code : {
+    Running(Bind + ";" + Launch + "\n#ifdef QUICK\nreturn;\n#endif\n"),
+    Running("\n#ifdef ON\n" + Bind + ";" + Launch + "\n#endif\n"),
+    Running(Bind + ";" + Launch + "\n#ifdef WAIT\ncudaDeviceSynchronize();\n#endif\n"),
+    Running(Bind + ";" + Launch + "\n#include \"leave.inc\"\ncudaUnbindTexture(t);") + "\n//--- leave.inc\nreturn;",
+    Running("int axis = 0; t.addressMode[axis] = cudaAddressModeWrap;" + Bind + ";" + Launch),
+    Running(Bind + "; if (p) run(0, 0);" + Launch + "cudaUnbindTexture(t);"),
+    Running("static cudaError_t once = " + Bind + ";" + Launch),
+    "#define TRY(c) if (c) goto done" + Running("TRY(p);" + Bind + ";" + Launch + "cudaUnbindTexture(t); done:;"),
+    "#define FIRST(x) if (!calls++) x\nint calls;" + Running("FIRST(" + Bind + ");" + Launch),
+    "#define DEBUG(x)" + Running(Bind + ";" + Launch + "DEBUG(cudaUnbindTexture(t));"),
+    "#define DEBUG(x) x" + Running("DEBUG(t.normalized = 1);" + Bind + ";" + Launch),
+    "#define GROW n *= 2" + Running("int n = 4; float *q; cudaMalloc(&q, n); GROW; cudaBindTexture(0, t, q);" + Launch),
+    "void test() { throw 1; }" + Running(Bind + ";" + Launch + "test(); cudaUnbindTexture(t);"),
+  })
+    EXPECT_HAS(Code, "static BoundCudaTexture<float");
+  EXPECT_HAS(Running(Bind + ";" + Launch + "\n#ifdef OWN\ncudaFreeArray(a);\n#endif\nreturn;"), "#endif\ncudaDeviceSynchronize();");
+}
+
 TEST(Plain, CallsAMemberOfWhateverIsGiven) {
   EXPECT_HAS("$T $K $R", "{ t.bind(p); k<<<1, 1>>>(p, t.object()); }");
   EXPECT_HAS("$T $K $R void f(size_t *o, float *p) { cudaBindTexture(o, t, p, 4); }", "t.bindUnaligned(o, p, 4);");
