@@ -134,9 +134,9 @@ private:
         if (Member.StaysGlobal)
           Result.Settings.Textures[Member.Of->Name] = Strategy::Global;
         // Another kind of handle is not worth another form. And the lists that
-        // stay for a holder may have gaps, which only a parameter's trace
-        // finds.
+        // stay may have gaps, which only a parameter's trace finds.
         if ((Next.Due.empty() && !Member.StaysGlobal) ||
+            Member.Flow.HasKeptGaps ||
             (Member.Flow.IsHeld && !Member.Flow.Gaps.empty()))
           Result.Settings.Textures[Member.Of->Name] = Strategy::Parameter;
         // One that only shares a macro with them has not been asked to change.
@@ -221,19 +221,11 @@ private:
           return llvm::binary_search(filesSeeing(All, Found, *Member.Of),
                                      Failed.Main);
         };
-        // The parser faults a kernel's second declaration, which an old
-        // prototype has now become.
-        auto HasOldPrototype = [&](const Reopened &Member) {
-          return Failed.Site &&
-                 Real[Failed.Site.File]
-                     .scopeOf(Failed.Site.Token)
-                     .holdsGlobals() &&
-                 llvm::any_of(Member.Flow.Gaps, [](HandleFlow::Gap Missing) {
-                   return Missing.Is == HandleFlow::Gap::Prototype;
-                 });
-        };
-        if (Failed.IsLeftover || Failed.ChangesMeaning ||
-            llvm::any_of(Next.Textures, HasOldPrototype) ||
+        // The parser faults a kernel's second declaration, which one with an
+        // old head has now become.
+        const bool IsRedeclared =
+            StringRef(Failed.Text).contains("attributes are not compatible");
+        if (Failed.IsLeftover || Failed.ChangesMeaning || IsRedeclared ||
             (llvm::none_of(Next.Textures, IsInUnit) &&
              llvm::none_of(Next.Textures, IsNamed)))
           return false;

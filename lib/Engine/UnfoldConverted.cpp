@@ -6,6 +6,29 @@
 
 namespace texmigrate {
 
+static HandleTracer tracerOf(Workspace &Work) {
+  auto IsExact = [&Work](Place Call) {
+    bool Answer = false;
+    Work.textures().inquire(1, [&](const PlanInputs &Given, unsigned,
+                                   Verdict &Result) {
+      const Unit &In = Given.Parsed.oneFor(Call.File);
+      const SmallVector<Unit::Meaning, 1> Meanings = In.meaningsOf(Call);
+      if (Meanings.empty())
+        Result.hasSeen(In, Call);
+      Answer =
+          !Meanings.empty() && llvm::all_of(Meanings, [](Unit::Meaning Next) {
+            return Next->How == Resolution::Exact;
+          });
+    });
+    return Answer;
+  };
+  return {Work.sources(), Work.survey(), resolverOf(Work), IsExact};
+}
+
+UnfoldedConverted::UnfoldedConverted(Workspace &Work)
+    : Work(Work), All(Work.sources()), Found(Work.survey()),
+      Tracer(tracerOf(Work)) {}
+
 /// A macro's argument may give the texture its name.
 std::set<StringRef> UnfoldedConverted::handleNamesOf(const Texture &Of) {
   std::set<StringRef> Names = {Of.Name};
@@ -172,8 +195,7 @@ Error UnfoldedConverted::open(const Config *Settings) {
     ShownTracer.reset();
     if (Error Failure = Tree.emplace(Work, *Expander, Uses).open())
       return Failure;
-    ShownTracer.emplace(Tree->Shown->sources(), Tree->Shown->survey(),
-                        resolverOf(*Tree->Shown));
+    ShownTracer.emplace(tracerOf(*Tree->Shown));
   } while (revealAddresses());
   for (const Goal &Next : Goals)
     for (const Texture *Instance : Tree->instancesOf(Next.Of))

@@ -15,9 +15,7 @@ namespace texmigrate {
 
 class UnfoldedConverted {
 public:
-  explicit UnfoldedConverted(Workspace &Work)
-      : Work(Work), All(Work.sources()), Found(Work.survey()),
-        Tracer(All, Found, resolverOf(Work)) {}
+  explicit UnfoldedConverted(Workspace &Work);
 
   /// Leaves `Tree` empty if no macro hides anything. A global counts only if
   /// `Settings` ask for a parameter.

@@ -4,19 +4,9 @@
 #define TEXMIGRATE_PLAN_HANDLETYPE_H
 
 #include "Plan/Threading.h"
+#include "Scan/TexelTypes.h"
 
 namespace texmigrate {
-
-/// What the declarations of a cluster agree on. Each part is empty where they
-/// do not.
-struct HandleType {
-  bool IsSurface = false;
-  std::string Typed;   ///< Such as `texshim::Texture<float, 2>`.
-  std::string Texel;   ///< As the source spells it.
-  std::string Fetched; ///< What a fetch returns.
-  bool IsNormalized = false, MayBe1D = true;
-  bool IsBuiltin = false; ///< Made of names that mean the same anywhere.
-};
 
 HandleType handleTypeOf(const Sources &All, const Survey &Found,
                         const Cluster &Of);

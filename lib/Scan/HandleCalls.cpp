@@ -242,6 +242,8 @@ bool HandleTracer::Trace::followCall(Place At, const CallSyntax &Call,
       Code.items(Call.Open, Call.Close, true);
   const bool PassesAny = llvm::any_of(
       Arguments, [&](TokenRange Item) { return mayBeHandle(At.File, Item); });
+  if (isContested(At, Call, Next))
+    Next.Contested.push_back(At);
   bool Fits = false, LacksHandles = false, IsInReach = false;
   for (const Signature &Function : Next.With) {
     if (!mayReach(At, Call, Function))

@@ -64,6 +64,8 @@ private:
     /// Calls that lack the handle, unless a macro among their arguments has it.
     std::vector<Place> Doubts;
     std::vector<Place> Addresses; ///< Those whose launches are not in sight.
+    std::vector<Place> Contested; ///< Calls that a later overload may change.
+    std::vector<Place> OtherTypes;
     bool IsFollowed = false, IsCalled = false, IsLaunched = false;
     /// A conversion would not have written it so, or it may be the user's own.
     bool IsHandMade = false;
@@ -108,10 +110,15 @@ private:
   bool isLocalVariable(Place Name) const;
   bool hasOwnDeclaration(Place Call, const Taker &Next) const;
 
+  std::string typesOf(const Signature &Function, bool Loosely) const;
+  bool isRival(const Signature &Other, const Taker &Next) const;
+  bool isContested(Place At, const CallSyntax &Call, const Taker &Next) const;
+
   bool isLaunchedByAddress(Place Kernel) const;
   bool followArray(Place At, const ArrayLaunch &Launch, StringRef Kernel);
   bool addLeftovers(Place Object);
   bool followMacroLaunch(Place Kernel, Taker &Next);
+  bool pointsToHandle(Place Kernel, const Signature &Function) const;
   void followAddress(Place At, Taker &Next);
   void checkLaunchesOf(StringRef Kernel);
   std::vector<Place> ownObjects() const;
@@ -132,6 +139,8 @@ private:
   bool mayBeFetched(Place Variable) const;
   bool isVisible(Place Variable, Place Mention, const Scope &Body,
                  Place Site) const;
+  bool isOtherVariable(Place Mention) const;
+  StringRef handlePassedBy(FileId File, TokenRange Argument) const;
   bool mayMeanNamesake(Place Mention, const Scope &Body, Place Site) const;
   bool mayCallNamesake(Place At, const CallSyntax &Call,
                        const Signature &Other) const;
@@ -141,12 +150,13 @@ private:
   bool isSurplus(FileId File, ArrayRef<TokenRange> Arguments,
                  ArrayRef<Signature> Functions) const;
   StringRef takerOf(Place At);
-  bool isPassedAsTyped(Place At) const;
+  bool isPassedAsTyped(Place At, unsigned Depth = 0) const;
   void followObject(Place At, StringRef Callee);
   bool isCaptured(Place Site) const;
   void followMention(Place At);
   bool isOverloaded(StringRef Fetch) const;
   void keepHandMadeLists();
+  void collect(const Taker &Next);
 
   const HandleTracer &Shared;
   const Sources &All;

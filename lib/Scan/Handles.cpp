@@ -2,6 +2,7 @@
 #include "Scan/HandleTrace.h"
 #include "Scan/HeldHandles.h"
 #include "Scan/PointerSyntax.h"
+#include "Scan/TexelTypes.h"
 #include "Syntax/Macros.h"
 #include "Syntax/UnitView.h"
 
@@ -32,12 +33,31 @@ HandleFlow HandleTracer::Trace::run() {
   keepHandMadeLists();
   Result.HasNamesake = !Namesakes.empty();
   for (const Taker &Next : llvm::make_second_range(Takers))
-    if (!Next.IsHandMade) {
-      Result.Items.insert(Next.Items.begin(), Next.Items.end());
-      llvm::append_range(Result.Uses, Next.Uses);
-    }
+    collect(Next);
+  Result.HasKeptGaps = llvm::any_of(Result.Gaps, [&](Gap Missing) {
+    const auto Called = Takers.find(All.text(Missing.At));
+    return Called != Takers.end() && Called->second.IsHandMade;
+  });
   sortUnique(Result.Uses);
   return std::move(Result);
+}
+
+void HandleTracer::Trace::collect(const Taker &Next) {
+  if (Next.IsHandMade) {
+    // One that never gets the handle only shares its name.
+    if (Next.Items.size() > Next.With.size()) {
+      llvm::append_range(Result.Ambiguous, Next.Contested);
+      llvm::append_range(Result.OtherTypes, Next.OtherTypes);
+    }
+    return;
+  }
+  Result.Items.insert(Next.Items.begin(), Next.Items.end());
+  llvm::append_range(Result.Uses, Next.Uses);
+  for (const Place At : Next.Contested)
+    if (llvm::none_of(Result.Gaps, [&](Gap Known) { return Known.At == At; }))
+      addGap(Gap::Rival, At);
+  for (const Place At : Next.OtherTypes)
+    addGap(Gap::OtherType, At);
 }
 
 void HandleTracer::Trace::addGap(Gap::Kind Is, Place At) {
@@ -379,6 +399,8 @@ void HandleTracer::Trace::followMention(Place At) {
       continue;
     }
     Around.Uses.push_back(At);
+    if (IsPlain && fetchesOtherType(All, Found, At))
+      Around.OtherTypes.push_back(At);
     if (IsPlain && (IsFetch ? lacksType(Code, Seen.Callee) &&
                                   !isOverloaded(Code.text(Seen.Callee))
                             : isPassedAsTyped(At)))
@@ -412,8 +434,9 @@ void HandleTracer::Trace::keepHandMadeLists() {
 }
 
 HandleTracer::HandleTracer(const Sources &All, const Survey &Found,
-                           CallResolver Resolve)
-    : All(All), Found(Found), Resolve(std::move(Resolve)) {
+                           CallResolver Resolve, ExactnessTest IsExact)
+    : All(All), Found(Found), Resolve(std::move(Resolve)),
+      IsExact(std::move(IsExact)) {
   for (const Texture &Next : Found.ConvertedTextures)
     Handles.insert(Next.Name);
   for (const TypedName &Next : Found.TypedNames)

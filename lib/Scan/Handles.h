@@ -45,6 +45,7 @@ struct HandleFlow {
   bool HasStandIns = false; ///< A call passes something else in its place.
   bool HasNamesake = false; ///< Which the parameters may hide.
   bool IsHeld = false;      ///< By a class or a lambda, whose lists stay.
+  bool HasKeptGaps = false; ///< At calls of a function whose lists stay.
 
   struct Gap {
     enum Kind {
@@ -54,8 +55,10 @@ struct HandleFlow {
       NoArgument,
       Prototype,
       Address,
-      Stale,  ///< An array has the handle of an earlier binding, or of none.
-      Rebound ///< Another argument of the launch may change the binding.
+      Stale,    ///< An array has the handle of an earlier binding, or of none.
+      Rebound,  ///< Another argument of the launch may change the binding.
+      Rival,    ///< An overload without the handle may change a call's meaning.
+      OtherType ///< A fetch names a type that the texture does not give.
     } Is;
     Place At;
   };
@@ -64,6 +67,8 @@ struct HandleFlow {
   std::vector<Place> Ambiguous;
   /// Launches through an address that may or may not pass the handle.
   std::vector<Place> Unproven;
+  /// As `Gap::OtherType`, in functions that may get other objects too.
+  std::vector<Place> OtherTypes;
   /// Where the address of a kernel that takes it gets out of sight.
   std::vector<Place> Addresses;
 };
@@ -72,11 +77,14 @@ struct HandleFlow {
 using CallResolver = std::function<std::optional<bool>(
     Place Call, const std::set<Place> &Functions)>;
 
+/// Whether a call's arguments fit the function that it means as they are.
+using ExactnessTest = std::function<bool(Place Call)>;
+
 class HandleTracer {
 public:
-  /// `Resolve` is asked only where tokens cannot tell.
+  /// Both functions are asked only where tokens cannot tell.
   HandleTracer(const Sources &All, const Survey &Found,
-               CallResolver Resolve = nullptr);
+               CallResolver Resolve = nullptr, ExactnessTest IsExact = nullptr);
 
   /// `Of` is one of the converted textures. A global has no flow.
   const HandleFlow &trace(const Texture &Of) const;
@@ -87,6 +95,7 @@ private:
   const Sources &All;
   const Survey &Found;
   const CallResolver Resolve;
+  const ExactnessTest IsExact;
   std::set<StringRef> Handles; ///< The names of all converted textures.
   std::set<Place> TypedNames;
   std::vector<FileId> CudaFiles;

@@ -31,6 +31,11 @@ static std::string describeGap(const Sources &All, HandleFlow::Gap Missing,
   case HandleFlow::Gap::Rebound:
     return Here + " may change " + Handle +
            " after this launch has taken its handle";
+  case HandleFlow::Gap::Rival:
+    return "only some overloads of " + Here + " take " + Handle +
+           ", which may change the one that this call means";
+  case HandleFlow::Gap::OtherType:
+    return "this fetch names another type than " + Handle + " gives";
   }
   llvm_unreachable("all kinds are handled");
 }
@@ -68,6 +73,10 @@ void addMissingHandles(const Sources &All, const Survey &Found,
     Findings.push_back(
         All.diagnose(Missing.At, code::MissingHandle, Severity::Error,
                      describeGap(All, Missing, Of.Name) + Advice));
+  for (const Place At : Flow.OtherTypes)
+    Findings.push_back(All.diagnose(
+        At, code::MissingHandle, Severity::Note,
+        describeGap(All, {HandleFlow::Gap::OtherType, At}, Of.Name)));
   for (const Place At : Flow.Unproven)
     Findings.push_back(
         All.diagnose(At, code::MissingHandle, Severity::Note,
