@@ -145,6 +145,54 @@ bool HandleTracer::Trace::followMacroLaunch(Place Kernel, Taker &Next) {
   return true;
 }
 
+/// The value that the function last gives the array's element before `Use`.
+static TokenRange elementOf(const Sources &All, Place Use, size_t Index) {
+  const Lexed &Code = All[Use.File];
+  for (const TokenId T :
+       llvm::reverse(All.occurrences(Use.File, All.text(Use)))) {
+    if (T >= Use.Token || !Code.is(T + 1, "["))
+      continue;
+    const TokenId After = Code.closing(T + 1) + 1,
+                  Value = After + Code.is(After, "=");
+    if (Code.is(T - 1, "*") && Code.is(T - 2, "void")) {
+      const auto Items = Code.is(Value, "{") ? itemsOfArray(Code, Value)
+                                             : SmallVector<TokenRange, 4>();
+      return Index < Items.size() ? Items[Index] : TokenRange();
+    }
+    if (After == T + 4 && Value != After &&
+        Code.is(T + 2, std::to_string(Index)))
+      return {Value, findAtLevel(Code, Value, {";", ","}) - 1};
+  }
+  return {};
+}
+
+/// Whether the launch at `Kernel` has the address of some handle where
+/// `Function` takes the texture's. A longer array alone does not show that.
+bool HandleTracer::Trace::pointsToHandle(Place Kernel,
+                                         const Signature &Function) const {
+  const Lexed &Code = All[Kernel.File];
+  const TokenRange Values = valuesOfLaunch(Code, Kernel.Token);
+  const TokenRange Element =
+      elementOf(All, {Kernel.File, nameEndingAt(Code, Values.Last)},
+                indexOfHandle(Function));
+  auto GetsHandle = [&](Place At) {
+    const Lexed &Home = All[At.File];
+    const TokenId T = At.Token;
+    return isPlainHandle(Home, T - 1) ||
+           (Home.is(T + 1, "=") &&
+            handleNameOf(Home, {T + 2, findAtLevel(Home, T, {";"}) - 1},
+                         false) == Of.Name);
+  };
+  return Element &&
+         llvm::any_of(
+             llvm::seq_inclusive(Element.First, Element.Last), [&](TokenId T) {
+               return Code.isName(T) && !isOtherVariable({Kernel.File, T}) &&
+                      llvm::any_of(All.occurrences(All.companions(Kernel.File),
+                                                   Code.text(T)),
+                                   GetsHandle);
+             });
+}
+
 void HandleTracer::Trace::followAddress(Place At, Taker &Next) {
   if (isOnlyInspected(All.unit(All.Files.unitsOf(At.File).front()), At) ||
       followMacroLaunch(At, Next))
@@ -158,13 +206,12 @@ void HandleTracer::Trace::followAddress(Place At, Taker &Next) {
       Launch && !mayHideArguments(All[At.File], Values))
     Count = Values.size();
   Next.IsCalled |= Launch || Count;
-  if (!Count) {
-    Next.Addresses.push_back(At);
-  } else if (*Count < Next.With.front().Parameters.size()) {
+  if (Count && *Count < Next.With.front().Parameters.size())
     addGap(Gap::NoArgument, At);
-  } else {
+  else if (Count && pointsToHandle(At, Next.With.front()))
     Next.IsHandMade = true;
-  }
+  else
+    Next.Addresses.push_back(At);
 }
 
 /// For a kernel that takes the handle under another name.

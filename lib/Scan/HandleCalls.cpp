@@ -103,6 +103,13 @@ void HandleTracer::Trace::followTaker(StringRef Name, Taker &Next) {
         followAddress(At, Next);
 }
 
+size_t HandleTracer::Trace::indexOfHandle(const Signature &Function) const {
+  return llvm::count_if(Function.Parameters,
+                        [Own = handleOf(Function)](TokenRange Item) {
+                          return Item.Last < Own.First;
+                        });
+}
+
 size_t HandleTracer::Trace::handlesIn(const Signature &Function) const {
   return llvm::count_if(Function.Parameters, [&](TokenRange Item) {
     return isHandle(All[Function.Name.File], Item);
@@ -176,9 +183,9 @@ bool HandleTracer::Trace::lacksHandles(FileId File,
 
 bool HandleTracer::Trace::mayBeHandle(FileId File, TokenRange Argument) const {
   const Lexed &Code = All[File];
-  const StringRef Name = handleNameOf(Code, Argument, false);
-  if (Shared.Handles.contains(Name))
-    return true;
+  const StringRef Name = handlePassedBy(File, Argument);
+  if (Name.empty() || Shared.Handles.contains(Name))
+    return !Name.empty();
   const auto [Known, IsNew] = Shared.PlainHandles.try_emplace({File, Name});
   if (IsNew)
     Known->second = llvm::any_of(All.occurrences(File, Name), [&](TokenId T) {
@@ -204,14 +211,11 @@ TokenRange HandleTracer::Trace::handleAmong(FileId File,
                                             ArrayRef<TokenRange> Arguments,
                                             const Signature &Function) const {
   const ArrayRef<TokenRange> List = Function.Parameters;
-  const size_t Index =
-      llvm::count_if(List, [&, Own = handleOf(Function)](TokenRange Item) {
-        return Item.Last < Own.First;
-      });
+  const size_t Index = indexOfHandle(Function);
   // A macro may stand for several of the other arguments.
   for (const size_t Position : {Arguments.size() + Index - List.size(), Index})
     if (Position < Arguments.size() &&
-        handleNameOf(All[File], Arguments[Position], false) == Of.Name &&
+        handlePassedBy(File, Arguments[Position]) == Of.Name &&
         (Function.takes(Arguments.size()) ||
          llvm::all_of(
              Arguments.drop_front(Position),

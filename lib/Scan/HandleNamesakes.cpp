@@ -2,6 +2,9 @@
 // that takes its handle.
 
 #include "Scan/HandleTrace.h"
+#include "Scan/HeldHandles.h"
+#include "Scan/ObjectFlow.h"
+#include "Scan/PointerSyntax.h"
 #include "Syntax/Macros.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -53,6 +56,46 @@ bool HandleTracer::Trace::isVisible(Place Variable, Place Mention,
                return There.is(There.statementStart(At.Token), "using") ||
                       There.is(There.prev(At.Token), "=");
              });
+}
+
+/// Whether the name means a local variable, a parameter or a member that is
+/// neither a handle nor a texture.
+bool HandleTracer::Trace::isOtherVariable(Place Mention) const {
+  const Lexed &Code = All[Mention.File];
+  const Scope *Body = Code.enclosing(Mention.Token, Scope::Function);
+  if (!Body)
+    return false;
+  for (const TokenId T :
+       llvm::reverse(All.occurrences(Mention.File, All.text(Mention))))
+    if (Body->Head < T && T < Mention.Token && declaresVariable(Code, T) &&
+        (T < Body->Open || isInScope(Code, T, Mention.Token))) {
+      TokenId Type = Code.prev(T);
+      while (Code.isAny(Type, {"&", "const"}))
+        Type = Code.prev(Type);
+      return !isPlainHandle(Code, Type) &&
+             !Code.isAny(Type, {"auto", ")", "[", ","}) &&
+             !declaresHandle(Code, T) &&
+             !Shared.TypedNames.contains({Mention.File, T}) &&
+             !(Code.isName(Type) && !isNumberType(Code, Type) &&
+               Code.headHas(*Body, {"template"}));
+    }
+  return llvm::any_of(Namesakes, [&](Place Member) {
+    const Lexed &Home = All[Member.File];
+    const Scope &Class = Home.scopeOf(Member.Token);
+    return Class.Is == Scope::Class && All.text(Member) == All.text(Mention) &&
+           !mayBeFetched(Member) &&
+           isInClass(Code, Mention.Token, Home.text(Class.Name));
+  });
+}
+
+/// As handleNameOf, but empty for a mere namesake.
+StringRef HandleTracer::Trace::handlePassedBy(FileId File,
+                                              TokenRange Argument) const {
+  const StringRef Name = handleNameOf(All[File], Argument, false);
+  return Argument.First == Argument.Last && Shared.Handles.contains(Name) &&
+                 isOtherVariable({File, Argument.First})
+             ? ""
+             : Name;
 }
 
 bool HandleTracer::Trace::mayMeanNamesake(Place Mention, const Scope &Body,

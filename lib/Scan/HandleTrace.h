@@ -89,6 +89,7 @@ private:
   bool isKernel(const Signature &Function) const;
   void followTakers();
   void followTaker(StringRef Name, Taker &Next);
+  size_t indexOfHandle(const Signature &Function) const;
   size_t handlesIn(const Signature &Function) const;
   bool isOldPrototype(const Signature &Declared, const Taker &Next) const;
   std::vector<Signature> prototypesOutside(const Signature &Kernel,

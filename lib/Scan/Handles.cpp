@@ -236,7 +236,7 @@ StringRef HandleTracer::Trace::takerOf(Place At) {
       Code.items(Open.Token, Code.closing(Open.Token), true);
   const auto *Own = llvm::find_if(
       Arguments, [&](TokenRange Item) { return Item.contains(At.Token); });
-  if (Own == Arguments.end() || handleNameOf(Code, *Own, false) != Of.Name)
+  if (Own == Arguments.end() || handlePassedBy(At.File, *Own) != Of.Name)
     return "";
   // What no function is named after is an object.
   std::vector<Signature> Functions = signaturesNamed(All, Within, Callee);
