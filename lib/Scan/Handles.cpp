@@ -271,7 +271,7 @@ StringRef HandleTracer::Trace::takerOf(Place At) {
 
 /// Whether the mention is passed to a function or macro that needs to know
 /// its type.
-bool HandleTracer::Trace::isPassedAsTyped(Place At) const {
+bool HandleTracer::Trace::isPassedAsTyped(Place At, unsigned Depth) const {
   const Lexed &Code = All[At.File];
   if (!Code.isWholeArgument({Code.qualifiedStart(At.Token), At.Token}))
     return false;
@@ -292,12 +292,31 @@ bool HandleTracer::Trace::isPassedAsTyped(Place At) const {
     return false;
   };
   auto TakesTexture = [&](const Signature &Function) {
-    return Index < Function.Parameters.size() &&
-           Shared.TypedNames.contains(
-               {Function.Name.File, Function.Parameters[Index].Last});
+    if (Index >= Function.Parameters.size())
+      return false;
+    const FileId File = Function.Name.File;
+    const Lexed &Home = All[File];
+    const TokenId Parameter = Function.Parameters[Index].Last;
+    // A template may take any type, and fetch as from a reference.
+    auto NeedsType = [&](TokenId T) {
+      if (T < Function.Body->Open || T > Function.Body->Close)
+        return false;
+      const Use Seen = classifyUse(Home, T);
+      return Seen.Is == Use::Fetch
+                 ? lacksType(Home, Seen.Callee) &&
+                       !isOverloaded(Home.text(Seen.Callee))
+                 : Depth < 3 && isPassedAsTyped({File, T}, Depth + 1);
+    };
+    return Shared.TypedNames.contains({File, Parameter}) ||
+           (Function.Body &&
+            !isPlainParameter(Home, Function.Parameters[Index]) &&
+            llvm::any_of(All.occurrences(File, Home.text(Parameter)),
+                         NeedsType));
   };
   const std::vector<Place> Macros = All.macrosNamed(Within, Callee);
-  const std::vector<Signature> Functions = signaturesNamed(All, Within, Callee);
+  std::vector<Signature> Functions = signaturesNamed(All, Within, Callee);
+  if (llvm::any_of(Functions, [](const Signature &Next) { return Next.Body; }))
+    llvm::erase_if(Functions, [](const Signature &Next) { return !Next.Body; });
   return Macros.empty()
              ? !Functions.empty() && llvm::all_of(Functions, TakesTexture)
              : llvm::all_of(Macros, FetchesFromIt);
