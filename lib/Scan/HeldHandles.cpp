@@ -3,6 +3,7 @@
 #include "Scan/NamedRebinds.h"
 #include "Scan/ObjectFactories.h"
 #include "Scan/ObjectFlow.h"
+#include "Scan/TexelTypes.h"
 #include "Syntax/Macros.h"
 
 namespace texmigrate {
@@ -100,6 +101,10 @@ private:
     return 0;
   }
 
+  void checkFetchType(Place At) {
+    if (fetchesOtherType(All, Found, At))
+      report(At, "this fetch names another type than '" + Of.Name + "' gives");
+  }
   void checkClass(const UnitView &Unit, StringRef Name);
   void checkUses(Place Member, StringRef Name);
   bool isInOtherSpecialization(Place At) const;
@@ -107,11 +112,19 @@ private:
   bool passesNumber(const Signature &Constructor, Place At,
                     ArrayRef<TokenRange> Arguments) const;
   void checkArguments(const UnitView &Unit, ArrayRef<ClassShape> Shapes,
-                      Place At, const TypeMention &Made);
+                      Place At, TokenId Open);
+  void checkMemberInitializers(const UnitView &Unit,
+                               ArrayRef<ClassShape> Shapes, Place Member);
   void checkLambda(Place Capture, const Scope &Lambda);
   void checkVariable(const UnitView &Unit, Place Name);
   void checkValue(const UnitView &Unit, Place Since, TokenRange Value,
-                  TokenId Factory = 0);
+                  TokenId Factory = 0, StringRef Variable = "");
+  void reportKept(Place Object) {
+    report(Object,
+           "this object holds the handle of '" + Of.Name +
+               "'; make sure that it is not kept across a rebind",
+           Severity::Note);
+  }
   bool checkCallers(const UnitView &Unit, Place Return);
   bool setsMember(const Lexed &Code, TokenId Object) const {
     return Code.is(Object + 1, ".") && Code.is(Object + 2, Of.Name) &&
@@ -146,9 +159,11 @@ bool HolderCheck::checkCallers(const UnitView &Unit, Place Return) {
 }
 
 /// The value has had its handle since the statement at `Since`. `Factory` is
-/// the call that has returned it, which may bind first.
+/// the call that has returned it, which may bind first. `Variable` is the
+/// object that the value is, or refers to.
 void HolderCheck::checkValue(const UnitView &Unit, Place Since,
-                             TokenRange Value, TokenId Factory) {
+                             TokenRange Value, TokenId Factory,
+                             StringRef Variable) {
   const Lexed &Code = All[Since.File];
   TypeSearch Types(Unit);
   ObjectFlow Flow(Unit, Types, Since);
@@ -156,12 +171,12 @@ void HolderCheck::checkValue(const UnitView &Unit, Place Since,
   TokenRange Held = Flow.lifetime();
   // A loop may end by setting the member for its next turn.
   for (TokenId T = Held.Last; T > Value.Last; --T)
-    if (Code.is(T, Code.spell(Value)) && setsMember(Code, T))
+    if (Code.is(T, Variable) && setsMember(Code, T))
       Held.Last = Value.Last;
   NamedRebinds Rebinds(Unit, Within, Of.Name);
   for (TokenId T = Held.First; T && T <= Held.Last; ++T)
     if (T != Factory && !isLaunched(Unit, {Since.File, T}) &&
-        Rebinds.isReachedFrom({Since.File, T}))
+        Rebinds.isReachedFrom({Since.File, T}, Held.Last))
       return report(
           {Since.File, Value.First},
           Twine("this object ") + (NamesTexture ? "may hold" : "holds") +
@@ -171,9 +186,11 @@ void HolderCheck::checkValue(const UnitView &Unit, Place Since,
   // A capture is no more than a name in brackets to the flow.
   if ((Flow.Lost && !All[Flow.Lost.File].is(Flow.Lost.Token, "[")) ||
       (Flow.Returned && !checkCallers(Unit, Flow.Returned)))
+    reportKept({Since.File, Value.First});
+  else if (Rebinds.MayChangeDevice)
     report({Since.File, Value.First},
            "this object holds the handle of '" + Of.Name +
-               "'; make sure that it is not kept across a rebind",
+               "' for one device; make sure that it is not used on another",
            Severity::Note);
 }
 
@@ -186,8 +203,20 @@ void HolderCheck::checkVariable(const UnitView &Unit, Place Name) {
       continue;
     if (setsMember(Code, Use.Token))
       Since = Use;
-    else if (!isFieldAccess(Code, Use.Token))
-      checkValue(Unit, Since, {Use.Token, Use.Token});
+    if (isFieldAccess(Code, Use.Token))
+      continue;
+    checkValue(Unit, Since, {Use.Token, Use.Token}, 0, All.text(Name));
+    // A lambda that captures it uses it when it is called.
+    for (const Scope *Lambda = Code.enclosing(Use.Token, Scope::Lambda);
+         Lambda && Lambda->Open > Since.Token;
+         Lambda = Code.enclosing(Lambda->Open, Scope::Lambda)) {
+      const TokenId Open = capturesOf(Code, *Lambda);
+      const bool Refers =
+          llvm::any_of(llvm::seq(Open, std::max(Open, Code.closing(Open))),
+                       [&](TokenId T) { return Code.is(T, "&"); });
+      checkValue(Unit, Since, {Open, Lambda->Close}, 0,
+                 Refers ? All.text(Name) : "");
+    }
   }
 }
 
@@ -198,6 +227,10 @@ void HolderCheck::checkLambda(Place Capture, const Scope &Lambda) {
                    Code.items(Code.next(Capture.Token), Code.closing(Open)),
                    /*AreParameters=*/false))
     return;
+  for (const Place At : Mentions)
+    if (At.File == Capture.File && Lambda.Open < At.Token &&
+        At.Token < Lambda.Close)
+      checkFetchType(At);
   for (const FileId Main : All.Files.unitsOf(Capture.File)) {
     const UnitView &Unit = All.unit(Main);
     checkValue(Unit, {Capture.File, Open}, {Open, Lambda.Close});
@@ -312,16 +345,15 @@ bool HolderCheck::passesNumber(const Signature &Constructor, Place At,
 /// Reports only arguments that suit no constructor.
 void HolderCheck::checkArguments(const UnitView &Unit,
                                  ArrayRef<ClassShape> Shapes, Place At,
-                                 const TypeMention &Made) {
+                                 TokenId Open) {
   const Lexed &Code = All[At.File];
   SmallVector<TokenRange, 4> Arguments;
-  if (Made.Open)
-    Arguments = Code.items(Made.Open, Code.closing(Made.Open), true);
+  if (Open)
+    Arguments = Code.items(Open, Code.closing(Open), true);
   const bool Passes = handleAmong(Code, Arguments, /*AreParameters=*/false);
-  for (TokenId T = Made.Open; T < Code.closing(Made.Open); ++T)
+  for (TokenId T = Open; T < Code.closing(Open); ++T)
     if (Code.isAny(T, {"...", "<"}) || Code[T].Directive ||
-        (Code.isName(T) && Code[T].Bracket == Made.Open &&
-         !callAfter(Code, T) &&
+        (Code.isName(T) && Code[T].Bracket == Open && !callAfter(Code, T) &&
          mayStandFor(All, Unit.Files, Code.text(T), {","})))
       return;
   const bool MayCopy =
@@ -330,8 +362,8 @@ void HolderCheck::checkArguments(const UnitView &Unit,
   for (const ClassShape &Class : Shapes) {
     if (!Class.IsUnderstood || MayCopy ||
         (Class.Constructors.empty() &&
-         Arguments.size() <= Class.Fields.size() +
-                                 Class.Bases.size() * Code.is(Made.Open, "{")))
+         Arguments.size() <=
+             Class.Fields.size() + Class.Bases.size() * Code.is(Open, "{")))
       return;
     for (const TokenId Constructor : Class.Constructors) {
       const std::optional<Signature> Next =
@@ -348,6 +380,34 @@ void HolderCheck::checkArguments(const UnitView &Unit,
                    (TakesIt ? "' now takes '" : "' does not take '") + Of.Name +
                    (TakesIt ? "', which is not passed here"
                             : "', which is passed here"));
+}
+
+/// For a field of the holder's type in another class.
+void HolderCheck::checkMemberInitializers(const UnitView &Unit,
+                                          ArrayRef<ClassShape> Shapes,
+                                          Place Member) {
+  const Lexed &Home = All[Member.File];
+  for (const Place At : All.occurrences(Unit.Files, All.text(Member))) {
+    const Lexed &Code = All[At.File];
+    const Scope *Constructor = constructorInitializing(Code, At.Token);
+    if (Constructor && !Code[At.Token].Bracket &&
+        Code.isAny(At.Token + 1, {"(", "{"}) &&
+        Code.is(Constructor->Name, Home.text(Home.scopeOf(Member.Token).Name)))
+      checkArguments(Unit, Shapes, At, At.Token + 1);
+  }
+}
+
+/// The arguments of a static object, a base, or one that `new` makes; else 0.
+static TokenId argumentsOfStored(const Lexed &Code, const TypeMention &Made) {
+  const TokenId First = Made.Type.First, After = Code.next(Made.Type.Last);
+  TokenId Open = 0;
+  if (Code.is(Code.prev(First), "new") ||
+      (!Code[First].Bracket && constructorInitializing(Code, First)))
+    Open = After;
+  else if (Code.enclosing(First, Scope::Function) && Code.isName(After) &&
+           Code.isAny(Code.statementStart(First), {"static", "thread_local"}))
+    Open = Code.next(After) + Code.is(Code.next(After), "=");
+  return Code.isAny(Open, {"(", "{"}) ? Open : 0;
 }
 
 void HolderCheck::checkClass(const UnitView &Unit, StringRef Name) {
@@ -382,24 +442,35 @@ void HolderCheck::checkClass(const UnitView &Unit, StringRef Name) {
       for (const Place Use : usesOfAlias(Unit, {At.File, Made.Name}))
         if (!llvm::is_contained(Names, Use))
           Names.push_back(Use);
-    if (Made.Is != TypeMention::Temporary && Made.Is != TypeMention::Local)
+    if (Made.Is == TypeMention::Field)
+      checkMemberInitializers(Unit, Shapes, {At.File, Made.Name});
+    const bool IsLocal =
+        Made.Is == TypeMention::Temporary || Made.Is == TypeMention::Local;
+    const TokenId Open = IsLocal ? Made.Open : argumentsOfStored(Code, Made),
+                  Close = Code.closing(Open);
+    if (!IsLocal && !Open)
       continue;
-    checkArguments(Unit, Shapes, At, Made);
-    const TokenId Close = Code.closing(Made.Open);
+    checkArguments(Unit, Shapes, At, Open);
     const bool Passes =
-        Close && Code.is(handleAmong(Code, Code.items(Made.Open, Close, true),
+        Close && Code.is(handleAmong(Code, Code.items(Open, Close, true),
                                      /*AreParameters=*/false),
                          ")");
     if (!HasMember || !(Passes || NamesTexture))
       continue;
     IsGiven = true;
-    if (Made.Name)
+    if (!IsLocal)
+      reportKept(At);
+    else if (Made.Name)
       checkVariable(Unit, {At.File, Made.Name});
     else
       checkValue(Unit, At, {Made.Type.First, Close});
   }
   if (HasMember)
     checkConstructors(Unit, Name, IsGiven);
+  if (IsGiven)
+    for (const Place At : Mentions)
+      if (Unit.contains(At.File) && isInClass(All[At.File], At.Token, Name))
+        checkFetchType(At);
 }
 
 void checkHeldHandles(const Sources &All, const Survey &Found,

@@ -1,4 +1,5 @@
 #include "Scan/NamedRebinds.h"
+#include "Scan/ClassShape.h"
 #include "Scan/ConvertedCode.h"
 #include "Scan/Uses.h"
 #include "Syntax/Macros.h"
@@ -63,7 +64,70 @@ NamedRebinds::functionsCalledAt(Place Name, ArrayRef<FileId> Seen) const {
   return Functions;
 }
 
-bool NamedRebinds::isReachedFrom(Place At) {
+NamedRebinds::Role NamedRebinds::roleOf(Place Name, TokenId Until) const {
+  const Lexed &Code = All[Name.File];
+  const TokenId T = Name.Token, Before = Code.prev(T);
+  if (callAfter(Code, T))
+    return !Code.isAny(Before, {".", "->"}) ? Role::Call
+           : Code.is(T, "object") && Code.is(Code.prev(Before), Texture)
+               ? Role::Word
+               : Role::MethodCall;
+  TokenId After = Code.next(T);
+  if (Code.is(After, "<"))
+    After = Code.next(Code.closingAngle(After));
+  if (Code.is(After, "{"))
+    return Role::Lifetime;
+  if (!Code.isName(After) ||
+      !Code.isAny(Code.next(After), {"(", "{", ";", "=", ","}))
+    return Role::Word;
+  return Code.scopeOf(T).Close < Until ? Role::Lifetime : Role::Construction;
+}
+
+/// For `variable.Method(...)`: the one class whose method it is, or "std" for
+/// a library's. Nothing if the variable's declaration does not show that.
+std::optional<StringRef>
+NamedRebinds::classOfReceiver(Place Method, ArrayRef<FileId> Seen) const {
+  const Lexed &Code = All[Method.File];
+  const TokenId Variable = Code.prev(Code.prev(Method.Token));
+  const Scope *Body = Code.enclosing(Variable, Scope::Function);
+  if (!Body || !Code.isName(Variable) || Code.isMemberOrQualified(Variable))
+    return std::nullopt;
+  TokenId Type = 0;
+  for (const TokenId T : All.occurrences(Method.File, Code.text(Variable))) {
+    if (T < Body->Head || T >= Variable ||
+        !(declaresVariable(Code, T) ||
+          (Code.is(T + 1, "(") && !Code[T].Bracket)))
+      continue;
+    TokenId Start = T;
+    while (Code.isAny(Code.prev(Start), {"&", "&&", "*", "const"}))
+      Start = Code.prev(Start);
+    const TokenId Named = nameBefore(Code, Start);
+    if (!Named || (Type && !Code.is(Type, Code.text(Named))))
+      return std::nullopt;
+    Type = Named;
+  }
+  // A library's `->` may lead to any class.
+  if (Type && Code.isAny(Code.qualifiedStart(Type), {"std", "thrust"}))
+    return Code.is(Code.prev(Method.Token), ".") &&
+                   Code.qualifiedStart(Type) == Code.qualifierOf(Type)
+               ? std::optional<StringRef>("std")
+               : std::nullopt;
+  const auto Declares = [&](const Signature &Next) {
+    const Lexed &Home = All[Next.Name.File];
+    return Next.IsMethod &&
+           Home.is(Home.scopeOf(Next.Name.Token).Name, Code.text(Type));
+  };
+  const std::vector<Signature> Methods =
+      signaturesNamed(All, Seen, All.text(Method));
+  if (!Type || llvm::none_of(Methods, Declares) ||
+      llvm::any_of(Methods, [&](const Signature &Next) {
+        return headMayHave(All, Seen, Next.Name, {"virtual"});
+      }))
+    return std::nullopt;
+  return Code.text(Type);
+}
+
+bool NamedRebinds::isReachedFrom(Place At, TokenId Until) {
   for (std::vector<Place> Pending = {At}; !Pending.empty();) {
     const Place Next = Pending.back();
     Pending.pop_back();
@@ -78,30 +142,49 @@ bool NamedRebinds::isReachedFrom(Place At) {
       Followed.clear();
       return true;
     }
-    const bool IsCall = callAfter(Code, Next.Token) &&
-                        !(Name == "object" &&
-                          Code.is(Code.prev(Code.prev(Next.Token)), Texture));
-    if (!Followed.insert({Name, IsCall}).second)
+    MayChangeDevice |= isOneOf(Name, {"cudaSetDevice", "cudaDeviceReset",
+                                      "cudaThreadExit", "cuCtxSetCurrent",
+                                      "cuCtxPushCurrent", "cuCtxPopCurrent"});
+    const ArrayRef<FileId> Seen =
+        Unit.contains(Next.File)
+            ? Unit.Files
+            : All.Files.closure(All.Files.unitsOf(Next.File).front());
+    const Role Is = roleOf(Next, Next == At ? Until : ~TokenId());
+    const StringRef Class =
+        Is == Role::MethodCall ? classOfReceiver(Next, Seen).value_or("") : "";
+    if (!Followed.insert({Name, unsigned(Is), Class}).second)
       continue;
+    auto MayRun = [&](const Signature &Function) {
+      const Lexed &Home = All[Function.Name.File];
+      const TokenId T = Function.Name.Token;
+      const bool Destroys = Home.is(Home.prev(T), "~");
+      if (Is == Role::MethodCall) {
+        const TokenId Owner =
+            Function.IsMethod ? Home.scopeOf(T).Name : Home.qualifierOf(T);
+        return Class.empty() ? Function.IsMethod || Owner || Home[T].Directive
+                             : Home.is(Owner, Class);
+      }
+      return Is == Role::Call || isConstructor(Home, T) ||
+             (Destroys && Is == Role::Lifetime);
+    };
     auto Add = [&](FileId File, TokenId First, TokenId Last) {
       if (!isRuntimeHeader(All, File))
         for (TokenId T = First; T && T <= Last; ++T)
           Pending.push_back({File, T});
     };
-    const ArrayRef<FileId> Seen =
-        Unit.contains(Next.File)
-            ? Unit.Files
-            : All.Files.closure(All.Files.unitsOf(Next.File).front());
     const std::vector<Place> Macros = All.macrosNamed(Seen, Name);
     for (const Place Macro : Macros) {
       const Directive &Defined = All[Macro.File].directiveOf(Macro.Token);
       Add(Macro.File, Defined.Body, Defined.Tokens.Last);
     }
-    if (IsCall || !Macros.empty())
+    if (Is != Role::Word || !Macros.empty())
       for (const Signature &Function : functionsCalledAt(Next, Seen))
-        if (Function.Body && !headMayHave(All, Within, Function.Name,
-                                          {"__device__", "__global__"}))
-          Add(Function.Name.File, Function.Body->Open, Function.Body->Close);
+        if (Function.Body && (!Macros.empty() || MayRun(Function)) &&
+            !headMayHave(All, Within, Function.Name,
+                         {"__device__", "__global__"}))
+          Add(Function.Name.File,
+              All[Function.Name.File].closing(Function.Open),
+              Function.Body->Close);
   }
   return false;
 }

@@ -23,9 +23,19 @@ public:
   NamedRebinds(const UnitView &Unit, ArrayRef<FileId> Within, StringRef Texture)
       : Unit(Unit), All(Unit.All), Within(Within), Texture(Texture) {}
 
-  bool isReachedFrom(Place At);
+  /// A variable's destructor counts if its block ends before `Until`.
+  bool isReachedFrom(Place At, TokenId Until = 0);
+
+  /// Whether a search has passed a call that may select another device. A
+  /// handle belongs to one.
+  bool MayChangeDevice = false;
 
 private:
+  enum class Role { Word, Call, MethodCall, Construction, Lifetime };
+
+  Role roleOf(Place Name, TokenId Until) const;
+  std::optional<StringRef> classOfReceiver(Place Method,
+                                           ArrayRef<FileId> Seen) const;
   std::vector<Signature> functionsCalledAt(Place Name,
                                            ArrayRef<FileId> Seen) const;
 
@@ -33,8 +43,8 @@ private:
   const Sources &All;
   const ArrayRef<FileId> Within;
   const StringRef Texture;
-  /// The names that lead to none, with whether that holds for their calls too.
-  llvm::DenseSet<std::pair<StringRef, unsigned>> Followed;
+  /// The names that lead to none, with their role and their object's class.
+  llvm::DenseSet<std::tuple<StringRef, unsigned, StringRef>> Followed;
 };
 
 } // namespace texmigrate
