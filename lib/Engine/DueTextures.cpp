@@ -34,11 +34,14 @@ public:
       : All(Work.sources()), Found(Work.survey()), Options(Options),
         Tracer(Tracer), Comments(Work.sources()) {}
 
-  std::vector<DueTextures> run(const MacroUses &Through) {
+  std::vector<DueTextures> run(const MacroUses &Through,
+                               const std::set<std::string> &Rejoined) {
     const ArrayRef<Texture> Converted = Found.ConvertedTextures;
     llvm::BitVector IsDue(Converted.size());
     for (const auto &[Index, Next] : llvm::enumerate(Converted))
-      IsDue[Index] = isDue(Next);
+      IsDue[Index] =
+          isDue(Next) || (Rejoined.contains(Next.Name) &&
+                          All.Files[Found.first(Next).File].Selected);
     llvm::BitVector IsOpened = IsDue;
     for (const auto &[Index, Next] : llvm::enumerate(Converted))
       if (Options.Typed.contains(Next.Name) && mayChangeKind(Next))
@@ -63,7 +66,8 @@ public:
       if (const auto Into = ByLeader.find(Same.findLeader(Index));
           Into != ByLeader.end())
         Into->second.Textures.push_back(
-            {&Next, Tracer.trace(Next), staysGlobal(Next)});
+            {&Next, Tracer.trace(Next), staysGlobal(Next),
+             Rejoined.contains(Next.Name) && !keepsOtherType(Next)});
     const auto Batches = llvm::make_second_range(ByLeader);
     return {Batches.begin(), Batches.end()};
   }
@@ -104,6 +108,14 @@ private:
             llvm::any_of(
                 llvm::seq(First.Head, First.Name.First),
                 [&](TokenId T) { return Code.is(T, "__constant__"); }));
+  }
+
+  /// Whether a comment says that a fetch names another type on purpose.
+  bool keepsOtherType(const Texture &Of) {
+    return llvm::any_of(Tracer.trace(Of).Gaps, [&](HandleFlow::Gap Next) {
+      return Next.Is == HandleFlow::Gap::OtherType &&
+             Comments.isSuppressed(Next.At);
+    });
   }
 
   /// A new unit may declare it again, in the old way.
@@ -162,11 +174,11 @@ private:
 
 } // namespace
 
-std::vector<DueTextures> findDueTextures(Workspace &Work,
-                                         const HandleTracer &Tracer,
-                                         const ConvertOptions &Options,
-                                         const MacroUses &Through) {
-  return DueFinder(Work, Tracer, Options).run(Through);
+std::vector<DueTextures>
+findDueTextures(Workspace &Work, const HandleTracer &Tracer,
+                const ConvertOptions &Options, const MacroUses &Through,
+                const std::set<std::string> &Rejoined) {
+  return DueFinder(Work, Tracer, Options).run(Through, Rejoined);
 }
 
 } // namespace texmigrate

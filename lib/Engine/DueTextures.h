@@ -20,7 +20,8 @@ using MacroUses = std::map<const Texture *, std::set<Place>>;
 std::vector<DueTextures> findDueTextures(Workspace &Work,
                                          const HandleTracer &Tracer,
                                          const ConvertOptions &Options,
-                                         const MacroUses &Through);
+                                         const MacroUses &Through,
+                                         const std::set<std::string> &Rejoined);
 
 /// The places where the types of the texture's declarations are spelled out.
 std::vector<Place> spellingsOf(const Survey &Found, const Texture &Of);

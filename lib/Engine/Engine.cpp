@@ -1,7 +1,7 @@
 #include "Engine/Engine.h"
 #include "Engine/Copies.h"
 #include "Engine/LaterCode.h"
-#include "Engine/Reopen.h"
+#include "Engine/Rejoin.h"
 #include "Engine/ShimMove.h"
 #include "Engine/ShimPlaces.h"
 #include "Engine/Strings.h"
@@ -113,8 +113,7 @@ Workspace::convertReferences(const ConvertOptions &Options) {
 }
 
 Expected<Conversion> Workspace::convert(const ConvertOptions &Options) {
-  Expected<Conversion> Done =
-      convertWithCopies(*this, Options, convertWithReopened);
+  Expected<Conversion> Done = convertWithRejoined(*this, Options);
   if (!Done)
     return Done;
   std::vector<FileChange *> Own;

@@ -13,6 +13,34 @@ static const FileChange *changeOf(ArrayRef<FileChange> Changes,
   return Found == Changes.end() ? nullptr : Found;
 }
 
+Error moveChangesBack(Conversion &Done, const std::vector<FileChange> &Undone,
+                      ArrayRef<FileChange> Names) {
+  for (const FileChange &Undo : Undone) {
+    const FileChange *Redo = changeOf(Done.Changes, Undo.Path),
+                     *Named = changeOf(Names, Undo.Path);
+    Expected<FileChange> Whole =
+        netChange(Undo, Named ? ArrayRef(Named->Edits) : ArrayRef<Edit>(),
+                  Redo ? ArrayRef(Redo->Edits) : ArrayRef<Edit>());
+    if (!Whole)
+      return Whole.takeError();
+    std::erase_if(Done.Changes,
+                  [&](const FileChange &C) { return C.Path == Undo.Path; });
+    if (!Whole->Edits.empty())
+      Done.Changes.push_back(std::move(*Whole));
+  }
+  llvm::sort(Done.Changes, [](const FileChange &A, const FileChange &B) {
+    return A.Path < B.Path;
+  });
+  if (Done.PutsOff)
+    Done.PutsOff = [PutsOff = std::move(Done.PutsOff),
+                    Undone](const Diagnostic &Finding) {
+      std::vector<Diagnostic> Moved = {Finding};
+      moveDiagnostics(Moved, Undone, /*Forward=*/true);
+      return PutsOff(Moved.front());
+    };
+  return Error::success();
+}
+
 namespace {
 
 using Batch = DueTextures;
@@ -20,17 +48,17 @@ using Batch = DueTextures;
 class Reopener {
 public:
   Reopener(Workspace &Work, const UnfoldedConverted &Macros,
-           const ConvertOptions &Options)
+           const ConvertOptions &Options, const std::set<std::string> &Rejoined)
       : Work(Work), Macros(Macros), Real(Work.sources()),
         Traced(Macros.traced()), All(Traced.sources()), Found(Traced.survey()),
-        Options(Options) {}
+        Options(Options), Rejoined(Rejoined) {}
 
   Expected<Conversion> run() {
     for (Batch &Next : findDueTextures(
              Traced, Macros.tracer(),
              Macros.Tree ? Macros.Tree->optionsFor(Options, Macros.Goals)
                          : Options,
-             Macros.Through))
+             Macros.Through, Rejoined))
       if (canUndo(Next))
         Batches.push_back(std::move(Next));
     // A turn that does not end the loop gives up on a batch.
@@ -176,26 +204,6 @@ private:
     });
   }
 
-  Error moveChangesBack(Conversion &Done) const {
-    for (const FileChange &Undo : Undone) {
-      const FileChange *Redo = changeOf(Done.Changes, Undo.Path),
-                       *Named = changeOf(Names, Undo.Path);
-      Expected<FileChange> Whole =
-          netChange(Undo, Named ? ArrayRef(Named->Edits) : ArrayRef<Edit>(),
-                    Redo ? ArrayRef(Redo->Edits) : ArrayRef<Edit>());
-      if (!Whole)
-        return Whole.takeError();
-      std::erase_if(Done.Changes,
-                    [&](const FileChange &C) { return C.Path == Undo.Path; });
-      if (!Whole->Edits.empty())
-        Done.Changes.push_back(std::move(*Whole));
-    }
-    llvm::sort(Done.Changes, [](const FileChange &A, const FileChange &B) {
-      return A.Path < B.Path;
-    });
-    return Error::success();
-  }
-
   bool isAbout(const Batch &Next, StringRef Message) const {
     return llvm::any_of(Next.Textures, [&](const Reopened &Member) {
       return Message.starts_with("'" + Member.Of->Name + "'");
@@ -276,14 +284,7 @@ private:
     });
   }
 
-  void moveReportsBack(Conversion &Done) const {
-    if (Done.PutsOff)
-      Done.PutsOff = [PutsOff = std::move(Done.PutsOff),
-                      Undone = Undone](const Diagnostic &Finding) {
-        std::vector<Diagnostic> Moved = {Finding};
-        moveDiagnostics(Moved, Undone, /*Forward=*/true);
-        return PutsOff(Moved.front());
-      };
+  void dropReportsOfBystanders(Conversion &Done) const {
     for (const Batch &Next : Batches)
       for (const Reopened &Member : Next.Textures)
         if (Member.StaysGlobal && !Next.Due.contains(Member.Of->Name))
@@ -322,12 +323,12 @@ private:
     });
     if (Refused)
       return Done;
-    if (Error Failure = moveChangesBack(*Done))
+    if (Error Failure = moveChangesBack(*Done, Undone, Names))
       return Failure;
     if (dropBatchesThatLoseComments(*Done) ||
         dropBatchesThatRepeatHandles(*Done))
       return Done;
-    moveReportsBack(*Done);
+    dropReportsOfBystanders(*Done);
     dropBrokenBatches(*Done);
     return Done;
   }
@@ -348,6 +349,7 @@ private:
   Sources &All;
   const Survey &Found;
   const ConvertOptions &Options;
+  const std::set<std::string> &Rejoined;
   std::vector<Batch> Batches;
   std::vector<FileChange> Undone;
   /// Those of the edits that only give a name back.
@@ -357,15 +359,16 @@ private:
 
 } // namespace
 
-Expected<Conversion> convertWithReopened(Workspace &Work,
-                                         const ConvertOptions &Options) {
+Expected<Conversion>
+convertWithReopened(Workspace &Work, const ConvertOptions &Options,
+                    const std::set<std::string> &Rejoined) {
   const ConvertOptions Asked = withDeclaredNames(Work, Options);
   UnfoldedConverted Macros(Work);
   if (Error Failure = Macros.open(&Asked.Settings))
     return Failure;
   // A typed handle may have come to stand beside an earlier run's plain one.
   for (ConvertOptions Widened = Asked;;) {
-    Expected<Conversion> Done = Reopener(Work, Macros, Widened).run();
+    Expected<Conversion> Done = Reopener(Work, Macros, Widened, Rejoined).run();
     if (!Done || llvm::includes(Widened.Typed, Done->Mixed))
       return Done;
     Widened.Typed.merge(Done->Mixed);

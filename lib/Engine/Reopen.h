@@ -14,8 +14,16 @@
 namespace texmigrate {
 
 /// As Workspace::convertReferences, with those textures among the references.
+/// `Rejoined` names more of them, whose fetches were written for other
+/// declarations.
 Expected<Conversion> convertWithReopened(Workspace &Work,
-                                         const ConvertOptions &Options);
+                                         const ConvertOptions &Options,
+                                         const std::set<std::string> &Rejoined);
+
+/// Makes a conversion of the text that `Undone` gives one of the text before
+/// it, except for its diagnostics. `Names` are as for netChange.
+Error moveChangesBack(Conversion &Done, const std::vector<FileChange> &Undone,
+                      ArrayRef<FileChange> Names = {});
 
 } // namespace texmigrate
 

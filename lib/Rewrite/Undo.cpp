@@ -222,15 +222,16 @@ static void qualifyUses(Editor &Edits, const Survey &Found,
 }
 
 static void undoFetchType(Editor &Edits, const Survey &Found,
-                          const Declaration &Declared, Place At) {
+                          const Reopened &Texture, Place At) {
   const Lexed &Code = Edits.All[At.File];
   const Use Seen = classifyUse(Code, At.Token);
   const TokenRange Type{Code.next(Seen.Callee),
                         Code.prev(Code[At.Token].Bracket)};
   if (Seen.Is == Use::Fetch && Code.is(Type.First, "<") &&
       findApi(Code.text(Seen.Callee))->Kind == ApiKind::TextureFetch &&
-      (Code.is(Seen.Callee, "tex2Dgather") ||
-       namesOwnType(Edits.All, Found, Found.Types[Declared.Type],
+      (Texture.IsRedeclared || Code.is(Seen.Callee, "tex2Dgather") ||
+       namesOwnType(Edits.All, Found,
+                    Found.Types[Found.first(*Texture.Of).Type],
                     Code.spell({Type.First + 1, Type.Last - 1}))))
     Edits.remove(At.File, Type);
 }
@@ -245,7 +246,7 @@ void undoForms(Editor &Edits, const Survey &Found,
       removeUsualUpdates(Edits, Found, *Next.Of);
     qualifyUses(Edits, Found, Next);
     for (const Place At : Next.Flow.Uses)
-      undoFetchType(Edits, Found, Found.first(*Next.Of), At);
+      undoFetchType(Edits, Found, Next, At);
     for (const auto &[First, Last] : Next.Flow.Leftovers)
       Edits.remove(First.File, {First.Token, Last});
     for (const auto &[Open, Item] : Next.Flow.Items)

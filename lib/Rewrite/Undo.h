@@ -13,7 +13,8 @@ namespace texmigrate {
 struct Reopened {
   const Texture *Of;
   HandleFlow Flow;
-  bool StaysGlobal = false; ///< Then its updates stay too.
+  bool StaysGlobal = false;  ///< Then its updates stay too.
+  bool IsRedeclared = false; ///< Then any type that a fetch names is outdated.
 };
 
 /// False for the copies that TEXSHIM_SHARE ties together, since they no longer
