@@ -154,8 +154,13 @@ private:
         Guard.emplace("defined(__CUDACC__)", true);
       // An earlier run may have put it behind the same tests.
       Known.insert(Guard.begin(), Guard.end());
-      if (!IsPresent())
+      if (!IsPresent()) {
         insert(File, positionIn(File, Branch, T, GoesLate), Guard);
+        // An earlier run's include may have come to stand too late.
+        for (const TokenId Later : llvm::make_first_range(Present))
+          if (Later > T && Guard.empty() && Code[Later].Branch == Branch)
+            Edits.remove(File, Code.directiveOf(Later).Tokens);
+      }
       Present.emplace_back(0, std::move(Holds));
     }
   }
