@@ -67,7 +67,7 @@ public:
           Into != ByLeader.end())
         Into->second.Textures.push_back(
             {&Next, Tracer.trace(Next), staysGlobal(Next),
-             Rejoined.contains(Next.Name) && !keepsOtherType(Next)});
+             Rejoined.contains(Next.Name), hasOldExtern(Next)});
     const auto Batches = llvm::make_second_range(ByLeader);
     return {Batches.begin(), Batches.end()};
   }
@@ -110,22 +110,19 @@ private:
                 [&](TokenId T) { return Code.is(T, "__constant__"); }));
   }
 
-  /// Whether a comment says that a fetch names another type on purpose.
-  bool keepsOtherType(const Texture &Of) {
-    return llvm::any_of(Tracer.trace(Of).Gaps, [&](HandleFlow::Gap Next) {
-      return Next.Is == HandleFlow::Gap::OtherType &&
-             Comments.isSuppressed(Next.At);
-    });
-  }
-
-  /// A new unit may declare it again, in the old way.
+  /// A new unit may declare it again, in the old way. If nothing else could
+  /// define that one, it was the conversion that made this one static.
   bool hasOldExtern(const Texture &Of) const {
-    return !Found.first(Of).IsStatic &&
+    const Declaration &First = Found.first(Of);
+    auto IsSame = [&](const Texture &Other) { return Other.Name == Of.Name; };
+    return (!First.IsStatic ||
+            (!isHeader(All.Files[First.File].Kind) && !First.isMember() &&
+             llvm::count_if(Found.ConvertedTextures, IsSame) == 1)) &&
            llvm::any_of(Found.Textures, [&](const Texture &Other) {
-             return Other.Name == Of.Name &&
-                    llvm::none_of(
-                        Found.declarationsOf(Other),
-                        [](const Declaration &D) { return D.mayDefine(); });
+             return IsSame(Other) && llvm::none_of(Found.declarationsOf(Other),
+                                                   [](const Declaration &D) {
+                                                     return D.mayDefine();
+                                                   });
            });
   }
 

@@ -55,12 +55,13 @@ static void removeOwner(Editor &Edits, FileId File, TokenRange Type) {
 }
 
 static void undoDeclaration(Editor &Edits, const Survey &Found,
-                            const Declaration &Declared) {
+                            const Declaration &Declared, bool HasExtern) {
   const FileId File = Declared.File;
   const Lexed &Code = Edits.All[File];
   for (TokenId T = Declared.Head; T < Found.Types[Declared.Type].Whole.First;
        T = Code.next(T)) {
-    if (Code.isAny(T, {"__device__", "__constant__"}))
+    if (Code.isAny(T, {"__device__", "__constant__"}) ||
+        (HasExtern && Code.is(T, "static")))
       Edits.removeWord({File, T});
     if (const std::optional<CallSyntax> Words = callAfter(Code, T);
         Words && Code.is(T, "TEXSHIM_LINKAGE"))
@@ -241,7 +242,7 @@ void undoForms(Editor &Edits, const Survey &Found,
   std::map<Place, std::set<TokenId>> Lists;
   for (const Reopened &Next : Textures) {
     for (const Declaration &Declared : Found.declarationsOf(*Next.Of))
-      undoDeclaration(Edits, Found, Declared);
+      undoDeclaration(Edits, Found, Declared, Next.HasExtern);
     if (!Next.StaysGlobal && Found.first(*Next.Of).IsOnDevice)
       removeUsualUpdates(Edits, Found, *Next.Of);
     qualifyUses(Edits, Found, Next);

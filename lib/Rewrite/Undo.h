@@ -15,6 +15,7 @@ struct Reopened {
   HandleFlow Flow;
   bool StaysGlobal = false;  ///< Then its updates stay too.
   bool IsRedeclared = false; ///< Then any type that a fetch names is outdated.
+  bool HasExtern = false;    ///< In another unit, so it cannot stay static.
 };
 
 /// False for the copies that TEXSHIM_SHARE ties together, since they no longer
