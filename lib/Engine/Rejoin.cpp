@@ -45,8 +45,9 @@ static std::set<std::string> rejoin(Editor &Edits, Workspace &Work,
     const Declaration &First = Found.first(Of);
     std::set<std::string> Names;
     for (const Place At : Work.textures().mentionsOf(Index)) {
-      if (All[At.File].is(At.Token + 1, ".") &&
-          All[At.File].is(At.Token + 2, "object"))
+      if (const Lexed &Code = All[At.File];
+          Code.is(Code.next(At.Token), ".") &&
+          Code.is(Code.next(Code.next(At.Token)), "object"))
         Names.insert(Of.Name);
       Names.merge(siblingsAt(All, Found, Of, At));
     }

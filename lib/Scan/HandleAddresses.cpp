@@ -179,7 +179,7 @@ bool HandleTracer::Trace::pointsToHandle(Place Kernel,
     const Lexed &Home = All[At.File];
     const TokenId T = At.Token;
     return isPlainHandle(Home, T - 1) ||
-           (Home.is(T + 1, "=") &&
+           (Home.is(Home.next(T), "=") &&
             handleNameOf(Home, {T + 2, findAtLevel(Home, T, {";"}) - 1},
                          false) == Of.Name);
   };
