@@ -95,10 +95,13 @@ private:
   };
   using Links = llvm::DenseMap<TokenId, TokenId>;
 
+  /// Past the end there is none, so that a look ahead needs no check.
   const Packed &packed(TokenId T) const {
-    if (All.empty()) [[unlikely]]
+    if (T < All.size()) [[likely]]
+      return All[T];
+    if (All.empty())
       restore();
-    return All[T];
+    return All[T < Count ? T : 0];
   }
   void restore() const;
   static TokenId follow(const Links &Far, TokenId From);

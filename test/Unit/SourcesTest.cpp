@@ -13,6 +13,12 @@ std::vector<std::string> wordsOf(StringRef Text) {
   return Words;
 }
 
+TEST(Tokens, AreNonePastTheEnd) {
+  const Lexed Code("f();");
+  EXPECT_EQ(Code.text(Code.Tokens.size() + 100000), "");
+  EXPECT_EQ(Code.next(Code.Tokens.size()), 0U);
+}
+
 TEST(Words, AreFoundAcrossBlocks) {
   const StringRef Letters = "azAZ09_", Others = " @[`{/:\xC3\xFF";
   std::minstd_rand Random(1);
