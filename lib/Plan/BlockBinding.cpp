@@ -3,6 +3,7 @@
 #include "Plan/Effects.h"
 #include "Plan/HandleType.h"
 #include "Plan/Rebinds.h"
+#include "Scan/NamedRebinds.h"
 #include "Syntax/Macros.h"
 
 namespace texmigrate {
@@ -156,10 +157,9 @@ private:
           Code.isAny(Code.prev(T), {";", "}"}) && Code.isName(T) &&
           !Code.isAny(T, {"else", "while", "catch"}))
         Statement = T;
-      if (Statement &&
-          (Code.text(T).starts_with("cudaFree") ||
-           Code.isAny(T, {"cudaDeviceReset", "cudaThreadExit", "cudaSetDevice",
-                          "return", "exit", "break", "continue"})))
+      if (Statement && (Code.text(T).starts_with("cudaFree") ||
+                        changesDevice(Code.text(T)) ||
+                        Code.isAny(T, {"return", "exit", "break", "continue"})))
         return Statement;
     }
     return Code[Close].Branch == Code[Binding.Bind].Branch &&
@@ -217,9 +217,7 @@ private:
           (Code.isAny(T, {"case", "default"}) && Code[T].Scope == Block) ||
           (Life.contains(T) && Leaves))
         return false;
-      if (Life.contains(T) &&
-          (Code.isAny(T, {"cudaSetDevice", "cudaDeviceReset", "cudaThreadExit",
-                          "cudaStreamBeginCapture"})))
+      if (Life.contains(T) && Code.is(T, "cudaStreamBeginCapture"))
         return false;
       if (Code.text(T).starts_with(Of.Name) &&
           Code.isAny(T, {localName(Of.Name, "Sampler"),

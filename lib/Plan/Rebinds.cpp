@@ -3,6 +3,7 @@
 #include "Plan/RebindTypes.h"
 #include "Scan/ClassShape.h"
 #include "Scan/ConvertedCode.h"
+#include "Scan/NamedRebinds.h"
 #include "Scan/Signatures.h"
 #include "Syntax/Macros.h"
 
@@ -170,12 +171,7 @@ bool RebindSearch::touches(FileId Main, FileId File, TokenRange Tokens,
     if (Name == Of.Name && llvm::binary_search(Of.Mentions, Place{File, T}) &&
         classifyUse(Code, T).Is != Use::Fetch && !isOnlyPassedToKernel(Code, T))
       return true;
-    // A handle belongs to one device.
-    if (isOneOf(Name,
-                {"cudaSetDevice", "cudaDeviceReset", "cudaThreadExit",
-                 "cuCtxSetCurrent", "cuCtxPushCurrent", "cuCtxPopCurrent"}))
-      return true;
-    if (Wrappers.contains({File, T}) ||
+    if (changesDevice(Name) || Wrappers.contains({File, T}) ||
         (Of.Escapes && IsMember && isFieldName(Name)))
       return true;
     // A constructor's initializer names a member or a base, and no function.

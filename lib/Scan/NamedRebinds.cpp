@@ -6,6 +6,12 @@
 
 namespace texmigrate {
 
+bool changesDevice(StringRef Function) {
+  return isOneOf(Function,
+                 {"cudaSetDevice", "cudaDeviceReset", "cudaThreadExit",
+                  "cuCtxSetCurrent", "cuCtxPushCurrent", "cuCtxPopCurrent"});
+}
+
 bool isRebound(const Lexed &Code, TokenId T) {
   if (Code.isAny(Code.prev(T), {".", "->"}))
     return false;
@@ -142,9 +148,7 @@ bool NamedRebinds::isReachedFrom(Place At, TokenId Until) {
       Followed.clear();
       return true;
     }
-    MayChangeDevice |= isOneOf(Name, {"cudaSetDevice", "cudaDeviceReset",
-                                      "cudaThreadExit", "cuCtxSetCurrent",
-                                      "cuCtxPushCurrent", "cuCtxPopCurrent"});
+    MayChangeDevice |= changesDevice(Name);
     const ArrayRef<FileId> Seen =
         Unit.contains(Next.File)
             ? Unit.Files

@@ -17,6 +17,9 @@ bool isRebound(const Lexed &Code, TokenId T);
 /// name.
 bool mayHandOn(const Lexed &Code, TokenId T);
 
+/// A handle belongs to one device, so such a call counts as a rebind.
+bool changesDevice(StringRef Function);
+
 class NamedRebinds {
 public:
   /// `Within` are the files that see the texture.
@@ -26,8 +29,7 @@ public:
   /// A variable's destructor counts if its block ends before `Until`.
   bool isReachedFrom(Place At, TokenId Until = 0);
 
-  /// Whether a search has passed a call that may select another device. A
-  /// handle belongs to one.
+  /// Whether a search has passed a call that may change the device.
   bool MayChangeDevice = false;
 
 private:
