@@ -88,12 +88,9 @@ TokenRange ObjectFlow::lifetime() const {
         mayStandFor(All, Unit.Files, Code.text(T), {"for", "while", "do"}))
       Result.Last = std::max(Result.Last, endOfStatement(Code, T));
   // A macro may also repeat the statements that it is given.
-  int Depth = 0;
-  for (TokenId T = Result.First;
-       T <= Result.Last || (Depth > 0 && T < Code.Tokens.size()); ++T) {
-    Depth += Code.is(T, "(") - Code.is(T, ")");
-    Result.Last = std::max(Result.Last, T);
-  }
+  for (TokenId T = Result.First; T < Used.Last; ++T)
+    if (Code.is(T, "("))
+      Result.Last = std::max(Result.Last, Code.closing(T));
   auto MayBe = [&](TokenId T, StringRef Word) {
     return Code.is(T, Word) ||
            (Code.isName(T) &&

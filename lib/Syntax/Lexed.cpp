@@ -40,14 +40,11 @@ TokenId Lexed::closing(TokenId Open) const {
     return scopeOf(next(Open)).Open == Open ? scopeOf(next(Open)).Close : 0;
   if (!isAny(Open, {"(", "["}))
     return 0;
-  for (TokenId T = next(Open); T; T = next(T)) {
-    if (Tokens[T].Bracket != Open)
-      continue;
-    if (isAny(T, {")", "]"}))
+  // A macro's arguments may be statements, so only the block's end ends them.
+  const TokenId End = scopeOf(Open).Close;
+  for (TokenId T = next(Open); T && T != End; T = next(T))
+    if (Tokens[T].Bracket == Open && isAny(T, {")", "]"}))
       return T;
-    if (is(T, ";") && !is(prev(Open), "for"))
-      break;
-  }
   return 0;
 }
 

@@ -13,6 +13,12 @@ std::vector<std::string> wordsOf(StringRef Text) {
   return Words;
 }
 
+TEST(Tokens, CloseAMacrosStatementsButNoBracketOfAnotherBlock) {
+  const Lexed Code("{ TIME(a; b); f(; } g)");
+  EXPECT_EQ(Code.closing(3), 7U);
+  EXPECT_EQ(Code.closing(10), 0U);
+}
+
 TEST(Tokens, AreNonePastTheEnd) {
   const Lexed Code("f();");
   EXPECT_EQ(Code.text(Code.Tokens.size() + 100000), "");
