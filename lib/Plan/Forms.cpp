@@ -27,7 +27,7 @@ static void checkShape(const PlanInputs &Given, const Cluster &Of,
   const auto &[All, Found, Grouped, Parsed, Settings, Waived] = Given;
   for (const Declaration *Next : Of.Declarations) {
     if (Next->Lives == Storage::StaticMember)
-      Result.reject(Why::StaticMember);
+      Result.reject(reasonOfStaticMember(Of));
     if (Next->InMacro)
       Result.reject(Why::DeclaredByMacro);
     if (Next->IsArray)

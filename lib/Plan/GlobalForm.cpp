@@ -12,6 +12,13 @@ std::vector<FileId> unitsWithConstants(const Sources &All, const Cluster &Of) {
   return distinctUnits(All, Units, {"__constant__"});
 }
 
+Why reasonOfStaticMember(const Cluster &Of) {
+  return llvm::all_of(Of.Declarations,
+                      [](const Declaration *D) { return D->isMember(); })
+             ? Why::StaticMember
+             : Why::NamesakeOfStaticMember;
+}
+
 /// It moves into the registration. That is a macro, which takes no #if among
 /// its arguments, and it leaves an `extern` declaration without a definition.
 static bool canMoveInitializer(const Lexed &Code, const Declaration &Of) {

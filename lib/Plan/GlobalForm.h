@@ -22,6 +22,10 @@ struct GlobalForm {
 GlobalForm planGlobal(const PlanInputs &Given, const Cluster &Of,
                       Reason Because, Verdict &Result);
 
+/// Why a cluster that has a static member is no parameter, in words that hold
+/// for each of its textures.
+Why reasonOfStaticMember(const Cluster &Of);
+
 /// The units whose constant banks would hold the texture, one of each kind.
 std::vector<FileId> unitsWithConstants(const Sources &All, const Cluster &Of);
 

@@ -1,4 +1,5 @@
 #include "Plan/HelperBinding.h"
+#include "Plan/GlobalForm.h"
 #include "Plan/HelperSites.h"
 #include "Plan/Waits.h"
 #include "Scan/MergedFunctions.h"
@@ -78,7 +79,7 @@ std::optional<Reason> checkHelperGlobal(const PlanInputs &Given,
     return Reason{Why::DependsOnLinkage, Lookup};
   for (const Declaration *Next : Of.Declarations) {
     if (Next->Lives == Storage::StaticMember)
-      return Reason{Why::StaticMember};
+      return Reason{reasonOfStaticMember(Of)};
     if (Next->IsArray)
       return Reason{Why::Array};
     // Its registration is named after it.

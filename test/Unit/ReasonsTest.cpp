@@ -17,6 +17,7 @@ struct Case {
 const Case Cases[] = {
   {Why::GlobalAskedFor, "$T $K $R", asGlobal},
   {Why::StaticMember, "struct S { static texture<float> t; }; __global__ void k(float *p) { *p = tex1Dfetch(S::t, 0); }"},
+  {Why::NamesakeOfStaticMember, "$T struct S { static texture<float> t; }; $K $R"},
   {Why::DeclaredByMacro, "#define D(n) texture<float> n;\nD(t) $K $R"},
   {Why::Array, "texture<float> t[2]; __global__ void k(float *p) { *p = tex1Dfetch(t[0], 0); }"},
   {Why::SeveralNamespaces, "namespace a { $T $K $R } namespace b { $T $K $R }"},
