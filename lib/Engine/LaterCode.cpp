@@ -158,6 +158,9 @@ static void addHelperFindings(Workspace &Work,
         if (!isNamesake(Work, At))
           Add(At, Severity::Error,
               "kernels may miss a change of '" + Next.Name + "' here");
+    for (const Place At : findUsesOfLackedParts(All, Found, Next))
+      Add(At, Severity::Error,
+          "the helper does not have '" + All.text(At) + "' yet");
     const std::optional<FileId> Header =
         findHelperForOneContext(All, Found, Next);
     if (!Header || !Headers.insert(*Header).second)

@@ -2,6 +2,7 @@
 #include "Plan/HelperText.h"
 #include "Plan/Libraries.h"
 #include "Scan/ConvertedCode.h"
+#include "Scan/Signatures.h"
 #include "clang/Tooling/Inclusions/StandardLibrary.h"
 
 namespace texmigrate {
@@ -112,14 +113,67 @@ std::vector<Place> findContextChanges(const Sources &All) {
   return Changes;
 }
 
+static std::optional<FileId> findHelperWithout(const Sources &All,
+                                               const Declaration &Declared,
+                                               StringRef Part) {
+  for (const FileId Header : All.companions(Declared.File))
+    if (isHelperHeader(All, Header) && All.occurrences(Header, Part).empty())
+      return Header;
+  return std::nullopt;
+}
+
 std::optional<FileId> findHelperForOneContext(const Sources &All,
                                               const Survey &Found,
                                               const Texture &Of) {
-  for (const FileId Header : All.companions(Found.first(Of).File))
-    if (isHelperHeader(All, Header) &&
-        All.occurrences(Header, ContextsPart).empty())
-      return Header;
-  return std::nullopt;
+  return findHelperWithout(All, Found.first(Of), ContextsPart);
+}
+
+/// Descriptors have the same fields, and other classes have a `bind`.
+static bool isMemberOfHelper(const Sources &All, const Survey &Found,
+                             Place Member) {
+  const Lexed &Code = All[Member.File];
+  const TokenId Dot = Code.prev(Member.Token);
+  if (!Code.isAny(Dot, {".", "->"}))
+    return false;
+  const StringRef Object = Code.text(Code.prev(Dot));
+  auto IsObject = [&](Place Name, unsigned Type) {
+    return All.text(Name) == Object &&
+           takesHelper(All, Found, Found.Types[Type]) &&
+           llvm::binary_search(All.companions(Member.File), Name.File);
+  };
+  // The nearest declaration in the function hides the others.
+  if (const Scope *Function = Code.enclosing(Member.Token, Scope::Function))
+    for (const TokenId T : llvm::reverse(All.occurrences(Member.File, Object)))
+      if (Function->Head < T && T < Dot && declaresVariable(Code, T))
+        return Code.is(Code.prev(Code.prev(T)), HelperBase) ||
+               llvm::any_of(Found.TypedNames, [&](const TypedName &Next) {
+                 return Next.At == Place{Member.File, T} &&
+                        IsObject(Next.At, Next.Type);
+               });
+  return llvm::any_of(Found.Declarations, [&](const Declaration &Next) {
+    return IsObject(Next.place(), Next.Type);
+  });
+}
+
+std::vector<Place> findUsesOfLackedParts(const Sources &All,
+                                         const Survey &Found,
+                                         const Texture &Of) {
+  const std::vector<FileId> Files = ownFilesSeeing(All, Found, Of);
+  std::vector<Place> Uses;
+  auto Add = [&](ArrayRef<StringRef> Parts, bool AreMembers) {
+    for (const StringRef Part : Parts)
+      if (findHelperWithout(All, Found.first(Of), Part))
+        for (const Place At : All.occurrences(Files, Part))
+          if (All[At.File].isCode(At.Token) && !All.isDead(At) &&
+              !Found.Others->isForeign(At) &&
+              (!AreMembers || isMemberOfHelper(All, Found, At)))
+            Uses.push_back(At);
+  };
+  Add(rareFields(), /*AreMembers=*/true);
+  Add(bindsOfHelper(), /*AreMembers=*/true);
+  Add({HelperSurface, HelperBase, GlobalPart, UpdatePart},
+      /*AreMembers=*/false);
+  return Uses;
 }
 
 bool hasOutgrownHelper(const Sources &All, const Survey &Found,

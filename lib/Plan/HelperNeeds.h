@@ -1,7 +1,7 @@
-// Whether a tree can do without the helper's part for several contexts.
+// Which parts of the helper a tree needs beyond those that a conversion writes.
 //
-// It cannot unless the tree shows otherwise, since a precaution that is left
-// out wrongly changes results in silence.
+// It needs that for several contexts unless it shows otherwise, since a
+// precaution that is left out wrongly changes results in silence.
 
 #ifndef TEXMIGRATE_PLAN_HELPERNEEDS_H
 #define TEXMIGRATE_PLAN_HELPERNEEDS_H
@@ -26,6 +26,12 @@ std::optional<FileId> findHelperForOneContext(const Sources &All,
 /// helper was written without it.
 bool hasOutgrownHelper(const Sources &All, const Survey &Found,
                        const Texture &Of);
+
+/// The names of parts that code around a converted texture uses, and that its
+/// copy of the helper lacks.
+std::vector<Place> findUsesOfLackedParts(const Sources &All,
+                                         const Survey &Found,
+                                         const Texture &Of);
 
 } // namespace texmigrate
 

@@ -64,6 +64,13 @@ ArrayRef<StringRef> rareFields() {
   return Names;
 }
 
+ArrayRef<StringRef> bindsOfHelper() {
+  static constexpr StringRef Names[] = {
+      "bind",      "bindUnaligned", "bind2D", "bind2DUnaligned",
+      "bindArray", "bindMipmaps",   "unbind"};
+  return Names;
+}
+
 ArrayRef<StringRef> globalNamesOfHelper() {
   static constexpr StringRef Names[] = {
       HelperTexture, HelperSurface, HelperBase,      "BoundCudaFetched",
@@ -72,23 +79,13 @@ ArrayRef<StringRef> globalNamesOfHelper() {
 }
 
 static std::set<std::string> allParts() {
-  std::set<std::string> Parts = {"bind",
-                                 "bindUnaligned",
-                                 "bind2D",
-                                 "bind2DUnaligned",
-                                 "bindArray",
-                                 "bindMipmaps",
-                                 "unbind",
-                                 HelperSurface.str(),
-                                 TypedPart.str(),
-                                 GlobalPart.str(),
-                                 UpdatePart.str(),
-                                 HelperBase.str(),
-                                 ArgumentsPart.str(),
-                                 AxesPart.str(),
-                                 ContextsPart.str()};
-  for (const StringRef Field : rareFields())
-    Parts.insert(Field.str());
+  std::set<std::string> Parts = {HelperSurface.str(), TypedPart.str(),
+                                 GlobalPart.str(),    UpdatePart.str(),
+                                 HelperBase.str(),    ArgumentsPart.str(),
+                                 AxesPart.str(),      ContextsPart.str()};
+  for (const ArrayRef<StringRef> Members : {bindsOfHelper(), rareFields()})
+    for (const StringRef Member : Members)
+      Parts.insert(Member.str());
   for (const Fetch &Next : fetches())
     Parts.insert(Next.Name);
   return Parts;
@@ -108,6 +105,10 @@ static llvm::json::Object sectionsOf(const HelperContents &Wanted) {
   llvm::json::Object Sections;
   for (const std::string &Part : Wanted.Parts)
     Sections[Part] = true;
+  // An update serves globals, whose kernels take the texture's own type.
+  const bool HasGlobals = HasAny({GlobalPart.data(), UpdatePart.data()});
+  Sections[GlobalPart] = HasGlobals;
+  Sections[TypedPart] = HasGlobals || HasAny({TypedPart.data()});
   // An unaligned bind calls the aligned one.
   Sections["bind"] = HasAny({"bind", "bindUnaligned"});
   Sections["bind2D"] = HasAny({"bind2D", "bind2DUnaligned"});
@@ -117,7 +118,7 @@ static llvm::json::Object sectionsOf(const HelperContents &Wanted) {
       HasAny({"bind", "bindUnaligned", ContextsPart.data()});
   Sections["base"] =
       HasAny({HelperBase.data()}) ? HelperBase.data() : "BoundCudaSampler";
-  Sections["error"] = HasAny({GlobalPart.data()}) ? "failed(error)" : "error";
+  Sections["error"] = HasGlobals ? "failed(error)" : "error";
   Sections["packed"] = Wanted.IsPacked;
   Sections["macros"] = llvm::json::Array(Wanted.Macros);
   llvm::json::Array Fields, Fetches;

@@ -42,6 +42,9 @@ struct HelperContents {
 /// The sampler fields that are parts, because few programs set them.
 ArrayRef<StringRef> rareFields();
 
+/// The member functions that are parts.
+ArrayRef<StringRef> bindsOfHelper();
+
 /// The fetches that are parts.
 std::vector<StringRef> fetchesOfHelper();
 

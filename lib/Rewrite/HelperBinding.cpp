@@ -147,6 +147,11 @@ static bool mayBlendInBorder(const Emitter &Out, ArrayRef<FileId> Around) {
 
 void completeHelper(Emitter &Out, const Plan &Decided) {
   const Sources &All = Out.All;
+  for (const Texture &Next : Out.Found.ConvertedTextures)
+    if (takesHelper(All, Out.Found, Next))
+      for (const Place At : findUsesOfLackedParts(All, Out.Found, Next))
+        if (All.Files[At.File].Selected)
+          Out.Helper.Parts.insert(All.text(At).str());
   const auto Users = Out.Needs.find(ShimPart::Helper);
   if (Users == Out.Needs.end())
     return;
