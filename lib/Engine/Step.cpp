@@ -1,5 +1,6 @@
 #include "Engine/Step.h"
 #include "Macros/Goals.h"
+#include "Scan/ConvertedCode.h"
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -18,6 +19,41 @@ using Lines = std::set<std::pair<std::string, unsigned>>;
 
 } // namespace
 
+/// Whether the unit has a sampler field of something that is no texture's name.
+static bool hasIndirectField(const PlanInputs &Given, FileId Main) {
+  const Sources &All = Given.All;
+  auto IsIndirect = [&](Place Field) {
+    const Lexed &Code = All[Field.File];
+    const TokenId Dot = Code.prev(Field.Token);
+    return Code.isAny(Dot, {".", "->"}) && !isRuntimeHeader(All, Field.File) &&
+           llvm::none_of(Given.Found.Declarations, [&](const Declaration &D) {
+             return Code.is(Code.prev(Dot), D.Identifier);
+           });
+  };
+  return llvm::any_of(samplerFields(), [&](StringRef Field) {
+    return llvm::any_of(All.occurrences(All.Files.closure(Main), Field),
+                        IsIndirect);
+  });
+}
+
+/// A write through a pointer or in a template gets an update if it may reach a
+/// global. The helper's update takes no reference, so all that the write may
+/// reach have to be converted by then.
+static void joinIndirectlyWritten(const PlanInputs &Given,
+                                  llvm::IntEqClasses &Same) {
+  std::map<FileId, std::vector<unsigned>> Escaping;
+  for (const auto &[Next, Uses] :
+       llvm::zip_equal(Given.Found.Textures, Given.Grouped.Uses))
+    if (Uses.Escapes)
+      for (const Declaration &Declared : Given.Found.declarationsOf(Next))
+        for (const FileId Main : Given.All.Files.unitsOf(Declared.File))
+          Escaping[Main].push_back(Uses.Group);
+  for (const auto &[Main, Groups] : Escaping)
+    if (Groups.size() > 1 && hasIndirectField(Given, Main))
+      for (const unsigned Group : Groups)
+        Same.join(Groups.front(), Group);
+}
+
 static std::vector<Batch> makeBatches(const PlanInputs &Given,
                                       ArrayRef<std::string> Only) {
   const Survey &Found = Given.Found;
@@ -29,6 +65,8 @@ static std::vector<Batch> makeBatches(const PlanInputs &Given,
     for (const Place At : Uses.Mentions)
       Same.join(Mentioned.try_emplace(At, Uses.Group).first->second,
                 Uses.Group);
+  if (Given.Settings.Uses == Runtime::None)
+    joinIndirectlyWritten(Given, Same);
   Same.compress();
   std::vector<Batch> Batches(Same.getNumClasses());
   for (const auto &[Index, Next] : llvm::enumerate(Grouped.Groups))

@@ -73,6 +73,18 @@ private:
           own(SiteAt.at(Use.At), Found.Types[Found.Aliases[Index].Type].At);
   }
 
+  /// In `a = b`, `swap(a, b)` or `first ? &a : &b`, the types have to match.
+  void joinOperands(unsigned Node, Place At) {
+    const Lexed &Code = All[At.File];
+    if (Code.scopeOf(At.Token).holdsGlobals() ||
+        isInDeviceCode(Code, At.Token) ||
+        Code.isAny(Code.next(At.Token), {".", "->", "("}) ||
+        Code.followsType(At.Token))
+      return;
+    const Place Expression{At.File, Code.statementStart(At.Token)};
+    Same.join(InExpression.try_emplace(Expression, Node).first->second, Node);
+  }
+
   TextureUses joinUses(unsigned Node, const Texture &Of) {
     TextureUses Uses;
     for (const unsigned Index : Of.Declarations)
@@ -89,6 +101,8 @@ private:
           (First.Lives != Storage::StaticMember ||
            mayUseStaticMember(All[At.File], At.Token,
                               Home.text(Home.scopeOf(First.Name.First).Name)));
+      if (Seen.Is == Use::Escape)
+        joinOperands(Node, At);
       if (const TokenRange Definition =
               memberDefinitionAt(All[At.File], At.Token))
         for (const TokenId T : llvm::seq(Definition.First, At.Token))
@@ -161,6 +175,7 @@ private:
   llvm::IntEqClasses Same; ///< Sites, then textures.
   llvm::BitVector IsShared;
   std::map<Place, unsigned> SiteAt;
+  std::map<Place, unsigned> InExpression; ///< A texture, by the first token.
   std::vector<FileId> DriverHosts;
   std::set<FileId> RuntimeHosts;
   Grouping Result;

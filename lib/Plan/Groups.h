@@ -1,6 +1,6 @@
 // Which textures and sites can only be converted together, because they share a
-// typedef, a macro or a wrapper. Code compiles with any set of groups
-// converted.
+// typedef, a macro, a wrapper or an expression. Code compiles with any set of
+// groups converted.
 
 #ifndef TEXMIGRATE_PLAN_GROUPS_H
 #define TEXMIGRATE_PLAN_GROUPS_H

@@ -71,6 +71,8 @@ void emitUpdate(Emitter &Out, const Update &After) {
     Out.Edits.addStatementAfter(After.Statement, After.Last, Call + ";");
   }
   Out.needShim(After.Statement);
+  if (Out.Settings.Uses == Runtime::None)
+    Out.Helper.Parts.insert(UpdatePart.str());
 }
 
 } // namespace texmigrate

@@ -3,6 +3,7 @@
 #include "Plan/HelperNeeds.h"
 #include "Plan/HelperSites.h"
 #include "Rewrite/PlainForm.h"
+#include "Scan/ConvertedCode.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace texmigrate {
@@ -75,6 +76,30 @@ bool emitHelperSite(Emitter &Out, const Site &Next) {
   return !Call.NamesTexture;
 }
 
+/// Renames the calls of the shim's update that may be given the texture, which
+/// earlier runs have left in wrappers and templates.
+static void takeOverUpdates(Emitter &Out, const Cluster &Of) {
+  const Sources &All = Out.All;
+  for (const Place At :
+       All.occurrences(ownFilesSeeing(All, Out.Found, Of.AsOne), "update")) {
+    const Lexed &Code = All[At.File];
+    if (!isUpdate(Code, At.Token) || !All.Files[At.File].Editable ||
+        Out.Edits.isGone(At))
+      continue;
+    const TokenId Object = Code.prev(Code.closing(Code.next(At.Token)));
+    const bool NamesOther =
+        llvm::any_of(Out.Found.Declarations, [&](const Declaration &D) {
+          return Code.is(Object, D.Identifier);
+        });
+    if (!Code.is(Object, Of.Name) && (NamesOther || !Of.Escapes))
+      continue;
+    Out.Edits.replace(At.File, {Code.qualifiedStart(At.Token), At.Token},
+                      UpdatePart);
+    Out.Helper.Parts.insert(UpdatePart.str());
+    Out.needShim(At);
+  }
+}
+
 void emitBinding(Emitter &Out, const Cluster &Of, const PlainForm &Form,
                  const HelperBinding &Binding) {
   ParameterForm AsParameter{Form.Threads, Binding.Shares};
@@ -95,12 +120,11 @@ void emitBinding(Emitter &Out, const Cluster &Of, const PlainForm &Form,
     Out.Edits.insertAfter(At, ".object()");
   Threads.LaunchArguments.clear();
   emit(Out, Of, AsParameter);
+  takeOverUpdates(Out, Of);
 }
 
 void emitHelperGlobal(Emitter &Out, const Cluster &Of, const GlobalForm &Form) {
   Out.Helper.Parts.insert({TypedPart.str(), GlobalPart.str()});
-  if (!Form.Updates.empty())
-    Out.Helper.Parts.insert(UpdatePart.str());
   for (const Declaration *Next : Of.Declarations) {
     const Lexed &Code = Out.All[Next->File];
     Respelling Change{Next, Respelling::Keep, deviceSpecifiers(Form.Memory)};
@@ -114,6 +138,7 @@ void emitHelperGlobal(Emitter &Out, const Cluster &Of, const GlobalForm &Form) {
     }
     Out.Declarations.push_back(std::move(Change));
   }
+  takeOverUpdates(Out, Of);
 }
 
 /// The fetches that may be given a parameter of a texture's own type.
