@@ -252,6 +252,20 @@ static bool launchesLater(const Sources &All, FileId File, TokenRange Write,
   return T && T < Last && launchesIn(All, File, T, Last);
 }
 
+/// Whether the file is only included between the statements of functions.
+static bool holdsStatements(const Sources &All, FileId File) {
+  const std::vector<Place> Inclusions = All.inclusionsOf(File);
+  return !Inclusions.empty() && llvm::all_of(Inclusions, [&](Place At) {
+    const Lexed &Code = All[At.File];
+    TokenId Before = At.Token;
+    while (Code[Before].Directive)
+      Before = Code.directiveOf(Before).Tokens.First - 1;
+    const Scope::Kind Around = Code.scopeOf(At.Token).Is;
+    return (Around == Scope::Function || Around == Scope::Block) &&
+           !Code[Before].Bracket && Code.isAny(Before, {";", "{", "}"});
+  });
+}
+
 std::optional<Update> placeUpdate(const Sources &All, FileId File,
                                   TokenRange Write, StringRef Object) {
   const Lexed &Code = All[File];
@@ -285,7 +299,8 @@ std::optional<Update> placeUpdate(const Sources &All, FileId File,
       (IsCompound && JoinsByComma) || !All.Files[File].Editable ||
       Code[Start].Branch != Code[Last].Branch ||
       !(Code.enclosing(Start, Scope::Function) || Code.macroAround(Start) ||
-        Code.enclosing(Start, Scope::Lambda)))
+        Code.enclosing(Start, Scope::Lambda) ||
+        (End && holdsStatements(All, File))))
     return std::nullopt;
   return Update{{File, Start},
                 JoinsByComma && End ? Code.prev(End) : Last,
