@@ -1,50 +1,14 @@
 #include "Plan/FieldWrites.h"
 #include "Plan/Effects.h"
+#include "Plan/FieldAccess.h"
+#include "Scan/ConvertedCode.h"
 #include "Scan/Handles.h"
 #include "Scan/HeldHandles.h"
 #include "Scan/Signatures.h"
 #include "Syntax/Macros.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 namespace texmigrate {
-
-/// What the tokens around an lvalue say about it.
-static Access accessByShape(const Lexed &Code, TokenRange R) {
-  const TokenId Before = Code.prev(R.First);
-  const bool IsAddress = Code.is(Before, "&") &&
-                         !Code.isName(Code.prev(Before)) &&
-                         !Code.is(Code.prev(Before), "]");
-  if (Code.isAssigned(R))
-    return Access::Write;
-  if (Code.is(Before, ">>") ||
-      (Code.is(Before, ":") &&
-       Code.is(Code.calleeOf(Code[Before].Bracket), "for")))
-    return Access::Lent;
-  if (Code.isWholeArgument({IsAddress ? Before : R.First, R.Last}))
-    return Code.isAny(Code.calleeOf(Code[R.First].Bracket),
-                      {"if", "while", "switch", "sizeof", "printf"})
-               ? Access::Read
-               : Access::Lent;
-  const bool InitializesReference =
-      Code.is(Before, "=") &&
-      Code.isAny(Code.prev(Code.prev(Before)), {"&", "&&"});
-  return IsAddress || InitializesReference || Code.is(R.Last, "addressMode")
-             ? Access::Aliased
-             : Access::Read;
-}
-
-/// A call around the token that may launch after a write, or keep an address.
-static TokenId keeperOf(const Sources &All, Place At) {
-  const Lexed &Code = All[At.File];
-  for (TokenId Open = Code[At.Token].Bracket; Open; Open = Code[Open].Bracket) {
-    const TokenId Callee = Code.calleeOf(Open);
-    const bool KeepsResult =
-        Code.isAny(Code.prev(Code.qualifiedStart(Callee)), {"=", "return"});
-    if (Callee && (!onlyBorrows(All, {At.File, Callee}) ||
-                   (KeepsResult && mayReturnAlias(All, {At.File, Callee}))))
-      return Callee;
-  }
-  return 0;
-}
 
 namespace {
 
@@ -66,6 +30,7 @@ public:
                                              : Field};
     Access How = accessByShape(Code, Whole);
     if (!Object || isInDeviceCode(Code, Field) || All.isDead(At) ||
+        isReadByLibrary(All, File, Whole) ||
         (How == Access::Write && !Code[Whole.First].Bracket &&
          isPublishedInTime(All, File, Whole, objectIn(Code, Object))))
       return;
@@ -94,7 +59,8 @@ public:
                         return D.Identifier == Name;
                       });
         Named != Found.Declarations.end() && Code.is(Code.prev(Field), ".")) {
-      if (isTexture({File, Object.Last}) && !Named->InMacro)
+      if (!Named->InMacro &&
+          (isTexture({File, Object.Last}) || canOnlyMean(*Named, Object.Last)))
         return;
       IsCertain = Named->InMacro && Code.macroAround(Field);
     }
@@ -108,7 +74,9 @@ public:
       return;
     if (Facts.empty() && !IsCertain)
       return Result.doubt(In, Why::FieldAliased, At);
-    if (Facts.empty() && How != Access::Write && !Result.hasSeen(In, At))
+    if (Facts.empty() &&
+        (How != Access::Write || !namesakesOf(Of.Name).empty()) &&
+        !Result.hasSeen(In, At))
       return;
     if (!Facts.empty()) {
       How = Access::Read;
@@ -118,6 +86,8 @@ public:
                                   ? accessByShape(Code, Whole)
                                   : Fact->How);
     }
+    if (How == Access::Aliased && isOffsetArgument(Code, Whole))
+      How = Access::Lent;
     // In a template or macro, the object may be a descriptor too.
     if (How != Access::Read && llvm::any_of(Facts, [](const FieldFact *F) {
           return !F->IsOfReference;
@@ -163,12 +133,10 @@ public:
     const bool IsPassed = Callee && !IsSource &&
                           !Code.is(Code.prev(Object.First), "sizeof") &&
                           mayOverwrite(All, {File, Callee});
-    if (IsPassed ||
-        (Code.is(Code.next(Name), "=") &&
-         Code.enclosing(Name, Scope::Function) && !Code.followsType(Name) &&
-         llvm::none_of(In.meaningsOf({File, Name}), [](Unit::Meaning M) {
-           return M->Is == NameFact::Other;
-         })))
+    const bool IsAssigned = Code.is(Code.next(Name), "=") &&
+                            Code.enclosing(Name, Scope::Function) &&
+                            !Code.followsType(Name);
+    if ((IsPassed || IsAssigned) && !meansNamesake(Name))
       add(File, Object, objectIn(Code, Object));
   }
 
@@ -185,6 +153,60 @@ public:
   }
 
 private:
+  /// The unit's variables of a texture's name that are no textures.
+  SmallVector<Place> namesakesOf(StringRef Name) const {
+    return llvm::filter_to_vector(
+        All.occurrences(In.View.Files, Name), [&](Place At) {
+          const Lexed &Home = All[At.File];
+          return (declaresVariable(Home, At.Token) ||
+                  Home.followsType(At.Token)) &&
+                 !isRuntimeHeader(All, At.File) &&
+                 llvm::none_of(Found.Declarations, [&](const Declaration &D) {
+                   return D.place() == At;
+                 });
+        });
+  }
+
+  bool canOnlyMean(const Declaration &Other, TokenId Name) const {
+    return Other.Identifier != Of.Name && In.View.contains(Other.File) &&
+           !Code.macroAround(Name) && namesakesOf(Other.Identifier).empty() &&
+           All.macrosNamed(In.View.Files, Other.Identifier).empty() &&
+           All.macrosNamed(In.View.Files, Of.Name).empty();
+  }
+
+  /// Whether the variable is declared in a scope around `Name` that holds no
+  /// texture's declaration.
+  bool hides(Place Variable, TokenId Name) const {
+    if (Variable.File != File || Variable.Token > Name ||
+        Code.qualifiedStart(Name) != Name)
+      return false;
+    const Scope *Around =
+        Code[Variable.Token].Bracket
+            ? definitionAt(Code,
+                           ownerOfList(Code, Code[Variable.Token].Bracket))
+            : &Code.scopeOf(Variable.Token);
+    return Around && Around->Open && Name < Around->Close &&
+           llvm::none_of(
+               Found.declarationsOf(Of),
+               [&](const Declaration &D) {
+                 return D.File == File && Around->Open < D.Head &&
+                        D.Head < Around->Close;
+               });
+  }
+
+  /// Also true while it awaits the parse that tells. That skips the arguments
+  /// of a library's function.
+  bool meansNamesake(TokenId Name) {
+    const SmallVector<Unit::Meaning, 1> Meanings = In.meaningsOf({File, Name});
+    if (!Meanings.empty())
+      return llvm::all_of(
+          Meanings, [](Unit::Meaning M) { return M->Is == NameFact::Other; });
+    const SmallVector<Place> Others = namesakesOf(Of.Name);
+    return !Others.empty() &&
+           (!Result.hasSeen(In, {File, Name}) ||
+            llvm::any_of(Others, [&](Place At) { return hides(At, Name); }));
+  }
+
   /// Whether the field is that of another texture, by whatever qualified or
   /// pasted name. That one sees to its own writes, and may not be converted
   /// yet.
@@ -392,26 +414,6 @@ private:
 
 } // namespace
 
-/// Whether the mention is of a local variable, or awaits the parse that tells.
-static bool isLocalNamesake(const PlanInputs &Given, Place At,
-                            Verdict &Result) {
-  const Lexed &Code = Given.All[At.File];
-  const Scope *Function = Code.enclosing(At.Token, Scope::Function);
-  if (!Function || isInDeviceCode(Code, At.Token) ||
-      llvm::none_of(Given.All.occurrences(At.File, Code.text(At.Token)),
-                    [&](TokenId T) {
-                      return Function->Head < T && T <= At.Token &&
-                             declaresVariable(Code, T);
-                    }))
-    return false;
-  const Unit &In = Given.Parsed.oneFor(At.File);
-  const SmallVector<Unit::Meaning, 1> Meanings = In.meaningsOf(At);
-  if (Meanings.empty())
-    return !Result.hasSeen(In, At);
-  return llvm::all_of(Meanings,
-                      [](Unit::Meaning M) { return M->Is == NameFact::Other; });
-}
-
 std::set<Update> planUpdates(const PlanInputs &Given, const Texture &Of,
                              ArrayRef<Place> Mentions,
                              ArrayRef<FileId> IndirectFiles, Verdict &Result) {
@@ -421,7 +423,7 @@ std::set<Update> planUpdates(const PlanInputs &Given, const Texture &Of,
     const Lexed &Code = Given.All[At.File];
     const Use Seen = classifyUse(Code, At.Token);
     if (Seen.Is == Use::Escape && !isInDeviceCode(Code, At.Token) &&
-        !lambdaHolding(Code, At.Token) && !isLocalNamesake(Given, At, Result))
+        !lambdaHolding(Code, At.Token))
       UpdatePlanner(Given, Of, At.File, Result, Updates)
           .addIfOverwritten(At.Token);
     if (Seen.Is != Use::Field || Code.is(Seen.Member, "channelDesc") ||

@@ -1,0 +1,26 @@
+// What code may do to a sampler field, as far as the tokens around it tell.
+
+#ifndef TEXMIGRATE_PLAN_FIELDACCESS_H
+#define TEXMIGRATE_PLAN_FIELDACCESS_H
+
+#include "Parse/Facts.h"
+#include "Syntax/Sources.h"
+
+namespace texmigrate {
+
+/// For any lvalue.
+Access accessByShape(const Lexed &Code, TokenRange R);
+
+/// Whether the field is an argument of a library's function that takes it by
+/// value or as a constant. Clang cannot tell, since it sees no library.
+bool isReadByLibrary(const Sources &All, FileId File, TokenRange Field);
+
+/// As the second argument in `fill(t.addressMode, t.addressMode + 2, mode)`.
+bool isOffsetArgument(const Lexed &Code, TokenRange Field);
+
+/// A call around the token that may launch after a write, or keep an address.
+TokenId keeperOf(const Sources &All, Place At);
+
+} // namespace texmigrate
+
+#endif
