@@ -3,9 +3,11 @@
 #include "Plan/GlobalUpdates.h"
 #include "Plan/HelperNeeds.h"
 #include "Plan/HelperText.h"
+#include "Plan/LocalObjects.h"
 #include "Plan/Refusals.h"
 #include "Scan/ConvertedCode.h"
 #include "Scan/Suppressions.h"
+#include "Syntax/Macros.h"
 
 namespace texmigrate {
 
@@ -180,6 +182,33 @@ static void addHelperFindings(Workspace &Work,
   }
 }
 
+/// Without its registration, no bind reaches a global's kernels.
+static void addUnregisteredGlobals(const Sources &All, const Survey &Found,
+                                   std::vector<Diagnostic> &Findings) {
+  auto Registers = [&](Place At) {
+    const Lexed &Code = All[At.File];
+    return mayStandFor(
+        All, All.companions(At.File),
+        Code.text(Code.calleeOf(Code[At.Token].Bracket)),
+        {"TEXSHIM_REGISTER", "TEXSHIM_SHARE", "BOUND_CUDA_GLOBAL"});
+  };
+  for (const Texture &Next : Found.ConvertedTextures)
+    for (const Declaration &Declared : Found.declarationsOf(Next))
+      if (Declared.IsOnDevice && Declared.Lives == Storage::Global &&
+          !Declared.InMacro && !Declared.IsExtern &&
+          !All.isDead(Declared.place()) &&
+          !isRuntimeHeader(All, Declared.File) &&
+          llvm::none_of(
+              All.occurrences(ownFilesSeeing(All, Found, Next), Next.Name),
+              Registers))
+        Findings.push_back(All.diagnose(
+            Declared.place(), code::MissingHandle, Severity::Error,
+            "no bind of '" + Next.Name + "' reaches its kernels; add `" +
+                (takesHelper(All, Found, Next) ? "BOUND_CUDA_GLOBAL("
+                                               : "TEXSHIM_REGISTER(") +
+                Next.Name + ");` after this declaration"));
+}
+
 Error addLaterFindings(Workspace &Work, std::vector<Diagnostic> &Findings) {
   UnfoldedConverted Macros(Work);
   if (Error Failure = Macros.open(nullptr))
@@ -195,6 +224,8 @@ Error addLaterFindings(Workspace &Work, std::vector<Diagnostic> &Findings) {
   addMissingUpdates(Work, Added);
   addHelperFindings(Work, Added);
   Sources &All = Work.sources();
+  addUnregisteredGlobals(All, Work.survey(), Added);
+  addUsesOfLocalObjects(All, Work.survey(), Added);
   applySuppressions(All, Added);
   llvm::copy_if(Added, std::back_inserter(Findings), [&](const Diagnostic &D) {
     const std::optional<FileId> File = All.Files.find(D.Path);

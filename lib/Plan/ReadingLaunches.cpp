@@ -12,9 +12,10 @@ enum class Reads { ByNaming, ByCalling, ByHavingObject };
 
 class LaunchFinder {
 public:
-  LaunchFinder(const Sources &All, const Survey &Found, const Texture &Of)
-      : All(All), Found(Found), Seeing(filesSeeing(All, Found, Of)) {
-    for (const Place At : mentionsOf(All, Found, Of, Seeing))
+  LaunchFinder(const Sources &All, const Survey &Found, ArrayRef<FileId> Seeing,
+               ArrayRef<Place> Mentions)
+      : All(All), Found(Found), Seeing(Seeing.vec()) {
+    for (const Place At : Mentions)
       Pending.emplace_back(At, Reads::ByNaming);
   }
 
@@ -169,7 +170,15 @@ private:
 
 ReadingLaunches findReadingLaunches(const Sources &All, const Survey &Found,
                                     const Texture &Of) {
-  return LaunchFinder(All, Found, Of).run();
+  const std::vector<FileId> Seeing = filesSeeing(All, Found, Of);
+  return findReadingLaunches(All, Found, Seeing,
+                             mentionsOf(All, Found, Of, Seeing));
+}
+
+ReadingLaunches findReadingLaunches(const Sources &All, const Survey &Found,
+                                    ArrayRef<FileId> Seeing,
+                                    ArrayRef<Place> Mentions) {
+  return LaunchFinder(All, Found, Seeing, Mentions).run();
 }
 
 } // namespace texmigrate

@@ -16,6 +16,10 @@ struct ReadingLaunches {
 
 ReadingLaunches findReadingLaunches(const Sources &All, const Survey &Found,
                                     const Texture &Of);
+/// The same for any variable that the sorted files see.
+ReadingLaunches findReadingLaunches(const Sources &All, const Survey &Found,
+                                    ArrayRef<FileId> Seeing,
+                                    ArrayRef<Place> Mentions);
 
 } // namespace texmigrate
 

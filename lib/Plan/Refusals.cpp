@@ -1,5 +1,6 @@
 #include "Plan/Refusals.h"
 #include "Plan/Libraries.h"
+#include "Plan/LocalObjects.h"
 #include "Plan/Standards.h"
 #include "Syntax/Macros.h"
 
@@ -128,6 +129,12 @@ private:
     if (const auto Obstacle = Found.Obstacles.find(Next.At);
         Obstacle != Found.Obstacles.end())
       Result.reject(Obstacle->second, Next.At);
+    if (const Place Operand{
+            Next.At.File, Next.is(ApiKind::Call)
+                              ? operandOf(Code, Next.At.Token, *Next.Name).Last
+                              : 0};
+        Operand && namesLocalObject(All, Found, Operand))
+      Result.reject(Why::BecameLocalObject, Operand, All.text(Operand));
     // C cannot have compiled a template or a macro that it did not use.
     if ((Next.is(ApiKind::Struct) || Next.is(ApiKind::Call)) &&
         !Code.macroAround(Next.At.Token) && isSeenByC(Next.At))

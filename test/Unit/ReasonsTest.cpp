@@ -96,6 +96,7 @@ const Case Cases[] = {
   {Why::TakerNotSeen, "#include \"gone.h\"\n$T $K void run() { attach(&t); }"},
   {Why::DefinitionNotSeen, "extern $T $K void run(float *p) { k<<<1, 1>>>(p); }"},
   {Why::HalfConverted, "extern $T $K $R //--- other.cu\nstatic texshim::Texture<float> t;"},
+  {Why::BecameLocalObject, "void f() { cudaTextureObject_t t; cudaCreateTextureObject(&t, &tResource, &tSampler, 0); } void g(float *p) { $B; }"},
   {Why::DeclaredAgain, "static texshim::Texture<float> t;\n#ifdef ON\n$T#endif\n"},
   {Why::PartlySuppressed, "$T $K void run(float *p) { $B; } // texmigrate: ignore"},
   {Why::NeedsCxx, "//--- host.c\nvoid f(const struct textureReference *r) { cudaUnbindTexture(r); }"},
