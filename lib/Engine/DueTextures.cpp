@@ -1,5 +1,4 @@
 #include "Engine/DueTextures.h"
-#include "Plan/GlobalUpdates.h"
 #include "Plan/HelperNeeds.h"
 #include "Scan/ConvertedCode.h"
 #include "Scan/Suppressions.h"
@@ -152,8 +151,6 @@ private:
     if (!Options.Selects && All.Files[First.File].Selected &&
         !Comments.isSuppressed(First.place()) && !All.isDead(First.place()) &&
         (hasOtherForm(Of) || hasOldExtern(Of) ||
-         (HasHelper && First.IsOnDevice &&
-          !findUnsentChanges(All, Found, Of).empty()) ||
          (HasHelper && hasOutgrownHelper(All, Found, Of))))
       return true;
     return llvm::any_of(oldUsesOf(Of), [&](Place At) {

@@ -88,14 +88,14 @@ static bool mayBeLaunchedOutOfSight(Workspace &Work, const Texture &Of) {
           isHeader(Work.sources().Files[Found.first(Of).File].Kind));
 }
 
-/// Those that `rewrite` would add for the shim's globals.
+/// Those that `rewrite` would add for globals.
 static void addMissingUpdates(Workspace &Work,
                               std::vector<Diagnostic> &Findings) {
   const Sources &All = Work.sources();
   const Survey &Found = Work.survey();
   std::vector<const Texture *> Globals;
   for (const Texture &Next : Found.ConvertedTextures)
-    if (Found.first(Next).IsOnDevice && !takesHelper(All, Found, Next))
+    if (Found.first(Next).IsOnDevice)
       Globals.push_back(&Next);
   if (Globals.empty())
     return;
@@ -103,14 +103,16 @@ static void addMissingUpdates(Workspace &Work,
   Work.textures().inquire(Globals.size(), [&](const PlanInputs &Given,
                                               unsigned Index, Verdict &Result) {
     Missing[Index].clear();
+    const bool HasHelper = takesHelper(All, Found, *Globals[Index]);
     for (const Update &Next :
          planUpdatesOfConverted(Given, *Globals[Index], Result))
       Missing[Index].push_back(All.diagnose(
           Next.Statement, code::MissingHandle, Severity::Error,
-          "kernels may miss a change of '" + Next.Object +
-              "'; call texshim::update " +
+          "kernels may miss a change of '" + Next.Object + "'; call " +
+              (HasHelper ? UpdatePart.str() : "texshim::update") + " " +
               (Next.Goes == Update::BeforeLaunch ? "before this launch"
-                                                 : "after this statement")));
+                                                 : "after this statement") +
+              (HasHelper ? ", or run `rewrite --runtime=none`" : "")));
     const std::optional<Reason> Because = Result.reason();
     if (!Because)
       return;
@@ -124,24 +126,7 @@ static void addMissingUpdates(Workspace &Work,
     llvm::append_range(Findings, OfOne);
 }
 
-/// Whether a parse shows that the name is not that of a texture.
-static bool isNamesake(Workspace &Work, Place Name) {
-  bool IsOther = false;
-  Work.textures().inquire(
-      1, [&](const PlanInputs &Given, unsigned, Verdict &Result) {
-        const Unit &In = Given.Parsed.oneFor(Name.File);
-        const SmallVector<Unit::Meaning, 1> Meanings = In.meaningsOf(Name);
-        if (Meanings.empty())
-          Result.hasSeen(In, Name);
-        IsOther =
-            !Meanings.empty() && llvm::all_of(Meanings, [](Unit::Meaning Next) {
-              return Next->Is == NameFact::Other;
-            });
-      });
-  return IsOther;
-}
-
-/// The same for the helper's, and the code for which its copy is too small.
+/// The code for which a copy of the helper is too small.
 static void addHelperFindings(Workspace &Work,
                               std::vector<Diagnostic> &Findings) {
   const Sources &All = Work.sources();
@@ -155,11 +140,6 @@ static void addHelperFindings(Workspace &Work,
   for (const Texture &Next : Found.ConvertedTextures) {
     if (!takesHelper(All, Found, Next))
       continue;
-    if (Found.first(Next).IsOnDevice)
-      for (const Place At : findUnsentChanges(All, Found, Next))
-        if (!isNamesake(Work, At))
-          Add(At, Severity::Error,
-              "kernels may miss a change of '" + Next.Name + "' here");
     for (const Place At : findUsesOfLackedParts(All, Found, Next))
       Add(At, Severity::Error,
           "the helper does not have '" + All.text(At) + "' yet");

@@ -72,8 +72,9 @@ TextureConverter::updateConverted(const PlanInputs &Given,
                                   std::vector<Diagnostic> &Problems) {
   std::vector<unsigned> Globals;
   for (const auto &[Index, Next] : llvm::enumerate(Found.ConvertedTextures))
-    if (Found.first(Next).IsOnDevice && Given.Settings.Uses == Runtime::Shim &&
-        !takesHelper(All, Found, Next) &&
+    if (Found.first(Next).IsOnDevice &&
+        takesHelper(All, Found, Next) ==
+            (Given.Settings.Uses == Runtime::None) &&
         All.Files[Found.first(Next).File].Selected)
       Globals.push_back(Index);
   std::set<Update> Updates;

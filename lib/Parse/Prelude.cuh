@@ -207,7 +207,7 @@ template <class _T> unsigned long long __texmigrate_handle(_T);
 
 // The helper of output without the shim. Its guard keeps out the real one, which needs the standard library.
 #define BOUND_CUDA_TEXTURE_H
-struct BoundCudaTextureBase {
+struct __REFERENCE BoundCudaTextureBase {
   __SAMPLER int normalized; cudaChannelFormatDesc channelDesc;
 #define __HELPER_BIND(name, ...) \
   cudaError_t name(const void *, __VA_ARGS__) const, name(const void *, cudaChannelFormatDesc, __VA_ARGS__) const; \

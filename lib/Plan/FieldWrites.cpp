@@ -279,7 +279,8 @@ private:
                All.occurrences(File, objectIn(Code, Object)), [&](TokenId T) {
                  return Around->Open < T && T <= Object.Last &&
                         Code.isAny(Code.prev(T),
-                                   {"textureReference", "TextureReference"});
+                                   {"textureReference", "TextureReference",
+                                    "BoundCudaTextureBase"});
                });
   }
 

@@ -1,6 +1,7 @@
 #include "Plan/GlobalUpdates.h"
 #include "Plan/Effects.h"
 #include "Plan/FieldWrites.h"
+#include "Plan/HelperText.h"
 #include "Plan/OtherBuilds.h"
 #include "Plan/ReadingLaunches.h"
 #include "Scan/ConvertedCode.h"
@@ -50,8 +51,8 @@ static std::vector<FileId> filesReaching(const PlanInputs &Given,
       if (!llvm::binary_search(Result, File) &&
           definesFunctionFor(All, File, Result))
         AddUnitsOf(File);
-  llvm::erase_if(
-      Result, [&](FileId File) { return isShimHeader(All.Files[File].Path); });
+  llvm::erase_if(Result,
+                 [&](FileId File) { return isRuntimeHeader(All, File); });
   return Result;
 }
 
@@ -263,6 +264,15 @@ static bool updateNewLaunches(const PlanInputs &Given, const Texture &Of,
   return !Updated.empty() && updateOtherLaunches(Given, Of, Updated, Updates);
 }
 
+/// Whether the mention is only handed to the shim or the helper.
+static bool goesToRuntime(const Lexed &Code, TokenId Name) {
+  const TokenId Callee = Code.calleeOf(Code[Name].Bracket);
+  return Code.text(Callee).starts_with("TEXSHIM_") ||
+         Code.is(Callee, "BOUND_CUDA_GLOBAL") || isUpdate(Code, Callee) ||
+         Code.is(Code.qualifierOf(Callee), "texshim") ||
+         !functionForMember(Code, Code.next(Code.next(Name))).empty();
+}
+
 static std::set<Update> planUpdatesAtWrites(const PlanInputs &Given,
                                             const Texture &Of,
                                             ArrayRef<Place> Mentions,
@@ -273,17 +283,14 @@ static std::set<Update> planUpdatesAtWrites(const PlanInputs &Given,
       All.pastes(filesSeeing(All, Found, Of)).canMake(Of.Name) ||
       llvm::any_of(Mentions, [&](Place At) {
         const Lexed &Code = All[At.File];
-        const TokenId Callee = Code.calleeOf(Code[At.Token].Bracket);
         return classifyUse(Code, At.Token).Is == Use::Escape &&
-               !Code.text(Callee).starts_with("TEXSHIM_") &&
-               !Code.is(Code.qualifierOf(Callee), "texshim");
+               !goesToRuntime(Code, At.Token);
       });
   // A texture that is only declared, set and bound has no kernel to tell.
   const bool IsOnlySet = llvm::all_of(Mentions, [&](Place At) {
     const Lexed &Code = All[At.File];
     return classifyUse(Code, At.Token).Is == Use::Field ||
-           Code.is(Code.qualifierOf(Code.calleeOf(Code[At.Token].Bracket)),
-                   "texshim") ||
+           goesToRuntime(Code, At.Token) ||
            Code.scopeOf(At.Token).holdsGlobals();
   });
   if (!Escapes)
@@ -291,46 +298,19 @@ static std::set<Update> planUpdatesAtWrites(const PlanInputs &Given,
                      : planUpdates(Given, Of, Mentions, {}, Result);
   std::vector<FileId> Files = filesReaching(
       Given, Of,
-      All.occurrences(All.filesMentioning("texshim"), "TextureReference"));
+      takesHelper(All, Found, Of)
+          ? All.occurrences(All.filesMentioning(HelperBase), HelperBase)
+          : All.occurrences(All.filesMentioning("texshim"),
+                            "TextureReference"));
   // Other programs of the repository share the shim, and not the texture.
   llvm::erase_if(Files, [&](FileId File) { return !All.Files[File].Editable; });
   return planUpdates(Given, Of, Mentions, Files, Result);
 }
 
-std::vector<Place> findUnsentChanges(const Sources &All, const Survey &Found,
-                                     const Texture &Of) {
-  const std::vector<Place> Mentions =
-      mentionsOf(All, Found, Of, filesSeeing(All, Found, Of));
-  std::vector<Place> Unsent;
-  if (const std::set<Place> Updated = updatedLaunches(All, Mentions);
-      !Updated.empty()) {
-    const ReadingLaunches Reading = findReadingLaunches(All, Found, Of);
-    llvm::copy_if(Reading.Kernels, std::back_inserter(Unsent),
-                  [&](Place At) { return !Updated.contains(At); });
-    if (!Reading.AreAll)
-      Unsent.push_back(Found.first(Of).place());
-    return Unsent;
-  }
-  llvm::copy_if(Mentions, std::back_inserter(Unsent), [&](Place At) {
-    const Lexed &Code = All[At.File];
-    const Use Seen = classifyUse(Code, At.Token);
-    const TokenId Start = Code.qualifiedStart(At.Token),
-                  After = Code.next(Seen.Member);
-    const TokenRange Field{Start, Code.is(After, "[") ? Code.closing(After)
-                                                      : Seen.Member};
-    return Seen.Is == Use::Field && !Code.is(Seen.Member, "channelDesc") &&
-           Code.isAssigned(Field) && !All.isDead(At) &&
-           !isRuntimeHeader(All, At.File) &&
-           !isPublishedInTime(All, At.File, Field,
-                              Code.spell({Start, At.Token}));
-  });
-  return Unsent;
-}
-
 std::set<Update> planUpdatesOfConverted(const PlanInputs &Given,
                                         const Texture &Of, Verdict &Result) {
   const std::vector<Place> Mentions = mentionsOf(
-      Given.All, Given.Found, Of, filesSeeing(Given.All, Given.Found, Of));
+      Given.All, Given.Found, Of, ownFilesSeeing(Given.All, Given.Found, Of));
   std::set<Update> Updates;
   if (!updateNewLaunches(
           Given, withNamesakes(Given.All, Given.Found, Of, Mentions), Updates))

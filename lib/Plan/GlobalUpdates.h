@@ -19,12 +19,7 @@ std::set<Update> planUpdatesOfGlobal(const PlanInputs &Given, const Cluster &Of,
                                      Sharing Shares, bool MayKnowLaunches,
                                      Verdict &Result);
 
-/// The fields' assignments, or the launches, for which tokens show that an
-/// earlier run's global has no update.
-std::vector<Place> findUnsentChanges(const Sources &All, const Survey &Found,
-                                     const Texture &Of);
-
-/// The updates that the shim's globals from an earlier run are missing. Rejects
+/// The updates that a global from an earlier run is missing. Rejects
 /// a write that cannot get one.
 std::set<Update> planUpdatesOfConverted(const PlanInputs &Given,
                                         const Texture &Of, Verdict &Result);

@@ -58,22 +58,22 @@ static TokenId endOfAssignment(const Lexed &Code, TokenId Target) {
   return T;
 }
 
-/// The member in `space::name.bind(...)`, where that starts at `T`.
-static TokenId helperMemberAfter(const Lexed &Code, TokenId T) {
-  while (Code.is(T, "::") || (Code.isName(T) && Code.is(Code.next(T), "::")))
-    T = Code.next(T);
-  const TokenId Member = Code.next(Code.next(T));
-  return Code.isName(T) &&
-                 functionForMember(Code, Member).starts_with("cudaBind")
-             ? Member
-             : 0;
+/// The member in `object.bind(...)`, where that starts at `Start`.
+static TokenId helperMemberAfter(const Lexed &Code, TokenId Start) {
+  for (TokenId T = Start;
+       Code.isName(T) || Code.isAny(T, {"::", ".", "->", "##", "(", "["});
+       T = Code.next(Code.isAny(T, {"(", "["}) ? Code.closing(T) : T))
+    if (functionForMember(Code, T).starts_with("cudaBind"))
+      return T;
+  return 0;
 }
 
 /// The arguments of a bind or update of `Object` that starts at `T`.
 static std::optional<CallSyntax> publicationAt(const Lexed &Code, TokenId T,
                                                StringRef Object) {
   if (const TokenId Member = helperMemberAfter(Code, T))
-    return objectIn(Code, {T, Code.prev(Code.prev(Member))}) == Object
+    return !Code.isMemberOrQualified(T) &&
+                   objectIn(Code, {T, Code.prev(Code.prev(Member))}) == Object
                ? callAfter(Code, Member)
                : std::nullopt;
   // Parentheses keep a macro of the same name from expanding.
