@@ -1,9 +1,9 @@
 #include "Plan/HelperSites.h"
 #include "Plan/HelperText.h"
 #include "Plan/Standards.h"
+#include "Scan/ConvertedCode.h"
 #include "Syntax/Macros.h"
 #include "llvm/ADT/StringSwitch.h"
-#include "llvm/Support/Path.h"
 
 namespace texmigrate {
 
@@ -271,15 +271,18 @@ static bool mayBeOnDevice(const PlanInputs &Given, Place At) {
 
 /// One of the helper's names, in a tree that has no copy of the helper yet.
 static StringRef findTakenName(const Sources &All) {
+  // Later code may name a part that its copy lacks so far.
+  auto SeesHelper = [&](FileId File) {
+    return llvm::any_of(All.companions(File),
+                        [&](FileId Next) { return isHelperHeader(All, Next); });
+  };
   for (const StringRef Name : globalNamesOfHelper()) {
     std::vector<FileId> Files = All.filesMentioning(Name);
     llvm::erase_if(Files, [&](FileId File) {
       return !isCFamily(All.Files[File].Kind) ||
              All.occurrences(File, Name).empty();
     });
-    if (!Files.empty() && llvm::none_of(Files, [&](FileId File) {
-          return llvm::sys::path::filename(All.Files[File].Path) == HelperFile;
-        }))
+    if (!Files.empty() && llvm::none_of(Files, SeesHelper))
       return Name;
   }
   return "";
