@@ -138,7 +138,9 @@ static void addHelperFindings(Workspace &Work,
   };
   std::set<FileId> Headers;
   for (const Texture &Next : Found.ConvertedTextures) {
-    if (!takesHelper(All, Found, Next))
+    if (!takesHelper(All, Found, Next) ||
+        llvm::none_of(filesSeeing(All, Found, Next),
+                      [&](FileId File) { return All.Files[File].Selected; }))
       continue;
     for (const Place At : findUsesOfLackedParts(All, Found, Next))
       Add(At, Severity::Error,

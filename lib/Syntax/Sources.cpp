@@ -397,7 +397,10 @@ Error Sources::checkLimits() const {
     if (Known.Code && Known.Code->TooDeep)
       return makeError("'" + Files[File].Path +
                        "' nests brackets or #if deeper than the limit of " +
-                       Twine(limits::Nesting) + "; exclude it");
+                       Twine(limits::Nesting) +
+                       (Files[File].Selected
+                            ? "; exclude it"
+                            : "; move it out of the repository"));
   return Error::success();
 }
 
