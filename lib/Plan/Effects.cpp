@@ -179,8 +179,7 @@ static bool isHarmlessCall(const Sources &All, Place Name) {
           onlyReports(All, Name));
 }
 
-/// Whether a macro may stand for more than a value.
-static bool mayRunCode(const Sources &All, Place Name) {
+bool macroMayRunCode(const Sources &All, Place Name) {
   const ArrayRef<FileId> Files = All.companions(Name.File);
   const std::optional<std::set<StringRef>> Tokens =
       tokensOfMacro(All, Files, All.text(Name));
@@ -280,8 +279,9 @@ bool mayReachKernel(const Sources &All, Place At) {
   if (!Code.isName(T) || isKeywordWithList(Code, T) ||
       Code.text(T).ends_with("_cast") || isBuiltinType(Code.text(T)))
     return false;
-  return callAfter(Code, T) ? !isHarmlessCall(All, At)
-                            : mayRunCode(All, At) || mayBeConverted(All, At);
+  return callAfter(Code, T)
+             ? !isHarmlessCall(All, At)
+             : macroMayRunCode(All, At) || mayBeConverted(All, At);
 }
 
 bool launchesIn(const Sources &All, FileId File, TokenId First, TokenId End) {
@@ -346,7 +346,8 @@ static bool borrowsByName(const Lexed &Code, TokenId Callee) {
                      "sscanf", "fscanf",   "printf", "fprintf", "assert"});
 }
 
-/// It calls nothing of the project's, and keeps no pointer.
+/// It calls nothing of the project's, keeps no pointer, and lets its caller go
+/// on.
 static bool isLeaf(const Lexed &Code, TokenId Name, TokenRange Body) {
   std::set<StringRef> Pointers;
   for (TokenId T = Name; T < Body.First; ++T)
@@ -355,6 +356,9 @@ static bool isLeaf(const Lexed &Code, TokenId Name, TokenRange Body) {
       Pointers.insert(Code.text(T));
   return llvm::none_of(llvm::seq(Body.First, Body.Last + 1), [&](TokenId T) {
     return (Code.isName(T) && callAfter(Code, T) && !borrowsByName(Code, T)) ||
+           Code.is(T, "throw") ||
+           (Code.macroAround(T) &&
+            Code.isAny(T, {"return", "goto", "break", "continue"})) ||
            (Code.is(T, "&") &&
             Code.isAny(Code.prev(T), {"=", "{", ",", "return"})) ||
            (Pointers.contains(Code.text(T)) && !Code.is(Code.prev(T), "*") &&

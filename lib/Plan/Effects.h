@@ -36,6 +36,9 @@ bool mayReturnAlias(const Sources &All, Place Callee);
 /// naming its type.
 bool mayOverwrite(const Sources &All, Place Callee);
 
+/// Whether the name is a macro's that may stand for more than a value.
+bool macroMayRunCode(const Sources &All, Place Name);
+
 } // namespace texmigrate
 
 #endif

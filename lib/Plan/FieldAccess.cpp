@@ -2,6 +2,7 @@
 #include "Plan/Effects.h"
 #include "Scan/ConvertedCode.h"
 #include "Scan/Signatures.h"
+#include "Syntax/Macros.h"
 
 namespace texmigrate {
 
@@ -67,6 +68,47 @@ bool isOffsetArgument(const Lexed &Code, TokenRange Field) {
   const TokenId Plus = Code.next(Field.Last);
   return Code.is(Field.Last, "addressMode") && Code.is(Plus, "+") &&
          Code.isWholeArgument({Field.First, Code.next(Plus)});
+}
+
+bool precedesPastedMember(const Sources &All, Place Object) {
+  const Lexed &Code = All[Object.File];
+  const TokenId Dot = Code.next(Object.Token), Member = Code.next(Dot);
+  return Code.is(Dot, ".") && (Code.is(Code.next(Member), "##") ||
+                               mayStandFor(All, All.companions(Object.File),
+                                           Code.text(Member), {"##"}));
+}
+
+static bool isRepeatable(const Sources &All, FileId File, TokenRange Object,
+                         std::set<const Directive *> &Followed) {
+  const Lexed &Code = All[File];
+  const ArrayRef<FileId> Files = All.companions(File);
+  auto GetsRepeatableArguments = [&](const Directive &Macro) {
+    return !Followed.insert(&Macro).second ||
+           llvm::all_of(All.occurrences(Files, Code.text(Macro.Argument)),
+                        [&](Place Use) {
+                          const Lexed &There = All[Use.File];
+                          const TokenId Open = There.next(Use.Token);
+                          return !There.isCode(Use.Token) ||
+                                 There.definesMacro(Use.Token) ||
+                                 (There.is(Open, "(") &&
+                                  isRepeatable(All, Use.File,
+                                               {Open + 1, There.closing(Open)},
+                                               Followed));
+                        });
+  };
+  for (TokenId T = Object.First; T <= Object.Last; ++T)
+    if (mayStandFor(All, Files, Code.text(T), {"++", "--", "=", "+=", "-="}) ||
+        (Code.calleeOf(T) && !Code.text(Code.calleeOf(T)).ends_with("_cast")) ||
+        macroMayRunCode(All, {File, T}) ||
+        (Code.isMacroParameter(T) &&
+         !GetsRepeatableArguments(*Code.macroAround(T))))
+      return false;
+  return true;
+}
+
+bool isRepeatable(const Sources &All, FileId File, TokenRange Object) {
+  std::set<const Directive *> Followed;
+  return isRepeatable(All, File, Object, Followed);
 }
 
 } // namespace texmigrate

@@ -21,6 +21,13 @@ bool isOffsetArgument(const Lexed &Code, TokenRange Field);
 /// A call around the token that may launch after a write, or keep an address.
 TokenId keeperOf(const Sources &All, Place At);
 
+/// As in `texture.kind##Mode`, also where a macro does the pasting.
+bool precedesPastedMember(const Sources &All, Place Object);
+
+/// Whether tokens show that evaluating it twice does no harm, whatever the
+/// macros in it stand for.
+bool isRepeatable(const Sources &All, FileId File, TokenRange Object);
+
 } // namespace texmigrate
 
 #endif

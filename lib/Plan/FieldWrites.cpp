@@ -29,6 +29,8 @@ public:
                                              ? Code.closing(Code.next(Field))
                                              : Field};
     Access How = accessByShape(Code, Whole);
+    if (!Object && Code.macroAround(Field))
+      return addThroughMacro(At);
     if (!Object || isInDeviceCode(Code, Field) || All.isDead(At) ||
         isReadByLibrary(All, File, Whole) ||
         (How == Access::Write && !Code[Whole.First].Bracket &&
@@ -94,10 +96,12 @@ public:
         }))
       return Result.reject(Why::FieldAliased, At);
     const bool CanRepeat =
-        isRepeatable(Object) ||
-        (!Facts.empty() && llvm::all_of(Facts, [](const FieldFact *F) {
-          return F->ObjectIsPure;
-        }));
+        isRepeatable(All, File, Object) ||
+        (!Facts.empty() &&
+         llvm::all_of(Facts,
+                      [](const FieldFact *F) { return F->ObjectIsPure; }) &&
+         llvm::all_of(In.View.expansionsOf(At),
+                      [&](Place Site) { return explains(In, Facts, Site); }));
     if (How == Access::Aliased &&
         !(CanRepeat && followLocalAlias(Whole, objectIn(Code, Object))))
       Result.reject(Why::FieldAliased, At);
@@ -106,15 +110,17 @@ public:
   }
 
   /// For a field's name that follows no dot.
-  void addIfMacroArgument(TokenId Field) {
+  void addIfMacroMakesMember(TokenId Field) {
     const TokenId Open = Code[Field].Bracket;
     if (Code.is(Code.prev(Field), ",") &&
         isConvertedMember(operandEndingAt(Code, Code.prev(Code.prev(Field)))))
       return;
-    if (Code.isAny(Code.prev(Field), {"(", ","}) &&
-        mayStandFor(All, In.View.Files, Code.text(Code.calleeOf(Open)),
-                    {".", "->"}) &&
-        In.meaningsOf({File, Field}).empty() &&
+    const bool MayFollowDot =
+        Code.isAny(Code.prev(Field), {"(", ","})
+            ? mayStandFor(All, In.View.Files, Code.text(Code.calleeOf(Open)),
+                          {".", "->"})
+            : Code.macroAround(Field) && Code.macroAround(Field)->Body == Field;
+    if (MayFollowDot && In.meaningsOf({File, Field}).empty() &&
         (!In.factsAt(&UnitFacts::Fields, {File, Field}).empty() ||
          !Result.hasSeen(In, {File, Field})))
       addThroughMacro({File, Field});
@@ -149,10 +155,18 @@ public:
             !isLocalCopy(Object) && !isPointerOnHost(Object.Last) &&
             !setsHeldHandle(Object.Last))
           add(File, Object, objectIn(Code, Object),
-              Fact.IsPure || isRepeatable(Object));
+              Fact.IsPure || isRepeatable(All, File, Object));
   }
 
 private:
+  /// Whether one of a field's facts is from this expansion of it.
+  static bool explains(const Unit &User, ArrayRef<const FieldFact *> Facts,
+                       Place Site) {
+    return llvm::any_of(Facts, [&](const FieldFact *F) {
+      return llvm::is_contained({F->At, F->Site}, User.spot(Site));
+    });
+  }
+
   /// The unit's variables of a texture's name that are no textures.
   SmallVector<Place> namesakesOf(StringRef Name) const {
     return llvm::filter_to_vector(
@@ -307,9 +321,7 @@ private:
     const SmallVector<const FieldFact *, 1> Facts =
         User.factsAt(&UnitFacts::Fields, Field);
     for (const Place Site : User.View.expansionsOf(Field))
-      if (llvm::none_of(Facts, [&](const FieldFact *F) {
-            return Site == Field || F->Site == User.spot(Site);
-          }))
+      if (!explains(User, Facts, Site))
         Result.doubt(User, Why::FieldAliased, Site);
     for (const FieldFact *Fact : Facts) {
       if (!Fact->IsOfReference || Fact->How == Access::Read || isOfOther(*Fact))
@@ -379,15 +391,6 @@ private:
     });
   }
 
-  bool isRepeatable(TokenRange Object) const {
-    return llvm::none_of(
-        llvm::seq(Object.First, Object.Last + 1), [&](TokenId T) {
-          return Code.isAny(T, {"++", "--", "="}) ||
-                 (Code.calleeOf(T) &&
-                  !Code.text(Code.calleeOf(T)).ends_with("_cast"));
-        });
-  }
-
   void add(FileId Where, TokenRange Write, const std::string &Object,
            bool CanRepeatObject = true) {
     if (const TokenId Callee = keeperOf(All, {Where, Write.First}))
@@ -436,9 +439,7 @@ std::set<Update> planUpdates(const PlanInputs &Given, const Texture &Of,
         .addField(Seen.Member, /*IsCertain=*/true);
   }
   for (const Place At : Mentions)
-    if (const Lexed &Code = Given.All[At.File];
-        Code.is(Code.next(At.Token), ".") &&
-        Code.is(Code.next(Code.next(Code.next(At.Token))), "##"))
+    if (precedesPastedMember(Given.All, At))
       Result.reject(Why::FieldAliased, At);
   for (const FileId File : IndirectFiles) {
     UpdatePlanner Planner(Given, Of, File, Result, Updates);
@@ -452,7 +453,7 @@ std::set<Update> planUpdates(const PlanInputs &Given, const Texture &Of,
         if (Code.isAny(Code.prev(T), {".", "->"}))
           Planner.addField(T, /*IsCertain=*/false);
         else
-          Planner.addIfMacroArgument(T);
+          Planner.addIfMacroMakesMember(T);
       }
   }
   return Updates;

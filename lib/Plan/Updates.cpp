@@ -288,11 +288,12 @@ std::optional<Update> placeUpdate(const Sources &All, FileId File,
   const bool JoinsByComma =
       IsBody || !End || Code.scopeOf(Start).Is == Scope::Macro;
   const bool MayLaunchFirst =
-      IsCompound ? launchesIn(All, File, Write.Last, Last) ||
-                       Code.is(Code.next(Last), "else")
-                 : llvm::any_of(llvm::seq(Start, Last), [&](TokenId T) {
-                     return Code.isAny(T, {"<<<", "return"});
-                   });
+      IsCompound
+          ? launchesIn(All, File, Write.Last, Last) ||
+                followsInclude(Code, Last) || Code.is(Code.next(Last), "else")
+          : llvm::any_of(llvm::seq(Start, Last), [&](TokenId T) {
+              return Code.isAny(T, {"<<<", "return"});
+            });
   if (MayLaunchFirst || launchesLater(All, File, Write, Last) ||
       llvm::any_of(llvm::seq(Write.Last + 1, std::max(Write.Last + 1, Last)),
                    [&](TokenId T) { return changesObject(Code, T, Object); }) ||

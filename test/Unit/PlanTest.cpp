@@ -164,6 +164,32 @@ TEST(Plan, UpdatesAtLaunchesWhereAWriteCannotBeFollowed) {
     EXPECT_TRUE(has(global("$T $K $R \n" + Write + "\n"), "texshim::update(t), k<<<1, 1>>>(p);")) << Write;
 }
 
+TEST(Plan, UpdatesAFieldThatAMacroNames) {
+  for (const std::string Write : {"#define FLAG sRGB\nvoid f() { t.FLAG = 1; }", "#define ON sRGB = 1\nvoid f() { t.ON; }"})
+    EXPECT_TRUE(has(global("$T $K $R \n" + Write), "; texshim::update(t); }")) << Write;
+  EXPECT_TRUE(has(global("$T $K $R\n#define FLAG sRGB\nvoid set(textureReference *r) { r->FLAG = 1; } void f() { set(&t); }"), "1; texshim::update(r);"));
+  for (const std::string Write : {"#define MODE(kind) kind##Mode\nvoid f() { t.MODE(filter) = {}; }", "#define ON .sRGB = 1\nvoid f() { t ON; }"})
+    EXPECT_TRUE(has(global("$T $K $R \n" + Write), "texshim::update(t), k<<<1, 1>>>(p);")) << Write;
+}
+
+TEST(Plan, PutsNoUpdateWhereItIsSkippedOrLate) {
+  for (const std::string Write : {"#define SET(field) do { field = 1; return; } while (0)\nvoid f() { SET(t.sRGB); }",
+                                  "#define SET(field) do { t.field = 1; return; } while (0)\nvoid f() { SET(sRGB); }",
+                                  "#define SET(field) { field = 1; break; }\nvoid f() { for (;;) { SET(t.sRGB); } }",
+                                  "void set(int &field) { field = 1; throw 1; } void f() { set(t.sRGB); }",
+                                  "void f(float *p) { if ((t.sRGB = 1)) {\n#include \"run.inc\"\n} }\n//--- run.inc\nk<<<1, 1>>>(p);"})
+    EXPECT_TRUE(has(global("$T $K $R \n" + Write), "texshim::update(t), k<<<1, 1>>>(p);")) << Write;
+}
+
+TEST(Plan, RepeatsNoEffectThatAMacroHidesInAnObject) {
+  const std::string Program = "$T $K $R textureReference *all[] = {&t}, *next(); int n;\n#define ON(r) r->sRGB = 1\n";
+  for (const std::string Write : {"void f() { ON(all[n++]); }", "void f() { ON(next()); }", "#define BOTH(r) ON(r)\nvoid f() { BOTH(next()); }",
+                                  "#define NEXT all[n++]\nvoid f() { NEXT->sRGB = 1; }", "#define NEXT next()\nvoid f() { NEXT->sRGB = 1; }",
+                                  "void f() { ON(all[n]); }\n#ifdef MORE\nvoid g() { ON(next()); }\n#endif"})
+    EXPECT_TRUE(has(global(Program + Write), "texshim::update(t), k<<<1, 1>>>(p);")) << Write;
+  EXPECT_TRUE(has(global(Program + "void f() { ON(all[n]); }"), "r->sRGB = 1, texshim::update(r)"));
+}
+
 TEST(Plan, KeepsAnUpdateWithItsLaunch) {
   const std::string Kept = "$T $K int *kept; void f(float *p) { $B; kept = &t.normalized; ";
   EXPECT_TRUE(has(global(Kept + "p ? void() : k<<<1, 1>>>(p); }"), ": (texshim::update(t), k<<<1, 1>>>(p));"));
