@@ -169,10 +169,11 @@ static void addUnregisteredGlobals(const Sources &All, const Survey &Found,
                                    std::vector<Diagnostic> &Findings) {
   auto Registers = [&](Place At) {
     const Lexed &Code = All[At.File];
-    return mayStandFor(
-        All, All.companions(At.File),
-        Code.text(Code.calleeOf(Code[At.Token].Bracket)),
-        {"TEXSHIM_REGISTER", "TEXSHIM_SHARE", "BOUND_CUDA_GLOBAL"});
+    return !All.isDead(At) &&
+           mayStandFor(
+               All, All.companions(At.File),
+               Code.text(Code.calleeOf(Code[At.Token].Bracket)),
+               {"TEXSHIM_REGISTER", "TEXSHIM_SHARE", "BOUND_CUDA_GLOBAL"});
   };
   for (const Texture &Next : Found.ConvertedTextures)
     for (const Declaration &Declared : Found.declarationsOf(Next))
