@@ -82,9 +82,8 @@ static bool callsToolkit(const Stmt &Call) {
          (Name->getName().starts_with("cuda") || Name->getName() == "printf");
 }
 
-static bool isCall(const Stmt &S) {
-  return isa<CallExpr, CXXConstructExpr, RecoveryExpr>(S);
-}
+/// Not a constructor's, whose object may keep what it is given.
+static bool isCall(const Stmt &S) { return isa<CallExpr, RecoveryExpr>(S); }
 
 /// `Path` ends in a pointer to the object.
 static Access accessThroughPointer(ArrayRef<const Stmt *> Path) {
@@ -95,6 +94,17 @@ static Access accessThroughPointer(ArrayRef<const Stmt *> Path) {
     return Access::Read;
   return Path.size() > 1 && isCall(*Path.drop_back().back()) ? Access::Lent
                                                              : Access::Aliased;
+}
+
+/// Whether the braces take the object's value. Their written form has no casts.
+static bool copiesFrom(const InitListExpr &List, const Expr &Object) {
+  const InitListExpr *Semantic = List.getSemanticForm();
+  return llvm::any_of(
+      (Semantic ? *Semantic : List).inits(), [&](const Expr *Item) {
+        if (const auto *Inner = dyn_cast_or_null<InitListExpr>(Item))
+          return copiesFrom(*Inner, Object);
+        return Item && Item->isPRValue() && Item->IgnoreImpCasts() == &Object;
+      });
 }
 
 Access accessOf(ArrayRef<const Stmt *> Path) {
@@ -120,12 +130,15 @@ Access accessOf(ArrayRef<const Stmt *> Path) {
       return Binary->isAssignmentOp() && Binary->getLHS() == Object
                  ? Access::Write
                  : Access::Read;
+    } else if (const auto *List = dyn_cast<InitListExpr>(User)) {
+      return copiesFrom(*List, *Object) ? Access::Read : Access::Unknown;
     } else if (isCall(*User) || isa<CXXForRangeStmt>(User)) {
       return callsToolkit(*User) ? Access::Read : Access::Lent;
     } else if (!isa<ParenExpr, CastExpr, MemberExpr, ArraySubscriptExpr,
                     ConditionalOperator>(User)) {
-      return isa<DeclStmt, ReturnStmt, LambdaExpr>(User) ? Access::Aliased
-                                                         : Access::Unknown;
+      return isa<DeclStmt, ReturnStmt, LambdaExpr, CXXConstructExpr>(User)
+                 ? Access::Aliased
+                 : Access::Unknown;
     }
   }
   // A member's initializer has no statement around it.

@@ -56,7 +56,7 @@ bool mayBeDeclaredAt(const Lexed &Code, TokenId Name) {
   return Code.isCode(Name) && !Code.is(Before, "operator") &&
          Code.isAny(Code.next(Name), {"(", ";", ",", "[", "=", "{", ")", ":",
                                       "]", "__attribute__"}) &&
-         (Code.followsType(Name) || declaresVariable(Code, Name) ||
+         (isDeclaration(Code, Name) ||
           Code.isAny(Before, {"*", "&", "&&", ">", ">>", ">>>", "}", "..."}) ||
           (Code.is(Before, ",") && !Code[Name].Bracket));
 }

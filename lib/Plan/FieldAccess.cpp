@@ -10,6 +10,7 @@ Access accessByShape(const Lexed &Code, TokenRange R) {
   const TokenId Before = Code.prev(R.First);
   const bool IsAddress = Code.is(Before, "&") &&
                          !Code.isName(Code.prev(Before)) &&
+                         Code[Code.prev(Before)].Is != Token::Number &&
                          !Code.is(Code.prev(Before), "]");
   if (Code.isAssigned(R))
     return Access::Write;
@@ -25,9 +26,21 @@ Access accessByShape(const Lexed &Code, TokenRange R) {
   const bool InitializesReference =
       Code.is(Before, "=") &&
       Code.isAny(Code.prev(Code.prev(Before)), {"&", "&&"});
-  return IsAddress || InitializesReference || Code.is(R.Last, "addressMode")
+  const bool IsInBraces = Code.isAny(Before, {"{", ","}) &&
+                          Code.isAny(Code.next(R.Last), {",", "}"});
+  return IsAddress || InitializesReference || IsInBraces ||
+                 Code.is(R.Last, "addressMode")
              ? Access::Aliased
              : Access::Read;
+}
+
+bool isSurelyRead(const Lexed &Code, TokenRange Field) {
+  const TokenId Before = Code.prev(Field.First);
+  return Code.isAny(Code.next(Field.Last), {"==", "!=", "?", "&&", "||"}) ||
+         Code.isAny(Before, {"==", "!=", "!", "&&", "||"}) ||
+         Code.isWholeArgument(Field) ||
+         (Code.is(Before, "=") &&
+          Code.isAny(Code.prev(Code.prev(Before)), {".", "->", "int", "bool"}));
 }
 
 TokenId keeperOf(const Sources &All, Place At) {
@@ -68,6 +81,33 @@ bool isOffsetArgument(const Lexed &Code, TokenRange Field) {
   const TokenId Plus = Code.next(Field.Last);
   return Code.is(Field.Last, "addressMode") && Code.is(Plus, "+") &&
          Code.isWholeArgument({Field.First, Code.next(Plus)});
+}
+
+bool isDeclaredAsDescriptor(const Sources &All, Place Name) {
+  auto IsDescriptor = [&](Place At) {
+    const Lexed &Home = All[At.File];
+    const TokenId Before = Home.prev(At.Token);
+    return Home.isAny(Home.isAny(Before, {"*", "&"}) ? Home.prev(Before)
+                                                     : Before,
+                      {"cudaTextureDesc", "CUDA_TEXTURE_DESC"});
+  };
+  std::vector<Place> Declarations =
+      All.occurrences(All.companions(Name.File), All.text(Name));
+  llvm::erase_if(Declarations, [&](Place At) {
+    return !isDeclaration(All[At.File], At.Token) ||
+           isRuntimeHeader(All, At.File);
+  });
+  // The nearest one in a block around the name hides the others.
+  const Lexed &Code = All[Name.File];
+  if (const Scope *Function = Code.enclosing(Name.Token, Scope::Function);
+      Function && !Code.isMemberOrQualified(Name.Token))
+    for (const Place At : llvm::reverse(Declarations))
+      if (At.File == Name.File && Function->Head < At.Token &&
+          At.Token < Name.Token &&
+          (At.Token < Function->Open ||
+           Name.Token < Code.scopeOf(At.Token).Close))
+        return IsDescriptor(At);
+  return !Declarations.empty() && llvm::all_of(Declarations, IsDescriptor);
 }
 
 bool precedesPastedMember(const Sources &All, Place Object) {

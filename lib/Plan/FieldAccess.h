@@ -21,6 +21,13 @@ bool isOffsetArgument(const Lexed &Code, TokenRange Field);
 /// A call around the token that may launch after a write, or keep an address.
 TokenId keeperOf(const Sources &All, Place At);
 
+/// Whether a read by its shape is one whatever the types around it are. In
+/// `Flag flag = field;` and `return field;`, a reference may be made.
+bool isSurelyRead(const Lexed &Code, TokenRange Field);
+
+/// Whether the name can only be that of a `cudaTextureDesc` or the like.
+bool isDeclaredAsDescriptor(const Sources &All, Place Name);
+
 /// As in `texture.kind##Mode`, also where a macro does the pasting.
 bool precedesPastedMember(const Sources &All, Place Object);
 

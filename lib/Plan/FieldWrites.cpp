@@ -71,9 +71,14 @@ public:
     if (!IsCertain && !Facts.empty() &&
         llvm::all_of(Facts, [&](const FieldFact *F) { return isOfOther(*F); }))
       return;
-    if (Facts.empty() &&
-        (How == Access::Read || (!IsCertain && isDeclaredAsDescriptor(Object))))
+    if (Facts.empty() && !IsCertain &&
+        isDeclaredAsDescriptor(All, {File, Object.Last}))
       return;
+    if (Facts.empty() && How == Access::Read) {
+      if (!isSurelyRead(Code, Whole))
+        Result.hasSeen(In, At);
+      return;
+    }
     if (Facts.empty() && !IsCertain)
       return Result.doubt(In, Why::FieldAliased, At);
     if (Facts.empty() &&
@@ -172,8 +177,9 @@ private:
     return llvm::filter_to_vector(
         All.occurrences(In.View.Files, Name), [&](Place At) {
           const Lexed &Home = All[At.File];
-          return (declaresVariable(Home, At.Token) ||
-                  Home.followsType(At.Token)) &&
+          return (isDeclaration(Home, At.Token) ||
+                  (Home.is(Home.prev(At.Token), "}") &&
+                   Home.is(Home.next(At.Token), ";"))) &&
                  !isRuntimeHeader(All, At.File) &&
                  llvm::none_of(Found.Declarations, [&](const Declaration &D) {
                    return D.place() == At;
@@ -296,18 +302,6 @@ private:
                                    {"textureReference", "TextureReference",
                                     "BoundCudaTextureBase"});
                });
-  }
-
-  bool isDeclaredAsDescriptor(TokenRange Object) const {
-    return llvm::any_of(
-        All.occurrences(All.companions(File), Code.text(Object.Last)),
-        [&](Place At) {
-          const Lexed &Home = All[At.File];
-          const TokenId Type = Home.isAny(Home.prev(At.Token), {"*", "&"})
-                                   ? Home.prev(Home.prev(At.Token))
-                                   : Home.prev(At.Token);
-          return Home.isAny(Type, {"cudaTextureDesc", "CUDA_TEXTURE_DESC"});
-        });
   }
 
   /// `SET(texture, filterMode, value)` or `FILTER = value`: only Clang sees the

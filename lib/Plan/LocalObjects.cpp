@@ -22,10 +22,6 @@ static bool isHandleType(const Lexed &Code, TokenId T) {
   return Code.isAny(T, {"cudaTextureObject_t", "cudaSurfaceObject_t"});
 }
 
-static bool isDeclared(const Lexed &Code, TokenId Name) {
-  return declaresVariable(Code, Name) || Code.followsType(Name);
-}
-
 static std::optional<LocalObject> objectCreatedAt(const Sources &All,
                                                   Place Create) {
   const Lexed &Code = All[Create.File];
@@ -66,14 +62,14 @@ static Place declarationOf(const Sources &All, Place Name) {
   if (const Scope *Function = Code.enclosing(Name.Token, Scope::Function))
     for (const TokenId T :
          llvm::reverse(All.occurrences(Name.File, All.text(Name))))
-      if (Function->Head <= T && T <= Name.Token && isDeclared(Code, T))
+      if (Function->Head <= T && T <= Name.Token && isDeclaration(Code, T))
         return {Name.File, T};
   for (const Place At :
        All.occurrences(All.companions(Name.File), All.text(Name)))
     if (const Lexed &Home = All[At.File];
         Home.definesMacro(At.Token) ||
         (!Home.enclosing(At.Token, Scope::Function) &&
-         !Home[At.Token].Bracket && isDeclared(Home, At.Token)))
+         !Home[At.Token].Bracket && isDeclaration(Home, At.Token)))
       return At;
   return {};
 }
@@ -193,7 +189,7 @@ private:
     };
     for (const Place At : All.occurrences(Files, Name)) {
       const Lexed &Code = All[At.File];
-      if (!Code.isCode(At.Token) || isDeclared(Code, At.Token) ||
+      if (!Code.isCode(At.Token) || isDeclaration(Code, At.Token) ||
           Name == "operator" ||
           (!Taker.IsMethod && Code.isAny(Code.prev(At.Token), {".", "->"})) ||
           Code.is(Code.qualifierOf(At.Token), "std"))

@@ -125,7 +125,7 @@ static bool isGlobalConstant(const UnitView &Unit, StringRef Name) {
       continue;
     if (plainDeclarationAt(Unit, At, false) == Declares::Constant)
       IsDeclared = true;
-    else if (declaresVariable(Code, At.Token) || Code.followsType(At.Token))
+    else if (isDeclaration(Code, At.Token))
       return false;
   }
   return IsDeclared;

@@ -245,6 +245,13 @@ static bool launchesLater(const Sources &All, FileId File, TokenRange Write,
   for (TokenId Open = Code[Write.First].Bracket; Open;
        Open = Code[Open].Bracket)
     T = Code.closing(Open);
+  // A macro's argument may go on after the write, even with more statements.
+  TokenId Rest = endOfAssignment(Code, Write.Last);
+  if (!Code.isAssigned(Write))
+    while (Rest && Rest < T && !Code.is(Rest, ";"))
+      Rest = Code.next(Rest);
+  if (Rest && Rest < T && launchesIn(All, File, Rest, T))
+    return true;
   // What is assigned has been evaluated before.
   T = T == Write.Last ? endOfAssignment(Code, T) : T;
   while (T && T < Last && !Code.isAny(T, {",", "&&", "||", "and", "or", "?"}))
@@ -266,6 +273,30 @@ static bool holdsStatements(const Sources &All, FileId File) {
   });
 }
 
+/// Whether the value of the macro, which an update would replace, may be used.
+static bool mayUseValue(const Sources &All, Place Macro, unsigned Depth = 0) {
+  return llvm::any_of(
+      All.occurrences(All.companions(Macro.File), All.text(Macro)),
+      [&](Place Use) {
+        const Lexed &Code = All[Use.File];
+        if (!Code.isCode(Use.Token) || Code.definesMacro(Use.Token))
+          return false;
+        const TokenId Before = Code.prev(Use.Token),
+                      After = Code.next(Code.is(Code.next(Use.Token), "(")
+                                            ? Code.closing(Code.next(Use.Token))
+                                            : Use.Token);
+        if (Before &&
+            !Code.isAny(Before, {";", "{", "}", ")", ":", ",", "else", "do"}))
+          return true;
+        if (const Directive *Outer = Code.macroAround(Use.Token);
+            Outer && !After)
+          return Depth > 8 ||
+                 mayUseValue(All, {Use.File, Outer->Argument}, Depth + 1);
+        return !Code.is(After, ";") &&
+               (Code[Use.Token].Bracket || !Code.is(After, ","));
+      });
+}
+
 std::optional<Update> placeUpdate(const Sources &All, FileId File,
                                   TokenRange Write, StringRef Object) {
   const Lexed &Code = All[File];
@@ -282,8 +313,11 @@ std::optional<Update> placeUpdate(const Sources &All, FileId File,
     Start = Code.next(Head);
     IsBody = true;
   }
-  const TokenId End = endOfStatement(Code, Start),
-                Last = End ? End : Code.directiveOf(Start).Tokens.Last;
+  const TokenId End = endOfStatement(Code, Start);
+  const Directive *Macro = Code.macroAround(Start);
+  if (!End && (!Macro || mayUseValue(All, {File, Macro->Argument})))
+    return std::nullopt;
+  const TokenId Last = End ? End : Macro->Tokens.Last;
   const bool IsCompound = Head || Code.isAny(Start, {"if", "switch"});
   const bool JoinsByComma =
       IsBody || !End || Code.scopeOf(Start).Is == Scope::Macro;
@@ -299,7 +333,7 @@ std::optional<Update> placeUpdate(const Sources &All, FileId File,
                    [&](TokenId T) { return changesObject(Code, T, Object); }) ||
       (IsCompound && JoinsByComma) || !All.Files[File].Editable ||
       Code[Start].Branch != Code[Last].Branch ||
-      !(Code.enclosing(Start, Scope::Function) || Code.macroAround(Start) ||
+      !(Code.enclosing(Start, Scope::Function) || Macro ||
         Code.enclosing(Start, Scope::Lambda) ||
         (End && holdsStatements(All, File))))
     return std::nullopt;

@@ -34,6 +34,11 @@ TokenId ownerOfList(const Lexed &Code, TokenId Open);
 /// Whether a variable, member or parameter is declared at `Name`.
 bool declaresVariable(const Lexed &Code, TokenId Name);
 
+/// The same for a variable, a function or a type.
+inline bool isDeclaration(const Lexed &Code, TokenId Name) {
+  return declaresVariable(Code, Name) || Code.followsType(Name);
+}
+
 } // namespace texmigrate
 
 #endif

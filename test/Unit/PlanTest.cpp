@@ -190,6 +190,18 @@ TEST(Plan, RepeatsNoEffectThatAMacroHidesInAnObject) {
   EXPECT_TRUE(has(global(Program + "void f() { ON(all[n]); }"), "r->sRGB = 1, texshim::update(r)"));
 }
 
+TEST(Plan, UpdatesAtLaunchesWhereAStatementGoesOnOrKeepsAField) {
+  for (const std::string Write : {"#define TIMED(code) { code; }\nvoid f(float *p) { TIMED(t.sRGB = 1; run(p)); }",
+                                  "#define TIMED(code) { code; }\nvoid f(float *p) { TIMED(std::swap(t.sRGB, t.normalized); run(p)); }",
+                                  "void f() { int &flag{t.sRGB}; flag = 1; }", "struct Option { int &flag; }; void f() { Option o = {t.sRGB}; o.flag = 1; }",
+                                  "struct Guard { Guard(int &); ~Guard(); }; void f(float *p) { Guard guard{t.sRGB}; run(p); }",
+                                  "#define ON(r) r.sRGB = 1\nint f() { return ON(t); }",
+                                  "#define X(field) t.field = 1;\nvoid f() {\n#include \"all.def\"\n}\n//--- all.def\nX(sRGB)"})
+    EXPECT_TRUE(has(global("$T $K $R \n" + Write), "texshim::update(t), k<<<1, 1>>>(p);")) << Write;
+  for (const std::string Read : {"void f() { int both[] = {t.sRGB, t.normalized}; }", "void f() { std::cout << (1 & t.sRGB); }"})
+    EXPECT_FALSE(has(global("$T $K $R \n" + Read), "update")) << Read;
+}
+
 TEST(Plan, KeepsAnUpdateWithItsLaunch) {
   const std::string Kept = "$T $K int *kept; void f(float *p) { $B; kept = &t.normalized; ";
   EXPECT_TRUE(has(global(Kept + "p ? void() : k<<<1, 1>>>(p); }"), ": (texshim::update(t), k<<<1, 1>>>(p));"));
@@ -245,6 +257,7 @@ TEST(Plan, UpdatesAGlobalOfAnEarlierRun) {
   const std::string Earlier = "#include <texshim/texshim.h>\n__device__ texshim::Texture<float> t; TEXSHIM_REGISTER(t); $K void set() { t.normalized = 1; ";
   EXPECT_TRUE(has(convert(Earlier + "}"), "1; texshim::update(t); }"));
   EXPECT_EQ(convert(Earlier + "texshim::update(t); }").Text, "");
+  EXPECT_TRUE(has(convert(Earlier + "texshim::update(t); } void plain() { cudaTextureDesc s; } void alias() { auto &s = t; s.sRGB = 1; }"), "update(s);"));
   EXPECT_EQ(convert("#include <texshim/texshim.h>\n__device__ texshim::Texture<float> t; TEXSHIM_REGISTER(t);\n"
                     "void neverRead(float *p) { texshim::bindTexture(0, t, p); t.normalized = 1; }").Text, "");
 }
