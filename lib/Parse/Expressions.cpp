@@ -131,7 +131,10 @@ Access accessOf(ArrayRef<const Stmt *> Path) {
                  ? Access::Write
                  : Access::Read;
     } else if (const auto *List = dyn_cast<InitListExpr>(User)) {
-      return copiesFrom(*List, *Object) ? Access::Read : Access::Unknown;
+      // An array gives a pointer to itself.
+      return !Object->getType()->isArrayType() && copiesFrom(*List, *Object)
+                 ? Access::Read
+                 : Access::Unknown;
     } else if (isCall(*User) || isa<CXXForRangeStmt>(User)) {
       return callsToolkit(*User) ? Access::Read : Access::Lent;
     } else if (!isa<ParenExpr, CastExpr, MemberExpr, ArraySubscriptExpr,

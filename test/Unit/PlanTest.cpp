@@ -194,6 +194,7 @@ TEST(Plan, UpdatesAtLaunchesWhereAStatementGoesOnOrKeepsAField) {
   for (const std::string Write : {"#define TIMED(code) { code; }\nvoid f(float *p) { TIMED(t.sRGB = 1; run(p)); }",
                                   "#define TIMED(code) { code; }\nvoid f(float *p) { TIMED(std::swap(t.sRGB, t.normalized); run(p)); }",
                                   "void f() { int &flag{t.sRGB}; flag = 1; }", "struct Option { int &flag; }; void f() { Option o = {t.sRGB}; o.flag = 1; }",
+                                  "struct Option { cudaTextureAddressMode *modes; }; void f() { Option o = {t.addressMode}; o.modes[0] = {}; }",
                                   "struct Guard { Guard(int &); ~Guard(); }; void f(float *p) { Guard guard{t.sRGB}; run(p); }",
                                   "#define ON(r) r.sRGB = 1\nint f() { return ON(t); }",
                                   "#define X(field) t.field = 1;\nvoid f() {\n#include \"all.def\"\n}\n//--- all.def\nX(sRGB)"})
