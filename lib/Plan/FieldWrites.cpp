@@ -61,7 +61,7 @@ public:
                         return D.Identifier == Name;
                       });
         Named != Found.Declarations.end() && Code.is(Code.prev(Field), ".")) {
-      if (!Named->InMacro &&
+      if (!Named->InMacro && !macroMayGiveName(Named->Identifier) &&
           (isTexture({File, Object.Last}) || canOnlyMean(*Named, Object.Last)))
         return;
       IsCertain = Named->InMacro && Code.macroAround(Field);
@@ -185,6 +185,20 @@ private:
                    return D.place() == At;
                  });
         });
+  }
+
+  /// Whether the macro that declares the texture may make a namesake.
+  bool macroMayGiveName(StringRef Name) const {
+    auto IsArgument = [&](Place At) {
+      const Lexed &Home = All[At.File];
+      return Home.scopeOf(At.Token).holdsGlobals()
+                 ? Home.isWholeArgument({At.Token, At.Token})
+                 : Home.macroAround(At.Token) != nullptr;
+    };
+    return llvm::any_of(Found.declarationsOf(Of),
+                        [](const Declaration &D) { return D.InMacro; }) &&
+           (All.pastes(In.View.Files).canMake(Name) ||
+            llvm::any_of(All.occurrences(In.View.Files, Name), IsArgument));
   }
 
   bool canOnlyMean(const Declaration &Other, TokenId Name) const {

@@ -203,6 +203,14 @@ TEST(Plan, UpdatesAtLaunchesWhereAStatementGoesOnOrKeepsAField) {
     EXPECT_FALSE(has(global("$T $K $R \n" + Read), "update")) << Read;
 }
 
+TEST(Plan, UpdatesAMacrosTextureBesideItsNamesake) {
+  for (const std::string Declared : {"#define DECLARE(name) texture<float> name\nDECLARE(tex);", "#define DECLARE(end) texture<float> t##end\nDECLARE(ex);",
+                                     "#define DECLARE(name) texture<float> name\n#define ALL DECLARE(tex)\nALL;", "#define NAME tex\ntexture<float> NAME;"})
+    EXPECT_TRUE(has(global("namespace old { texture<float> tex; }\nnamespace now {\n" + Declared + "\n}\n"
+                           "__global__ void k(float *p) { *p = tex1Dfetch(now::tex, 0); }\n"
+                           "void f(float *p) { cudaBindTexture(0, now::tex, p); now::tex.sRGB = 1; k<<<1, 1>>>(p); }"), "texshim::update(now::tex)")) << Declared;
+}
+
 TEST(Plan, KeepsAnUpdateWithItsLaunch) {
   const std::string Kept = "$T $K int *kept; void f(float *p) { $B; kept = &t.normalized; ";
   EXPECT_TRUE(has(global(Kept + "p ? void() : k<<<1, 1>>>(p); }"), ": (texshim::update(t), k<<<1, 1>>>(p));"));
