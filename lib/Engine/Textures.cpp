@@ -126,7 +126,7 @@ std::vector<Failure> TextureConverter::check(const PlanOptions &Options,
 /// The shim's calls do not take the helper's textures, nor the other way round.
 static bool servesOtherRuntime(const Sources &All, const Survey &Found,
                                const Site &Call, Runtime Uses) {
-  if (!Call.is(ApiKind::Call))
+  if (!Call.is(ApiKind::Call) || Found.ConvertedTextures.empty())
     return false;
   const Lexed &Code = All[Call.At.File];
   const StringRef Name =
@@ -136,9 +136,10 @@ static bool servesOtherRuntime(const Sources &All, const Survey &Found,
            llvm::binary_search(filesSeeing(All, Found, Next), Call.At.File);
   };
   auto MayMakeName = [&](const Texture &Next) {
+    if (!StringRef(Next.Name).contains("##"))
+      return false;
     const std::vector<FileId> Within = filesSeeing(All, Found, Next);
-    return StringRef(Next.Name).contains("##") &&
-           llvm::binary_search(Within, Call.At.File) &&
+    return llvm::binary_search(Within, Call.At.File) &&
            All.pastes(Within).canMake(Name);
   };
   auto Meant = llvm::find_if(Found.ConvertedTextures, IsMeant);
