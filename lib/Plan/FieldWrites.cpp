@@ -1,6 +1,7 @@
 #include "Plan/FieldWrites.h"
 #include "Plan/Effects.h"
 #include "Plan/FieldAccess.h"
+#include "Plan/HelperText.h"
 #include "Scan/ConvertedCode.h"
 #include "Scan/Handles.h"
 #include "Scan/HeldHandles.h"
@@ -309,13 +310,13 @@ private:
   bool isLocalCopy(TokenRange Object) const {
     const Scope *Around = Code.enclosing(Object.Last, Scope::Function);
     return Around &&
-           llvm::any_of(
-               All.occurrences(File, objectIn(Code, Object)), [&](TokenId T) {
-                 return Around->Open < T && T <= Object.Last &&
-                        Code.isAny(Code.prev(T),
-                                   {"textureReference", "TextureReference",
-                                    "BoundCudaTextureBase"});
-               });
+           llvm::any_of(All.occurrences(File, objectIn(Code, Object)),
+                        [&](TokenId T) {
+                          return Around->Open < T && T <= Object.Last &&
+                                 Code.isAny(Code.prev(T),
+                                            {"textureReference",
+                                             "TextureReference", HelperBase});
+                        });
   }
 
   /// `SET(texture, filterMode, value)` or `FILTER = value`: only Clang sees the

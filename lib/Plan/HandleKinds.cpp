@@ -1,4 +1,5 @@
 #include "Plan/HandleKinds.h"
+#include "Scan/ConvertedCode.h"
 #include "Scan/Handles.h"
 
 namespace texmigrate {
@@ -21,7 +22,7 @@ static void addConvertedHandles(const PlanInputs &Given, Place Open,
     const StringRef Name = handleNameOf(Code, Item, /*IsParameter=*/true);
     if (!Converted.contains(Name))
       continue;
-    if (Code.isAny(Item.First, {"cudaTextureObject_t", "cudaSurfaceObject_t"}))
+    if (isPlainHandle(Code, Item.First))
       Into.ConvertedPlain.push_back(Name);
     else
       Into.HasTyped = true;

@@ -1,6 +1,7 @@
 #include "Plan/LocalObjects.h"
 #include "Plan/BlockBinding.h"
 #include "Plan/ReadingLaunches.h"
+#include "Scan/ConvertedCode.h"
 #include "Scan/KernelUses.h"
 #include "Scan/Signatures.h"
 #include "Syntax/Macros.h"
@@ -17,10 +18,6 @@ struct LocalObject {
 };
 
 } // namespace
-
-static bool isHandleType(const Lexed &Code, TokenId T) {
-  return Code.isAny(T, {"cudaTextureObject_t", "cudaSurfaceObject_t"});
-}
 
 static std::optional<LocalObject> objectCreatedAt(const Sources &All,
                                                   Place Create) {
@@ -80,8 +77,8 @@ static bool mayMeanObject(const Sources &All, Place Name) {
       Code.isAny(Code.prev(Name.Token), {".", "->", "##"}))
     return false;
   const Place Declared = declarationOf(All, Name);
-  return !Declared || isHandleType(All[Declared.File],
-                                   All[Declared.File].prev(Declared.Token));
+  return !Declared || isPlainHandle(All[Declared.File],
+                                    All[Declared.File].prev(Declared.Token));
 }
 
 bool namesLocalObject(const Sources &All, const Survey &Found, Place Name) {
@@ -108,7 +105,7 @@ public:
       const Lexed &Code = All[At.File];
       if (isOldUse(At))
         report(At, "is used here as a reference");
-      else if (isHandleType(Code, Code.prev(At.Token)))
+      else if (isPlainHandle(Code, Code.prev(At.Token)))
         if (const std::optional<Signature> Taker = signatureAt(
                 All, {At.File, ownerOfList(Code, Code[At.Token].Bracket)});
             Taker && Taker->Body)

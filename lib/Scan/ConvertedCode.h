@@ -8,6 +8,10 @@
 
 namespace texmigrate {
 
+inline bool isPlainHandle(const Lexed &Code, TokenId Type) {
+  return Code.isAny(Type, {"cudaTextureObject_t", "cudaSurfaceObject_t"});
+}
+
 /// Whether it is a copy of the helper.
 bool isHelperHeader(const Sources &All, FileId File);
 /// The same, or a header of the shim.

@@ -1,4 +1,5 @@
 #include "Scan/Findings.h"
+#include "Scan/ConvertedCode.h"
 #include "Scan/MergedFunctions.h"
 #include "Scan/Suppressions.h"
 #include "Scan/Uses.h"
@@ -91,8 +92,7 @@ private:
         ObjectsByName.try_emplace({Name.File, Code.text(Name.Token)});
     if (IsNew)
       for (const TokenId T : All.occurrences(Name.File, Code.text(Name.Token)))
-        if (Code.isAny(Code.prev(T),
-                       {"cudaTextureObject_t", "cudaSurfaceObject_t"}))
+        if (isPlainHandle(Code, Code.prev(T)))
           Known->second.insert(T);
     return Known->second;
   }

@@ -15,10 +15,6 @@
 
 namespace texmigrate {
 
-inline bool isPlainHandle(const Lexed &Code, TokenId Type) {
-  return Code.isAny(Type, {"cudaTextureObject_t", "cudaSurfaceObject_t"});
-}
-
 /// Whether the parameter is a number, or points to some.
 inline bool isOfNumbers(const Lexed &Code, TokenRange Parameter) {
   return Code.isAny(
